@@ -1,0 +1,98 @@
+"""What a benchmark provides: a suite of tasks, and an environment for each. It never adds a loop."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+
+from robotrial.core.episode import EpisodeId, Event
+from robotrial.core.policy import Observation, Policy
+from robotrial.core.spec import Spec
+
+RendererName = Literal["cpu", "gl"]
+PhysicsName = Literal["fast", "stock"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """What came of one action."""
+
+    terminated: bool
+    success: bool
+    events: tuple[Event, ...] = ()
+
+
+class Env(Protocol):
+    """One task's world. Stepping draws nothing: pictures are made only when they are asked for."""
+
+    @property
+    def instruction(self) -> str: ...
+
+    def reset(self, episode: EpisodeId) -> None:
+        """Go to the episode's start, settled. It depends only on the suite's seed and on `episode`."""
+
+    def observe(self, cameras: Sequence[str] | None = None) -> Observation:
+        """The state, and pictures from `cameras` (by default all). Arrays are the caller's to keep."""
+
+    def step(self, action: np.ndarray) -> Step:
+        """Play one finite (A,) action. Raises SimulationError if the physics becomes unstable."""
+
+    def close(self) -> None: ...
+
+
+class SimulatedEnv(Env, Protocol):
+    def snapshot(self) -> np.ndarray:
+        """An (N,) float64 copy of all that decides later steps and pictures. N is fixed for a task."""
+
+    def restore(self, snapshot: np.ndarray) -> None:
+        """Return to a snapshot taken from any environment of this task. No reset is needed first."""
+
+
+@dataclass(frozen=True)
+class TaskInfo:
+    """What is known of a task without building it."""
+
+    name: str
+    instruction: str
+    max_steps: int
+    default_episodes: int
+    max_episodes: int | None = None
+
+
+class Suite(Protocol):
+    """Tasks, and the settings with which to build them. It is pickled to reach the workers."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def spec(self) -> Spec: ...
+
+    @property
+    def tasks(self) -> Sequence[TaskInfo]: ...
+
+    @property
+    def rules(self) -> Mapping[str, str]:
+        """The benchmark's own conventions by topic, in words: starts, settling and what counts as success."""
+
+    @property
+    def versions(self) -> Mapping[str, str]:
+        """Versions of whatever decides results: the benchmark, its simulator and the renderer."""
+
+    @property
+    def worker_memory_bytes(self) -> int:
+        """What a worker needs at its peak."""
+
+    @property
+    def max_envs(self) -> int:
+        """How many environments of one task a worker can keep open at little cost."""
+
+    @property
+    def has_expert(self) -> bool: ...
+
+    def make_env(self, task: str) -> SimulatedEnv:
+        """A new environment. Those of one task share what is large; it is freed with the last of them."""
+
+    def make_expert(self, env: SimulatedEnv) -> Policy:
+        """A policy that reads `env`'s simulator state, and acts in this suite's conventions."""

@@ -1,0 +1,58 @@
+"""The name and the record of one trial."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+Outcome = Literal["success", "failure", "error"]
+
+
+@dataclass(frozen=True, order=True)
+class EpisodeId:
+    task: str
+    number: int
+    variant: str = "default"
+
+    def start_seed(self, seed: int) -> int:
+        """A 32-bit seed for this episode's start. Variants share it, and nothing played before changes it."""
+        digest = hashlib.sha256(f"{seed}/{self.task}/{self.number}".encode()).digest()
+        return int.from_bytes(digest[:4], "little")
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something worth recording that happened at `step`, such as a refusal."""
+
+    kind: str
+    step: int
+    detail: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """Enough to draw any frame again: (T, A) `actions`, and (K, N) `snapshots` taken before `snapshot_steps`."""
+
+    actions: np.ndarray
+    snapshots: np.ndarray
+    snapshot_steps: np.ndarray
+
+
+@dataclass(frozen=True)
+class Episode:
+    """How one trial went. `success` means that the instruction was carried out."""
+
+    task: str
+    variant: str
+    episode: int
+    outcome: Outcome
+    steps: int
+    instruction: str
+    error: str | None = None
+    events: tuple[Event, ...] = ()
+    trajectory: Trajectory | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def id(self) -> EpisodeId:
+        return EpisodeId(self.task, self.episode, self.variant)

@@ -1,0 +1,34 @@
+"""Skips for real components that this machine lacks. With --no-skips, as in CI, they are failures."""
+
+import os
+from ctypes.util import find_library
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+if find_library("OSMesa"):
+    os.environ.setdefault("MUJOCO_GL", "osmesa")
+elif find_library("EGL"):
+    os.environ.setdefault("MUJOCO_GL", "egl")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail tests whose real component is missing")
+
+
+def pytest_runtest_setup(item):
+    missing = pytest.fail if item.config.getoption("--no-skips") else pytest.skip
+    if item.get_closest_marker("libero") and not find_spec("libero"):
+        missing("needs LIBERO: run with `uv run --extra libero`")
+    if item.get_closest_marker("opengl") and not (find_library("OSMesa") or find_library("EGL")):
+        missing("needs OpenGL: install libosmesa6")
+
+
+@pytest.fixture(scope="session")
+def recorded_data():
+    """The folder of frames and vectors recorded from other projects, which is not distributed."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs the data recorded from other projects, which is not distributed")
+    return folder
