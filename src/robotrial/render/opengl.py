@@ -1,0 +1,127 @@
+"""MuJoCo's own OpenGL renderer, without a display.
+
+`import mujoco` reads MUJOCO_GL once and fails if that backend is broken, so this module imports MuJoCo only
+after `select_backend` has settled it, and makes its context from the backend's module directly.
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from robotrial.core.errors import ConfigError
+from robotrial.render.base import BaseRenderer
+
+if TYPE_CHECKING:
+    import mujoco
+
+_MODULES = {"egl": "egl", "osmesa": "osmesa", "cgl": "cgl", "glfw": "glfw", "glx": "glfw", "wgl": "glfw"}
+_HEADLESS = {"darwin": ("cgl",), "win32": ("glfw",)}.get(sys.platform, ("egl", "osmesa"))
+_PROBE_TIMEOUT_S = 60
+_REMEDY = (
+    "Install OSMesa (`apt install libosmesa6`) or EGL (`apt install libegl1` and a driver), "
+    "or use `--renderer cpu`, which needs neither."
+)
+
+
+def select_backend() -> str:
+    """Settle which OpenGL backend this process and its children use, and return its name.
+
+    MUJOCO_GL decides if it names one. Otherwise it is set to the first that works without a display.
+    Call this before importing anything that reads MUJOCO_GL, such as robosuite.
+    """
+    backend = os.environ.get("MUJOCO_GL", "").strip().lower()
+    if backend not in _MODULES:
+        backend = next(filter(_works, _HEADLESS), "")
+    if not backend:
+        raise ConfigError(f"OpenGL does not load (tried {', '.join(_HEADLESS)}). {_REMEDY}")
+    os.environ["MUJOCO_GL"] = backend
+    try:
+        import_module(f"mujoco.{_MODULES[backend]}")
+    except (ImportError, AttributeError, OSError) as error:  # PyOpenGL reports a missing library in each way.
+        raise ConfigError(f"MUJOCO_GL is {backend!r}, which does not load ({error}). {_REMEDY}") from error
+    return backend
+
+
+def _works(backend: str) -> bool:
+    """Try in another process: PyOpenGL keeps the first platform it is given, even a broken one."""
+    probe = [sys.executable, "-c", "import mujoco; mujoco.GLContext(1, 1).make_current()"]
+    environment = {**os.environ, "MUJOCO_GL": backend}
+    try:
+        done = subprocess.run(
+            probe, env=environment, capture_output=True, timeout=_PROBE_TIMEOUT_S, check=False
+        )
+    except subprocess.TimeoutExpired:
+        return False
+    return done.returncode == 0
+
+
+class OpenGLRenderer(BaseRenderer):
+    """As `mujoco.Renderer`, at any size, whatever the model's offscreen buffer."""
+
+    def __init__(
+        self, model: mujoco.MjModel, height: int = 240, width: int = 320, max_geom: int = 10000
+    ) -> None:
+        backend = select_backend()
+        import mujoco
+
+        super().__init__(model, height, width, max_geom)
+        try:
+            self._gl = import_module(f"mujoco.{_MODULES[backend]}").GLContext(width, height)
+            self._gl.make_current()
+        except (ImportError, RuntimeError) as error:
+            raise ConfigError(
+                f"MUJOCO_GL is {backend!r}, which does not start ({error}). {_REMEDY}"
+            ) from error
+        self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_150)
+        if width > self._context.offWidth or height > self._context.offHeight:
+            mujoco.mjr_resizeOffscreen(width, height, self._context)
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
+        self._open = True
+
+    def _draw_colour(self) -> np.ndarray:
+        rgb = np.empty((self.height, self.width, 3), np.uint8)
+        self._draw(rgb, None)
+        return rgb[::-1].copy()
+
+    def _draw_segments(self) -> np.ndarray:
+        rgb = np.empty((self.height, self.width, 3), np.uint8)
+        self._draw(rgb, None, segment=True)
+        return rgb[::-1] @ np.array([1, 1 << 8, 1 << 16]) - 1
+
+    def _draw_depth(self) -> np.ndarray:
+        reversed_z = np.empty((self.height, self.width), np.float32)
+        self._draw(None, reversed_z, segment=True)
+        camera = self.scene.camera[0]
+        near, far, nearness = camera.frustum_near, camera.frustum_far, reversed_z[::-1].astype(np.float64)
+        if camera.orthographic:
+            return (far - nearness * (far - near)).astype(np.float32)
+        return (far * near / (near + nearness * (far - near))).astype(np.float32)
+
+    def _draw(self, rgb: np.ndarray | None, reversed_z: np.ndarray | None, segment: bool = False) -> None:
+        import mujoco
+
+        flags = self.scene.flags.copy()
+        if segment:
+            self.scene.flags[[mujoco.mjtRndFlag.mjRND_SEGMENT, mujoco.mjtRndFlag.mjRND_IDCOLOR]] = 1
+        viewport = mujoco.MjrRect(0, 0, self.width, self.height)
+        self._gl.make_current()
+        mujoco.mjr_render(viewport, self.scene, self._context)
+        mujoco.mjr_readPixels(rgb, reversed_z, viewport, self._context)
+        self.scene.flags[:] = flags
+
+    def _release(self) -> None:
+        # Freeing deletes objects by number in whichever context is current, which must be this one.
+        self._gl.make_current()
+        self._context.free()
+        self._gl.free()
+
+    def __del__(self) -> None:
+        if not sys.is_finalizing():
+            self.close()
