@@ -109,7 +109,8 @@ class OpenGLRenderer(BaseRenderer):
 
         flags = self.scene.flags.copy()
         if segment:
-            self.scene.flags[[mujoco.mjtRndFlag.mjRND_SEGMENT, mujoco.mjtRndFlag.mjRND_IDCOLOR]] = 1
+            self.scene.flags[mujoco.mjtRndFlag.mjRND_SEGMENT] = 1
+            self.scene.flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = 1
         viewport = mujoco.MjrRect(0, 0, self.width, self.height)
         self._gl.make_current()
         mujoco.mjr_render(viewport, self.scene, self._context)
