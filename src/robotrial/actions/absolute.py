@@ -1,0 +1,52 @@
+"""From a chunk of changes to a chunk of targets. Peers measure changes from different bases, so it is named."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+_BASES = {
+    "last_action": "summed up from the last action played",
+    "first_state": "added to the episode's first state",
+    "current_state": "added to the state at the start of their chunk",
+}
+
+
+@dataclass(frozen=True)
+class ToAbsolute:
+    """Adds a base to each row. `state` names, for each action column, the state value that it changes.
+
+    A column named None, or past the end of `state`, is absolute already. `last_action` is StarVLA's `delta`,
+    in which rows also add up; `first_state` is its `rel`; `current_state` is openpi's rule.
+    """
+
+    base: Literal["last_action", "first_state", "current_state"]
+    state: tuple[str | None, ...]
+
+    def describe(self) -> str:
+        return f"changes are {_BASES[self.base]}"
+
+
+class Integrator:
+    """One episode's `ToAbsolute`, for an environment whose state values are named `state_names`."""
+
+    def __init__(self, step: ToAbsolute, state_names: tuple[str, ...]) -> None:
+        self._base = step.base
+        self._columns = [column for column, name in enumerate(step.state) if name is not None]
+        self._sources = [state_names.index(name) for name in step.state if name is not None]
+        self._first_state: np.ndarray | None = None
+
+    def __call__(self, chunk: np.ndarray, state: np.ndarray, last_action: np.ndarray | None) -> np.ndarray:
+        """A new (T, A) chunk of targets. `last_action` is None before the episode's first action."""
+        base, changes = state[self._sources], chunk[:, self._columns]
+        if self._first_state is None:
+            self._first_state = base
+        if self._base == "first_state":
+            base = self._first_state
+        elif self._base == "last_action":
+            changes = changes.cumsum(axis=0)
+            if last_action is not None:
+                base = last_action[self._columns]
+        targets = chunk.copy()
+        targets[:, self._columns] = changes + base
+        return targets
