@@ -6,6 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from robotrial.core.policy import StreamId
+
 Outcome = Literal["success", "failure", "error"]
 
 
@@ -14,6 +16,10 @@ class EpisodeId:
     task: str
     number: int
     variant: str = "default"
+
+    @property
+    def stream(self) -> StreamId:
+        return f"{self.task}/{self.variant}/{self.number}"
 
     def start_seed(self, seed: int) -> int:
         """A 32-bit seed for this episode's start. Variants share it, and nothing played before changes it."""
@@ -32,7 +38,7 @@ class Event:
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """Enough to draw any frame again: (T, A) `actions`, and (K, N) `snapshots` taken before `snapshot_steps`."""
+    """Enough to draw any frame again: (T, A) actions, and (K, N) snapshots taken before the (K,) steps."""
 
     actions: np.ndarray
     snapshots: np.ndarray

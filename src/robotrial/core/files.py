@@ -1,4 +1,4 @@
-"""Writing a file so that a crash or a full disk leaves the old content or the new, never a part."""
+"""Writing files so that a crash or a full disk does not spoil what they held."""
 
 import os
 from collections.abc import Iterator
@@ -18,3 +18,16 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def append_durably(path: Path, data: bytes) -> None:
+    """Add `data` to the file, and return when it is on disk. If that fails, none of it stays."""
+    with path.open("ab", buffering=0) as file:
+        size_before = file.tell()
+        try:
+            while data:
+                data = data[file.write(data) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size_before)
+            raise

@@ -1,0 +1,168 @@
+"""The run folder: settings, a durable line an episode, trajectories, and what resuming may change."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+import numpy as np
+from filelock import FileLock, Timeout
+
+from robotrial.core.episode import Episode, EpisodeId, Trajectory
+from robotrial.core.errors import ConfigError, StorageError
+from robotrial.core.files import append_durably, replacing
+from robotrial.evaluation.run import FORMAT, Run
+from robotrial.evaluation.scores import Summary, summarize
+
+_OUR_NAMES = ("episodes.jsonl", "summary.json", "report.html", "trajectories", "videos")
+
+
+@dataclass(frozen=True)
+class RunPaths:
+    """Where an episode's own files lie."""
+
+    root: Path
+
+    def trajectory(self, episode: EpisodeId) -> Path:
+        return self._of(episode, "trajectories", "npz")
+
+    def video(self, episode: EpisodeId) -> Path:
+        return self._of(episode, "videos", "mp4")
+
+    def _of(self, episode: EpisodeId, folder: str, suffix: str) -> Path:
+        name = f"{quote(episode.variant, safe='')}-{episode.number:03}.{suffix}"
+        return self.root / folder / quote(episode.task, safe="") / name
+
+
+class RunFolder:
+    """An open run. `episodes` holds the last record of each episode."""
+
+    def __init__(self, root: Path, run: Run) -> None:
+        self.root, self.run, self.paths = root, run, RunPaths(root)
+        self._log = root / "episodes.jsonl"
+        self._check_resumable()
+        self.episodes = {episode.id: episode for episode in self._read_log()}
+        self.write("run.json", _as_json(run))
+
+    def unfinished(self) -> list[EpisodeId]:
+        """Planned episodes that have no record, or ended in an error."""
+        done = {id_ for id_, episode in self.episodes.items() if episode.outcome != "error"}
+        return [episode for episode in self.run.episode_ids() if episode not in done]
+
+    def add(self, episode: Episode) -> None:
+        """Keep an episode for good. Its line is written last, so a line always has its trajectory."""
+        if episode.trajectory is not None:
+            with saving(self.paths.trajectory(episode.id)) as scratch:
+                np.savez(scratch, **vars(episode.trajectory))
+        episode = replace(episode, trajectory=None)
+        fields = asdict(episode)
+        del fields["trajectory"]
+        with _storage_errors(self._log):
+            append_durably(self._log, msgspec.json.encode(fields) + b"\n")
+        self.episodes[episode.id] = episode
+
+    def write_summary(self) -> Summary:
+        summary = summarize(self.episodes.values(), {task.name: task.episodes for task in self.run.tasks})
+        self.write("summary.json", _as_json({"format": FORMAT, **asdict(summary)}))
+        return summary
+
+    def write(self, name: str, text: str) -> None:
+        with saving(self.root / name) as scratch:
+            scratch.write_text(text, encoding="utf-8")
+
+    def _check_resumable(self) -> None:
+        path = self.root / "run.json"
+        if not path.exists():
+            if taken := [name for name in _OUR_NAMES if (self.root / name).exists()]:
+                raise ConfigError(
+                    f"{self.root} holds {taken[0]} but no run.json, so it is not a run that can be resumed. "
+                    "Choose another --out."
+                )
+            return
+        try:
+            earlier = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Run)
+        except ValueError as error:
+            raise ConfigError(
+                f"{path} is not a run of format {FORMAT}: {error}. Restore it, or choose another --out."
+            ) from None
+        if differences := self.run.differences_from(earlier):
+            raise ConfigError(
+                f"{self.root} holds a run with other settings:\n"
+                + "".join(f"  {difference}\n" for difference in differences)
+                + "Use the same settings to resume it, or choose another --out."
+            )
+
+    def _read_log(self) -> list[Episode]:
+        if not self._log.exists():
+            return []
+        # A crash may have cut the last line inside a character.
+        lines = self._log.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+        planned = set(self.run.episode_ids())
+        episodes = []
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                episodes.append(msgspec.json.decode(line, type=Episode))
+                if episodes[-1].id not in planned:
+                    raise ValueError(f"{episodes[-1].id.stream} is no episode of this run")
+            except ValueError as error:
+                if number < len(lines):
+                    raise ConfigError(
+                        f"{self._log}, line {number}: {error}. Delete that line; any episode without one is "
+                        "played again."
+                    ) from None
+                lines[-1] = ""
+                self.write(self._log.name, "\n".join(lines))
+        if lines[-1]:
+            self.write(self._log.name, "\n".join(lines) + "\n")
+        return episodes
+
+
+@contextmanager
+def open_run(root: Path, run: Run) -> Iterator[RunFolder]:
+    """Start `run` in `root`, or resume it there. No other process can use the folder meanwhile."""
+    if any(path.is_file() for path in (root, *root.parents)):
+        raise ConfigError(f"--out {root} is a file, or lies under one. Name a folder.")
+    lock = FileLock(root / ".lock", timeout=0)
+    with _storage_errors(root):
+        root.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ConfigError(f"Another run is using {root}. Wait for it, or choose another --out.") from None
+    try:
+        yield RunFolder(root, run)
+    finally:
+        lock.release()
+
+
+def load_trajectory(path: Path) -> Trajectory:
+    with np.load(path) as arrays:
+        return Trajectory(**arrays)
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[Path]:
+    """`replacing`, with any failure as a StorageError."""
+    with _storage_errors(path), replacing(path) as scratch:
+        yield scratch
+
+
+@contextmanager
+def _storage_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {path}: {error.strerror or error}. Make room or mend the permissions, then run "
+            "the same command again."
+        ) from error
+
+
+def _as_json(value: Run | Mapping[str, Any]) -> str:
+    return json.dumps(msgspec.to_builtins(value), indent=2, ensure_ascii=False) + "\n"

@@ -1,0 +1,115 @@
+"""Keeping several episodes in flight, so that neither the simulator nor the policy's server waits.
+
+The episodes form two batches. While one is with the policy, on a thread of its own, the other is simulated.
+"""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+from robotrial.actions.conventions import Conventions
+from robotrial.core.env import SimulatedEnv, Suite
+from robotrial.core.episode import Episode, EpisodeId
+from robotrial.core.errors import PolicyError
+from robotrial.core.policy import Observation, Policy, StreamId
+from robotrial.evaluation.batches import Answer, BatchAsker
+from robotrial.evaluation.envs import EnvShelf
+from robotrial.evaluation.rollout import Rollout, rollout
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Who plays what, and how: all that a worker needs. With no `make_policy`, the suite's expert plays."""
+
+    suite: Suite
+    conventions: Conventions
+    make_policy: Callable[[], Policy] | None
+    max_steps: int | None = None
+    max_batch: int = 1
+    max_in_flight: int = 1
+
+
+@dataclass
+class _Trial:
+    id: EpisodeId
+    env: SimulatedEnv
+    policy: Policy
+    rollout: Rollout
+
+
+_Waiting = list[tuple[_Trial, Observation]]
+
+
+class Interleaver:
+    """Plays the episodes that `take` hands out and gives each record to `finish`."""
+
+    def __init__(
+        self,
+        contest: Contest,
+        shelf: EnvShelf,
+        take: Callable[[], EpisodeId | None],
+        finish: Callable[[Episode], None],
+    ) -> None:
+        self._contest, self._shelf, self._take, self._finish = contest, shelf, take, finish
+        self._policy = contest.make_policy() if contest.make_policy else None
+        self._max_steps = {task.name: contest.max_steps or task.max_steps for task in contest.suite.tasks}
+        self._asker = BatchAsker(contest.max_batch)
+        self._policy_thread = ThreadPoolExecutor(1)
+        self._waiting: _Waiting = []
+        self._ended: list[StreamId] = []
+        self._in_flight = 0
+
+    def run(self) -> None:
+        """Return when nothing is in flight and `take` has no more."""
+        asked: deque[tuple[_Waiting, Callable[[], list[Answer]]]] = deque()
+        self._top_up()
+        while self._in_flight:
+            size = min(self._asker.max_batch, (self._in_flight + 1) // 2)
+            while self._waiting:
+                batch, self._waiting = self._waiting[:size], self._waiting[size:]
+                asked.append((batch, self._submit(batch)))
+            batch, answers = asked.popleft()
+            in_flight_before = self._in_flight
+            for (trial, _), answer in zip(batch, answers(), strict=True):
+                self._advance(trial, answer)
+            if self._in_flight < in_flight_before:
+                self._top_up()
+
+    def _top_up(self) -> None:
+        while self._in_flight < self._contest.max_in_flight and (episode := self._take()):
+            env = self._shelf.borrow(episode.task)
+            policy = self._policy or self._contest.suite.make_expert(env)
+            steps = rollout(env, episode, self._contest.conventions, self._max_steps[episode.task])
+            self._in_flight += 1
+            self._advance(_Trial(episode, env, policy, steps), None)
+
+    def _advance(self, trial: _Trial, answer: Answer | None) -> None:
+        """Play on until the episode needs the policy again, or ends."""
+        try:
+            if answer is None:
+                observation = next(trial.rollout)
+            elif isinstance(answer, PolicyError):
+                observation = trial.rollout.throw(answer)
+            else:
+                observation = trial.rollout.send(answer)
+        except StopIteration as end:
+            self._in_flight -= 1
+            self._ended.append(trial.id.stream)
+            self._shelf.give_back(trial.id.task, trial.env)
+            self._finish(end.value)
+        else:
+            self._waiting.append((trial, observation))
+
+    def _submit(self, batch: _Waiting) -> Callable[[], list[Answer]]:
+        """Start asking about `batch`; the returned function waits for the answers."""
+        ended, self._ended = self._ended, []
+        ask = partial(self._ask, batch[0][0].policy, ended, [observation for _, observation in batch])
+        # With one episode at a time there is nothing to overlap, and a thread would only cost.
+        return self._policy_thread.submit(ask).result if self._contest.max_in_flight > 1 else ask
+
+    def _ask(self, policy: Policy, ended: list[StreamId], observations: Sequence[Observation]) -> list[Answer]:
+        for stream in ended:
+            policy.reset(stream)
+        return self._asker.ask(policy, observations)

@@ -1,0 +1,146 @@
+"""The parent's side of the workers: starting them, handing out episodes, and replacing one that dies.
+
+Workers are plain subprocesses. `multiprocessing` would run the caller's script again in each of them, and
+with it whatever model that script loads.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from robotrial.core.env import Suite
+from robotrial.core.episode import EpisodeId
+from robotrial.core.errors import RobotrialError
+from robotrial.evaluation.schedule import Schedule
+from robotrial.evaluation.worker import Idle, Job, Wanted, receive_all, send
+
+_BOOT = """
+import sys
+sys.path[:] = sys.argv[1:]
+import signal
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+from robotrial.evaluation.worker import main
+main()
+"""
+# A worker has one core. Thread pools sized for the whole machine would only spin.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_MAX_DEATHS_IN_A_ROW = 3
+_SIGNAL_CHECK_S = 0.5  # Windows does not interrupt a wait for Ctrl-C.
+
+_Inbox = SimpleQueue[tuple["_Worker", Any]]
+
+
+class _Worker:
+    """Puts each of its messages in `inbox`, and None when it has ended."""
+
+    def __init__(self, suite: Suite, inbox: _Inbox, earlier_deaths: int = 0) -> None:
+        self.earlier_deaths = earlier_deaths
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _BOOT, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **_ONE_THREAD},
+        )
+        threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
+        self.send(suite)
+
+    def send(self, message: object) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # It has died, which `_listen` reports.
+            send(self._process.stdin, message)
+
+    def stop(self) -> int:
+        """End the process if it still runs, and return its exit status."""
+        assert self._process.stdin
+        self._process.kill()
+        with suppress(OSError):
+            self._process.stdin.close()
+        return self._process.wait()
+
+    def _listen(self, inbox: _Inbox) -> None:
+        assert self._process.stdout
+        try:
+            with self._process.stdout as pipe:
+                receive_all(pipe, lambda message: inbox.put((self, message)))
+        finally:
+            inbox.put((self, None))
+
+
+class Pool:
+    """Up to `size` workers for one suite, started when first needed and kept from job to job."""
+
+    def __init__(self, suite: Suite, size: int) -> None:
+        self._suite, self._size = suite, size
+        self._inbox: _Inbox = SimpleQueue()
+        self._workers: list[_Worker] = []
+
+    def run(
+        self,
+        job: Job,
+        episodes: Sequence[EpisodeId],
+        on_result: Callable[[Any], None],
+        on_lost: Callable[[EpisodeId, str], None],
+    ) -> None:
+        """Do `job` on `episodes`. One that is cut short, by whatever, goes to `on_lost` with the reason."""
+        while len(self._workers) < min(self._size, len(episodes)):
+            self._workers.append(_Worker(self._suite, self._inbox))
+        busy = self._workers[: len(episodes)]
+        schedule = Schedule(episodes, len(busy))
+        for worker in busy:
+            worker.send(job)
+        try:
+            while busy:
+                worker, message = self._next_message()
+                if isinstance(message, Wanted):
+                    worker.send(schedule.take(worker))
+                elif isinstance(message, Idle):
+                    busy.remove(worker)
+                elif isinstance(message, RobotrialError):
+                    raise message
+                elif message is not None:
+                    worker.earlier_deaths = 0
+                    schedule.finish(worker, message.id)
+                    on_result(message)
+                else:
+                    self._workers.remove(worker)
+                    reason = _cause_of_death(worker.stop())
+                    for episode in schedule.abandon(worker):
+                        on_lost(episode, reason)
+                    if worker in busy:
+                        busy[busy.index(worker)] = self._replace(worker, job, reason)
+        except (RobotrialError, KeyboardInterrupt) as error:
+            self.close()
+            with suppress(RobotrialError):  # The first fault is the one to report.
+                for worker in busy:
+                    for episode in schedule.abandon(worker):
+                        on_lost(episode, str(error) or "The run was interrupted.")
+            raise
+
+    def close(self) -> None:
+        while self._workers:
+            self._workers.pop().stop()
+
+    def _next_message(self) -> tuple[_Worker, Any]:
+        while True:
+            with suppress(Empty):
+                return self._inbox.get(timeout=_SIGNAL_CHECK_S)
+
+    def _replace(self, dead: _Worker, job: Job, reason: str) -> _Worker:
+        deaths = dead.earlier_deaths + 1
+        if deaths == _MAX_DEATHS_IN_A_ROW:
+            raise RobotrialError(f"{reason} That has happened {deaths} times in a row, so the run stops.")
+        worker = _Worker(self._suite, self._inbox, deaths)
+        self._workers.append(worker)
+        worker.send(job)
+        return worker
+
+
+def _cause_of_death(status: int) -> str:
+    if status < 0:
+        return f"A worker was killed by signal {-status}. If memory ran out, use fewer --workers."
+    return f"A worker ended with status {status}; its own message is above."

@@ -1,0 +1,86 @@
+"""What `run.json` holds, and which changes to it would mix results that do not belong together."""
+
+import reprlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Final, Literal
+
+import msgspec
+
+from robotrial.core.episode import EpisodeId
+from robotrial.core.spec import Spec
+
+FORMAT: Final = 1
+
+
+@dataclass(frozen=True)
+class PlannedTask:
+    name: str
+    instruction: str
+    first_episode: int
+    episodes: int
+    max_steps: int
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first_episode, self.first_episode + self.episodes)
+
+
+@dataclass(frozen=True)
+class Run:
+    """`settings`, `versions` and the specs decide the results. `options` (workers, addresses) do not.
+
+    `conventions` says in words what the settings mean.
+    """
+
+    format: Literal[1]
+    robotrial: str
+    settings: dict[str, Any]
+    options: dict[str, Any]
+    versions: dict[str, str]
+    env_spec: Spec
+    policy_spec: Spec
+    conventions: dict[str, str]
+    tasks: tuple[PlannedTask, ...]
+
+    def episode_ids(self) -> list[EpisodeId]:
+        return [EpisodeId(task.name, number) for task in self.tasks for number in task.numbers]
+
+    def differences_from(self, earlier: "Run") -> list[str]:
+        """What forbids going on from `earlier`. More tasks and more episodes are allowed; fewer are not."""
+        differences = list(_differences("", earlier._decisive(), self._decisive()))
+        if differences:
+            return differences
+        tasks = {task.name: task for task in self.tasks}
+        for old in earlier.tasks:
+            if (new := tasks.get(old.name)) is None:
+                differences.append(f"tasks: {old.name} is in the run, but is not asked for now")
+            elif old.numbers[0] not in new.numbers or old.numbers[-1] not in new.numbers:
+                was, now = (f"{task.numbers[0]} to {task.numbers[-1]}" for task in (old, new))
+                differences.append(f"episodes: were {was}, now {now}")
+            elif (old.instruction, old.max_steps) != (new.instruction, new.max_steps):
+                differences += _differences(old.name, _rules(old), _rules(new))
+        return list(dict.fromkeys(differences))
+
+    def _decisive(self) -> Any:
+        parts = {"versions": self.versions, "env_spec": self.env_spec, "policy_spec": self.policy_spec}
+        # Through JSON, so that a tuple equals the list that it was stored as.
+        return msgspec.json.decode(msgspec.json.encode({**self.settings, **parts}))
+
+
+def _rules(task: PlannedTask) -> dict[str, Any]:
+    return {"instruction": task.instruction, "max_steps": task.max_steps}
+
+
+def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        for key in {**old, **new}:
+            yield from _differences(f"{path}.{key}" if path else key, old.get(key), new.get(key))
+    elif old != new:
+        yield f"{path}: was {_shown(old)}, now {_shown(new)}"
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "not set"
+    return repr(value) if isinstance(value, str) else reprlib.repr(value)

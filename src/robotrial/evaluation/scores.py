@@ -1,0 +1,73 @@
+"""Success rates with their intervals. Errors are counted beside a rate and never in it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from math import sqrt
+from statistics import NormalDist
+
+from robotrial.core.episode import Episode, Outcome
+
+_Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
+    """The 95% Wilson score interval, which stays sound at few trials and at rates near 0 and 1."""
+    centre = successes + _Z_95**2 / 2
+    half_width = _Z_95 * sqrt(successes * (trials - successes) / trials + _Z_95**2 / 4)
+    scale = trials + _Z_95**2
+    low = (centre - half_width) / scale if successes else 0.0
+    high = (centre + half_width) / scale if successes < trials else 1.0
+    return low, high
+
+
+@dataclass(frozen=True)
+class Score:
+    """`episodes` were played, of `planned`. The rate is of those without error; None if there are none."""
+
+    planned: int
+    episodes: int
+    successes: int
+    errors: int
+    success_rate: float | None
+    interval: tuple[float, float] | None
+
+    @staticmethod
+    def of(outcomes: Counter[Outcome], planned: int) -> "Score":
+        successes, scored = outcomes["success"], outcomes["success"] + outcomes["failure"]
+        return Score(
+            planned=planned,
+            episodes=outcomes.total(),
+            successes=successes,
+            errors=outcomes["error"],
+            success_rate=successes / scored if scored else None,
+            interval=wilson_interval(successes, scored) if scored else None,
+        )
+
+    @property
+    def scored(self) -> int:
+        return self.episodes - self.errors
+
+    def __str__(self) -> str:
+        errors = f"{self.errors} error{'' if self.errors == 1 else 's'}"
+        if self.interval is None:
+            return f"no episode scored, {errors}"
+        low, high = self.interval
+        rate = f"{self.success_rate:.1%} success ({self.successes} of {self.scored}"
+        return f"{rate}; 95% interval {low:.1%} to {high:.1%}), {errors}"
+
+
+@dataclass(frozen=True)
+class Summary(Score):
+    """A run's score, and each task's by name."""
+
+    tasks: Mapping[str, Score]
+
+
+def summarize(episodes: Iterable[Episode], planned: Mapping[str, int]) -> Summary:
+    """Score one record an episode, given how many episodes each task should have."""
+    outcomes: dict[str, Counter[Outcome]] = {task: Counter() for task in planned}
+    for episode in episodes:
+        outcomes[episode.task][episode.outcome] += 1
+    total = Score.of(sum(outcomes.values(), Counter()), sum(planned.values()))
+    return Summary(**asdict(total), tasks={task: Score.of(outcomes[task], planned[task]) for task in planned})

@@ -1,0 +1,81 @@
+"""A worker process, and the messages on its pipes.
+
+The parent sends a job. The worker asks for episodes, sends a result for each, and says when it is idle.
+"""
+
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from queue import SimpleQueue
+from typing import IO, Any, Protocol
+
+from robotrial.core.env import Suite
+from robotrial.core.episode import EpisodeId
+from robotrial.core.errors import RobotrialError
+from robotrial.evaluation.envs import EnvShelf
+
+
+class Result(Protocol):
+    @property
+    def id(self) -> EpisodeId: ...
+
+
+Take = Callable[[], EpisodeId | None]
+Job = Callable[[EnvShelf, Take, Callable[[Any], None]], None]
+"""A picklable function that takes episodes until there are none, and passes on a Result for each."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Asks for an episode; answered with an EpisodeId or None."""
+
+
+@dataclass(frozen=True)
+class Idle:
+    """The job has run out of episodes."""
+
+
+def send(pipe: IO[bytes], message: object) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def receive_all(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
+    """Deliver each message until the other process has gone, perhaps in the middle of one."""
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            deliver(pickle.load(pipe))
+
+
+def main() -> None:
+    to_parent = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's print must not land among the messages.
+    from_parent = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    suite: Suite = pickle.load(from_parent)
+    inbox: SimpleQueue[Any] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            receive_all(from_parent, inbox.put)
+        finally:
+            os._exit(0)  # The parent is done or dead, so there is no one to work for.
+
+    def take() -> EpisodeId | None:
+        send(to_parent, Wanted())
+        return inbox.get()
+
+    threading.Thread(target=listen, daemon=True).start()
+    shelf = EnvShelf(suite)
+    with suppress(BrokenPipeError):
+        while True:
+            job: Job = inbox.get()
+            try:
+                job(shelf, take, lambda result: send(to_parent, result))
+            except RobotrialError as error:
+                send(to_parent, error)
+            else:
+                send(to_parent, Idle())
