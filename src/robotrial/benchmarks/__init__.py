@@ -1,0 +1,1 @@
+"""Other projects' benchmarks, each as a `Suite`."""

@@ -1,0 +1,81 @@
+"""LIBERO's task on our compiled control loop."""
+
+import copy
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from robotrial.benchmarks.libero.controller import Arm
+from robotrial.benchmarks.libero.env import LiberoEnv
+from robotrial.benchmarks.libero.robot import ARM_JOINTS
+from robotrial.benchmarks.libero.stepper import Seen, Simulation, control_step
+from robotrial.benchmarks.libero.task import SharedTask
+
+
+class FastEnv(LiberoEnv):
+    def __init__(self, task: SharedTask, seed: int) -> None:
+        from robosuite.utils.binding_utils import MjSim
+
+        super().__init__(task, seed)
+        self._sim = MjSim(copy.copy(task.model))
+        self._model = model = self._sim.model._model
+        self._data = data = self._sim.data._data
+        robot, fields = task.robot, self._fields
+        self._arm = Arm(
+            data.site_xpos[robot.grip_site],
+            data.site_xmat[robot.grip_site].reshape(3, 3),
+            np.zeros((6, ARM_JOINTS)),
+            np.zeros((ARM_JOINTS, ARM_JOINTS)),
+            robot.home_rad,
+            np.zeros(3),
+            fields["goal_rotation"],
+            fields["finger_command"],
+            model.actuator_ctrlrange,
+        )
+        self._simulation = Simulation(
+            model._address,
+            data._address,
+            data.qpos,
+            data.qvel,
+            data.ctrl,
+            data.qfrc_bias,
+            data.cdof,
+            data.crb,
+            model.dof_bodyid,
+            model.dof_armature,
+            data.subtree_com[model.body_rootid[robot.hand_body]],
+            data.xquat[robot.hand_body],
+        )
+        self._seen = Seen(*(fields[f"seen_{name}"] for name in Seen._fields))
+        self._is_first = False
+
+    @property
+    def sim(self) -> Any:
+        return self._sim
+
+    def _start(self, start: np.ndarray, seed: int) -> None:
+        model, data = self._model, self._data
+        mujoco.mj_resetData(model, data)
+        self._place_furniture()
+        model.site_rgba[:] = self.task.model.site_rgba
+        data.qpos[:ARM_JOINTS] = self._arm.home_rad
+        mujoco.mj_kinematics(model, data)
+        self._arm.goal_m[:] = self._arm.hand_m
+        self._arm.goal_rotation[:] = self._arm.hand_rotation
+        self._is_first = True
+        self._sim.set_state_from_flattened(start)
+        mujoco.mj_forward(model, data)
+        self._judge()
+
+    def _advance(self, action: np.ndarray) -> bool:
+        control_step(self._simulation, self._arm, self._seen, action, self._is_first)
+        self._is_first = False
+        return self._judge()
+
+    def _judge(self) -> bool:
+        problem = self.task.problem
+        problem.sim = self._sim
+        success = problem._check_success()
+        problem._post_process()
+        return success

@@ -1,0 +1,112 @@
+"""Compiled MuJoCo models, kept on disk: loading one takes a tenth of the time of compiling it.
+
+A file's name holds a hash of all that went into the model, and a checksum of the file itself, as MuJoCo
+would load damaged numbers without a word. The files that were used longest ago go when the folder is full.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+from xml.etree import ElementTree
+
+import numpy as np
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+if TYPE_CHECKING:
+    import mujoco
+
+MAX_BYTES = 4 << 30
+_BLOCK_WORDS = 1 << 15
+
+_log = logging.getLogger(__name__)
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("ROBOTRIAL_CACHE")
+    return Path(chosen).expanduser() if chosen else user_cache_path("robotrial", appauthor=False)
+
+
+def load_model(xml: str) -> mujoco.MjModel:
+    """Compile `xml`, whose asset paths are absolute, or load it from an earlier time."""
+    import mujoco
+
+    folder, key, model = cache_folder() / "models", _key(xml), None
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # Whoever comes second waits, then loads. Keys share 256 locks, so that lock files stay few.
+        with FileLock(folder / f"{key[:2]}.lock"):
+            model = _read(folder, key)
+            if model is None:
+                model = mujoco.MjModel.from_xml_string(xml)
+                _write(folder, key, model)
+    except OSError as error:
+        _log.warning("Compiled models cannot be kept in %s (%s). Set ROBOTRIAL_CACHE.", folder, error)
+    return mujoco.MjModel.from_xml_string(xml) if model is None else model
+
+
+def _key(xml: str) -> str:
+    import mujoco
+
+    digest = hashlib.sha256(f"{mujoco.__version__} {xml}".encode())
+    for element in ElementTree.fromstring(xml).iterfind("asset/*[@file]"):
+        with suppress(FileNotFoundError):  # The compiler reports it.
+            status = Path(element.attrib["file"]).stat()
+            digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
+    return digest.hexdigest()[:32]
+
+
+def _read(folder: Path, key: str) -> mujoco.MjModel | None:
+    import mujoco
+
+    for path in folder.glob(f"{key}-*.mjb"):
+        # Another process may evict the file at any moment; MuJoCo reports that as a ValueError.
+        with suppress(FileNotFoundError, ValueError):
+            if path.stem == f"{key}-{_checksum(path)}":
+                with suppress(PermissionError):
+                    os.utime(path)
+                return mujoco.MjModel.from_binary_path(str(path))
+        path.unlink(missing_ok=True)
+    return None
+
+
+def _write(folder: Path, key: str, model: mujoco.MjModel) -> None:
+    import mujoco
+
+    content = np.empty(mujoco.mj_sizeModel(model), np.uint8)
+    mujoco.mj_saveModel(model, None, content)
+    _evict(folder, MAX_BYTES - content.size)
+    partial = folder / f"{key[:2]}.partial"
+    try:
+        partial.write_bytes(content.data)
+        partial.replace(folder / f"{key}-{_checksum(partial)}.mjb")
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _checksum(path: Path) -> str:
+    """A hash of each block's sum. It catches damage, at several times the speed of a CRC."""
+    digest, block = hashlib.sha256(), np.empty(_BLOCK_WORDS, np.uint64)
+    with path.open("rb") as file:
+        while size := file.readinto(block.data):
+            block.view(np.uint8)[size:] = 0
+            digest.update(f"{size} {block.sum()}".encode())
+    return digest.hexdigest()[:16]
+
+
+def _evict(folder: Path, room_bytes: int) -> None:
+    files = []
+    for path in (*folder.glob("*.mjb"), *folder.glob("*.partial")):
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            files.append((status.st_mtime_ns, status.st_size, path))
+    for _, size, path in sorted(files, reverse=True):
+        room_bytes -= size
+        if room_bytes < 0:
+            with suppress(OSError):  # Windows cannot delete a file that is being read.
+                path.unlink()
