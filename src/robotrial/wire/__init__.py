@@ -1,0 +1,1 @@
+"""Policies over WebSocket: the codec, the dialects, the clients and the server."""

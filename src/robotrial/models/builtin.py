@@ -1,0 +1,75 @@
+"""Policies that need no model: baselines, and stand-ins for trying a set-up."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.core.policy import Observation, Reply, StreamId
+from robotrial.core.spec import Spec
+
+
+class _BlindPolicy(ABC):
+    """Acts in the conventions of `spec`, and asks for no cameras, so that nothing is drawn.
+
+    Its actions lie in [-1, 1] and it has no statistics, so it gives them as their own normalised form too.
+    """
+
+    action_chunk_size = 8
+    stateful = False
+
+    def __init__(self, spec: Spec) -> None:
+        if spec.action.mode != "delta" or spec.action.rotation in ("quat_xyzw", "quat_wxyz"):
+            raise ConfigError(
+                f"{type(self).__name__} needs actions in which zero means no motion, "
+                f"but these are {spec.action.mode} with rotation {spec.action.rotation}."
+            )
+        self.spec = Spec(action=spec.action)
+        self._chunk_shape = (self.action_chunk_size, len(spec.action.names))
+
+    def infer(self, observations: Sequence[Observation]) -> list[Reply]:
+        chunks = (self._chunk(observation).astype(np.float32) for observation in observations)
+        return [Reply(actions=chunk, normalized_actions=chunk.copy()) for chunk in chunks]
+
+    def reset(self, stream: StreamId) -> None:  # noqa: B027
+        """Nothing is remembered."""
+
+    @abstractmethod
+    def _chunk(self, observation: Observation) -> np.ndarray: ...
+
+
+class IdlePolicy(_BlindPolicy):
+    """Holds still, with the gripper open."""
+
+    def _chunk(self, observation: Observation) -> np.ndarray:
+        chunk = np.zeros(self._chunk_shape)
+        for gripper in self.spec.action.grippers:
+            chunk[:, gripper.column] = gripper.open
+        return chunk
+
+
+class RandomPolicy(_BlindPolicy):
+    """Moves and grips uniformly at random. A chunk depends on the seed, the stream and the step alone."""
+
+    def __init__(self, spec: Spec, seed: int = 0) -> None:
+        super().__init__(spec)
+        self._seed = seed
+
+    def _chunk(self, observation: Observation) -> np.ndarray:
+        digest = hashlib.sha256(f"{self._seed}/{observation.stream}/{observation.step}".encode()).digest()
+        chunk = np.random.default_rng(int.from_bytes(digest, "little")).uniform(-1, 1, self._chunk_shape)
+        for gripper in self.spec.action.grippers:
+            chunk[:, gripper.column] = np.where(chunk[:, gripper.column] < 0, gripper.open, gripper.closed)
+        return chunk
+
+
+BUILTIN_NAMES = ("idle", "random")
+
+
+def make_builtin(name: str, spec: Spec, seed: int = 0) -> IdlePolicy | RandomPolicy:
+    """The policy that one of BUILTIN_NAMES stands for."""
+    if name not in BUILTIN_NAMES:
+        raise unknown_name("built-in policy", name, BUILTIN_NAMES)
+    return IdlePolicy(spec) if name == "idle" else RandomPolicy(spec, seed)

@@ -1,0 +1,129 @@
+"""The client that StarVLA's and openpi's users know, with deadlines and typed errors."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from robotrial.wire.address import format_url, parse_url
+from robotrial.wire.channel import Channel
+from robotrial.wire.dialects import starvla
+from robotrial.wire.dialects.chunks import ACTION_KEYS
+from robotrial.wire.greeting import Dialect, read_dialect
+
+_STARVLA_PORT = 10093
+
+_WHY_MISSING = {
+    "normalized_actions": (
+        "The reply has no 'normalized_actions': this server un-normalises them itself, as StarVLA's "
+        "generation 3 does. Read 'actions', and do not un-normalise those again."
+    ),
+    "actions": (
+        "The reply has no 'actions': this server gives only 'normalized_actions', as StarVLA's generations "
+        "1 and 2 do. Un-normalise those with the checkpoint's statistics."
+    ),
+}
+
+
+class MissingActionsError(KeyError):
+    """The reply holds the other kind of actions."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class _Result(dict[str, Any]):
+    def __missing__(self, key: str) -> Any:
+        if key in _WHY_MISSING and any(other in self for other in ACTION_KEYS):
+            raise MissingActionsError(_WHY_MISSING[key])
+        raise KeyError(key)
+
+
+class WebsocketClientPolicy:
+    """Talks to a StarVLA server of any generation, an openpi server or ours.
+
+    `host` may be a whole ws:// or wss:// address. The constructor waits `connect_timeout_s` for a server that
+    is still loading, and each answer may take `timeout_s`. Calls raise PolicyError when the server reports
+    an error and ServerLostError when it is gone or overdue; after either, the next call tries afresh.
+    """
+
+    def __init__(
+        self,
+        host: str = "127.0.0.1",
+        port: int | None = _STARVLA_PORT,
+        api_key: str | None = None,
+        *,
+        timeout_s: float = 120.0,
+        connect_timeout_s: float = 300.0,
+    ) -> None:
+        self._channel = Channel(_url(host, port), api_key, timeout_s, connect_timeout_s)
+        self.dialect: Dialect = read_dialect(self._channel.greeting)
+
+    def get_server_metadata(self) -> dict[str, Any]:
+        """The server's greeting."""
+        return self._channel.greeting
+
+    def predict_action(self, query_info: Mapping[str, Any], **options: Any) -> dict[str, Any]:
+        """Ask a StarVLA server about one `{"image": [...], "lang": ...}`, or about `{"examples": [...]}`.
+
+        Returns its envelope. The (B, T, A) `normalized_actions` or `actions` are under "data", and also at
+        the top. An example's auxiliary values (episode, step, time) belong in a dict under "metadata".
+        """
+        request = starvla.as_batch(query_info) | options
+        if "batch_images" in request or (self.dialect == "starvla-1" and "examples" in request):
+            envelope = self._channel.request(starvla.as_generation_1(request))
+        else:
+            envelope = self._channel.request(request)
+            if self.dialect in ("starvla", "openpi") and "examples" in request:
+                envelope = self._settle_generation(request, envelope)
+        starvla.check_envelope(envelope)
+        data = envelope.get("data")
+        if not isinstance(data, dict):
+            return envelope
+        return _Result(envelope, data=_Result(data), **{key: data[key] for key in ACTION_KEYS if key in data})
+
+    def infer(self, obs: Mapping[str, Any]) -> dict[str, Any]:
+        """Send an openpi server one observation as it is, and return its reply, with (T, A) `actions`."""
+        if "batch_images" in obs:  # Generation 1 of StarVLA's client has a method of this name too.
+            return self.predict_action(obs)
+        reply = self._channel.request(obs)
+        if self.dialect == "openpi" and starvla.error_in(reply) and reply.get("type") == "inference_result":
+            self.dialect = "starvla"  # A StarVLA server that was given no greeting looks like openpi's.
+        starvla.check_envelope(reply)
+        return reply
+
+    def reset(self, instruction: str | None = None, *, stream: str | None = None) -> None:
+        """End an episode: our server forgets `stream`, or all of this client's. Peers' servers have no reset.
+
+        `instruction` is taken because generation 1 of StarVLA's client takes it.
+        """
+        if self.dialect == "robotrial":
+            starvla.check_envelope(self._channel.request({"type": "reset", "stream": stream}))
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def __enter__(self) -> "WebsocketClientPolicy":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _settle_generation(self, request: Mapping[str, Any], envelope: dict[str, Any]) -> dict[str, Any]:
+        """Generation 1 gives itself away by missing its own key, before its model has seen anything."""
+        error = starvla.error_in(envelope)
+        if error is None:
+            self.dialect = "starvla-2"
+        elif "'batch_images'" in error:
+            self.dialect = "starvla-1"
+            return self._channel.request(starvla.as_generation_1(request))
+        return envelope
+
+
+def _url(host: str, port: int | None) -> str:
+    if "://" not in host:
+        host = format_url(host, None)
+    parse_url(host)
+    parts = urlsplit(host)
+    if port is None or parts.port is not None:
+        return host
+    return parts._replace(netloc=f"{parts.netloc}:{port}").geturl()

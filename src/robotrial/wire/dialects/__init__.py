@@ -1,0 +1,1 @@
+"""Each peer's messages, to and from our types. Nothing here touches a socket."""

@@ -1,0 +1,196 @@
+"""StarVLA's messages, in all three generations, as a client writes them and as a server reads them.
+
+An example is `{image: [views], lang, state?}`, and we put auxiliary `metadata` beside those, where StarVLA's
+models pass over it. Between our own client and server an example also names its stream, step and cameras.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from robotrial.core.errors import PolicyError, RobotrialError
+from robotrial.core.policy import Observation, StreamId
+from robotrial.wire.greeting import OUR_KEY
+
+MAX_EXAMPLES = 256
+
+SAMPLING_OPTIONS: Mapping[str, Any] = {"do_sample": False, "use_ddim": True, "num_ddim_steps": 10}
+"""What StarVLA's own clients ask of the model."""
+
+_ROUTING_KEYS = ("type", "request_id")
+_OPTION_KEYS = ("unnorm_key", "cfg_scale", *SAMPLING_OPTIONS)
+
+
+class RequestError(RobotrialError, ValueError):
+    """A request that is not in StarVLA's format."""
+
+
+@dataclass(frozen=True, eq=False)
+class RequestedObservation(Observation):
+    """An observation from a socket, with its request's options and its example's other keys, untouched."""
+
+    options: Mapping[str, Any] = field(default_factory=dict)
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+
+class _Context(msgspec.Struct):
+    """The part of an Observation for which StarVLA's example has no place."""
+
+    stream: str
+    step: int
+    cameras: list[str]
+    depth_m: dict[str, Any]
+
+
+def write_example(observation: Observation) -> dict[str, Any]:
+    """The example that a StarVLA model takes. Its state is (1, S) float32."""
+    example: dict[str, Any] = {"image": list(observation.images.values()), "lang": observation.instruction}
+    if observation.state is not None:
+        example["state"] = np.asarray(observation.state, np.float32)[None]
+    if observation.metadata:
+        example["metadata"] = observation.metadata
+    return example
+
+
+def write_our_example(observation: Observation) -> dict[str, Any]:
+    """An example from which `read_request` restores the whole observation."""
+    context = _Context(
+        observation.stream, int(observation.step), list(observation.images), dict(observation.depth_m)
+    )
+    example = write_example(observation) | {OUR_KEY: msgspec.structs.asdict(context)}
+    if observation.state is not None:
+        example["state"] = observation.state
+    return example
+
+
+def is_bare_example(message: Mapping[str, Any]) -> bool:
+    """Whether this is the `{image, lang}` of StarVLA's guide, which none of StarVLA's servers accepts."""
+    return "examples" not in message and ("image" in message or "lang" in message)
+
+
+def as_batch(message: Mapping[str, Any]) -> dict[str, Any]:
+    """The flat request, which is the one form that every server of generations 2 and 3 takes."""
+    payload = message.get("payload", {})
+    if not isinstance(payload, Mapping):
+        raise RequestError(f"'payload' must be a map, not {type(payload).__name__}.")
+    flat = {key: value for key, value in message.items() if key != "payload"} | dict(payload)
+    if not is_bare_example(flat):
+        return flat
+    outer = {key: flat.pop(key) for key in (*_ROUTING_KEYS, *_OPTION_KEYS) if key in flat}
+    return {"examples": [flat]} | outer
+
+
+def as_generation_1(request: Mapping[str, Any]) -> dict[str, Any]:
+    """A flat request in generation 1's form, which has a list for each input and no place for metadata."""
+    payload = {key: value for key, value in request.items() if key not in ("examples", *_ROUTING_KEYS)}
+    if "examples" in request:
+        examples = [_checked(example, index) for index, example in enumerate(request["examples"])]
+        inputs = {
+            "batch_images": [example["image"] for example in examples],
+            "instructions": [example["lang"] for example in examples],
+        }
+        if all(example.get("state") is not None for example in examples):
+            inputs["state"] = [example["state"] for example in examples]
+        payload = inputs | payload
+    return {"payload": payload, "type": "infer"} | {
+        key: request[key] for key in _ROUTING_KEYS if key in request
+    }
+
+
+def error_in(envelope: Mapping[str, Any]) -> str | None:
+    if envelope.get("ok") is not False:
+        return None
+    error = envelope.get("error")
+    return str(error.get("message") if isinstance(error, dict) else error)
+
+
+def check_envelope(envelope: Mapping[str, Any]) -> None:
+    if (message := error_in(envelope)) is not None:
+        raise PolicyError(f"The server answered with an error: {message[:1000]}")
+
+
+def write_envelope(kind: str, request_id: Any, **body: Any) -> dict[str, Any]:
+    """A server's reply. `body` is `data` or `error`."""
+    ok = "error" not in body
+    return {"status": "ok" if ok else "error", "ok": ok, "type": kind, "request_id": request_id} | body
+
+
+def read_request(request: Mapping[str, Any], stream: StreamId, step: int) -> list[RequestedObservation]:
+    """The observations in a flat request. Examples that name no stream get `stream`/index, and `step`."""
+    options = {key: value for key, value in request.items() if key not in _ROUTING_KEYS}
+    examples = (
+        _pop_generation_1_examples(options) if "batch_images" in options else options.pop("examples", None)
+    )
+    if not isinstance(examples, list) or not examples:
+        raise RequestError("A request needs 'examples': a list of maps, each with 'image' and 'lang'.")
+    if len(examples) > MAX_EXAMPLES:
+        raise RequestError(f"The request has {len(examples)} examples, but the limit is {MAX_EXAMPLES}.")
+    return [
+        _read_example(_checked(example, index), options, f"{stream}/{index}", step)
+        for index, example in enumerate(examples)
+    ]
+
+
+def _pop_generation_1_examples(request: dict[str, Any]) -> list[dict[str, Any]]:
+    columns = {"image": request.pop("batch_images"), "lang": request.pop("instructions", None)}
+    if (states := request.pop("state", None)) is not None:
+        columns["state"] = states
+    try:
+        # Bounded first, since an empty array can claim any length.
+        rows = zip(*(column[: MAX_EXAMPLES + 1] for column in columns.values()), strict=True)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+    except (TypeError, ValueError, LookupError):
+        raise RequestError(
+            "'batch_images', 'instructions' and any 'state' must be lists of one length."
+        ) from None
+
+
+def _checked(example: Any, index: int) -> dict[str, Any]:
+    """A copy of the example, with its views in a list."""
+    if not isinstance(example, Mapping) or "image" not in example or not isinstance(example.get("lang"), str):
+        raise RequestError(
+            f"Example {index} must be a map with 'image', a list of arrays, and 'lang', a string."
+        )
+    views = example["image"]
+    is_stack = isinstance(views, np.ndarray) and views.ndim == 4 and views.size > 0
+    return {**example, "image": list(views) if is_stack or isinstance(views, list | tuple) else [views]}
+
+
+def _read_example(
+    example: dict[str, Any], options: Mapping[str, Any], stream: StreamId, step: int
+) -> RequestedObservation:
+    views = example.pop("image")
+    if not all(isinstance(view, np.ndarray) and view.ndim in (2, 3) and view.size for view in views):
+        raise RequestError("Each view in 'image' must be an (H, W, 3) array.")
+    state = example.get("state")
+    try:
+        if state is not None:
+            state = np.asarray(state, None if isinstance(state, np.ndarray) else np.float32).reshape(-1)
+    except (TypeError, ValueError):
+        raise RequestError("'state' must be an array of numbers.") from None
+    context = _Context(stream, step, [f"view_{index}" for index in range(len(views))], {})
+    if OUR_KEY in example:
+        example.pop("state", None)
+        try:
+            context = msgspec.convert(example.pop(OUR_KEY), _Context)
+        except msgspec.ValidationError as error:
+            raise RequestError(f"{OUR_KEY!r} cannot be read: {error}.") from None
+        if len(set(context.cameras)) != len(views) or len(context.cameras) != len(views):
+            raise RequestError("Each view in 'image' needs a camera name of its own.")
+    metadata = example.pop("metadata", None)
+    if not isinstance(metadata, dict | None):
+        raise RequestError("'metadata' must be a map.")
+    return RequestedObservation(
+        images=dict(zip(context.cameras, views, strict=True)),
+        instruction=example.pop("lang"),
+        state=state,
+        depth_m=context.depth_m,
+        stream=context.stream,
+        step=context.step,
+        metadata=metadata or {},
+        options=options,
+        extras=example,
+    )

@@ -1,0 +1,69 @@
+"""The map that a server sends first: ours, and what a client can tell from anyone's."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import msgspec
+
+from robotrial.core.errors import ConfigError
+from robotrial.core.policy import Policy
+from robotrial.core.spec import Spec
+
+OUR_KEY = "robotrial"
+"""Holds whatever we add to a peer's format, in the greeting and in each example."""
+
+FORMAT = 1
+
+Dialect = Literal["robotrial", "starvla", "starvla-1", "starvla-2", "starvla-3", "openpi"]
+"""StarVLA's generations 1 and 2 greet alike, so they are plain "starvla" until the first reply."""
+
+
+class Traits(msgspec.Struct, frozen=True):
+    """What our server says of its policy. The defaults describe a peer's server."""
+
+    format: int = FORMAT
+    spec: Spec | None = None
+    stateful: bool = False
+    max_batch: int | None = None
+    max_streams: int | None = None
+
+
+def traits_of(policy: Policy) -> Traits:
+    """Beyond `spec` these attributes are optional, and a policy that does not say is taken to have state."""
+    return Traits(
+        spec=policy.spec,
+        stateful=getattr(policy, "stateful", True),
+        max_batch=getattr(policy, "max_batch", None),
+        max_streams=getattr(policy, "max_streams", None),
+    )
+
+
+def make_greeting(policy: Policy) -> dict[str, Any]:
+    greeting = {"env": OUR_KEY, OUR_KEY: msgspec.to_builtins(traits_of(policy))}
+    if chunk_steps := getattr(policy, "action_chunk_size", None):
+        greeting["action_chunk_size"] = int(chunk_steps)
+    return greeting
+
+
+def is_ours(greeting: Mapping[str, Any]) -> bool:
+    return isinstance(greeting.get(OUR_KEY), dict)
+
+
+def read_traits(greeting: Mapping[str, Any]) -> Traits:
+    if not is_ours(greeting):
+        return Traits()
+    remedy = "Run the same version of robotrial on both sides."
+    if (found := greeting[OUR_KEY].get("format")) != FORMAT:
+        raise ConfigError(f"The server speaks format {found}, and this client format {FORMAT}. {remedy}")
+    try:
+        return msgspec.convert(greeting[OUR_KEY], Traits)
+    except msgspec.ValidationError as error:
+        raise ConfigError(f"The server's greeting cannot be read: {error}. {remedy}") from None
+
+
+def read_dialect(greeting: Mapping[str, Any]) -> Dialect:
+    if is_ours(greeting):
+        return "robotrial"
+    if "action_chunk_size" in greeting:
+        return "starvla-3"
+    return "starvla" if greeting.get("env") == "simpler_env" else "openpi"
