@@ -1,4 +1,4 @@
-"""From a chunk of changes to a chunk of targets. Peers measure changes from different bases, so it is named."""
+"""From changes to targets. Peers measure changes from different bases, so the base is always named."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -24,7 +24,7 @@ _REVERSED_ROWS_COLUMNS: dict[Orientation, tuple[bool, bool]] = {
 
 @dataclass(frozen=True)
 class ImageTransform:
-    """Takes a picture from orientation `source` to `target`, and then to the (H, W) `size` if there is one."""
+    """Takes a picture from orientation `source` to `target`, and then to the (H, W) `size`, if any."""
 
     source: Orientation = "upright"
     target: Orientation = "upright"

@@ -9,7 +9,7 @@ from robotrial.actions.environments import LIBERO_SPEC
 from robotrial.actions.grippers import GripperRule
 from robotrial.actions.images import ResizeMethod
 from robotrial.actions.normalization import Normalization
-from robotrial.core.errors import unknown_name
+from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.spec import Gripper, Spec
 
 
@@ -34,6 +34,24 @@ class Preset:
     ensemble: Ensemble | None = None
     gripper: GripperRule = field(default_factory=GripperRule)
 
+    def __post_init__(self) -> None:
+        action = self.spec.action
+        columns = {
+            "normalization.binary_columns": self.normalization.binary_columns,
+            "normalization.raw_columns": self.normalization.raw_columns,
+            "absolute.state": range(len(self.absolute.state) if self.absolute else 0),
+        }
+        for name, used in columns.items():
+            if not set(used) <= set(range(len(action.names))):
+                raise ConfigError(
+                    f"{name} is for columns {list(used)}, but the policy's action has only "
+                    f"{len(action.names)}. Check that the checkpoint and the preset are this robot's."
+                )
+        if self.absolute and action.mode != "delta":
+            raise ConfigError(
+                "The preset makes actions absolute, but its spec says they are. Remove `absolute`."
+            )
+
 
 # Both projects turn robosuite's raw frames, which are upside down, by 180 degrees. That leaves them mirrored.
 _LIBERO_VIEW = replace(LIBERO_SPEC, image_size=(224, 224), image_orientation="mirrored")
@@ -49,6 +67,16 @@ PRESETS = {
             resize_by_dialect={"starvla-1": "area", "starvla-2": "area"},
             normalization=Normalization("starvla_client", "min_max", binary_columns=(6,)),
             schedule=Schedule(aligned=True),
+            gripper=GripperRule("threshold"),
+        ),
+        Preset(
+            name="starvla-pi05-libero",
+            spec=replace(_LIBERO_VIEW, action=_STARVLA_LIBERO_ACTION),
+            family="starvla",
+            resize="pad",
+            normalize_state=True,
+            normalization=Normalization("openpi", "q99"),
+            schedule=Schedule(rows=5),
             gripper=GripperRule("threshold"),
         ),
         Preset(

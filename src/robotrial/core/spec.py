@@ -1,7 +1,12 @@
 """What one side sends and expects. Both sides' specs are compared before the first step."""
 
 from dataclasses import dataclass
-from typing import Literal
+from math import inf, isfinite
+from typing import Literal, get_args
+
+from robotrial.core.errors import ConfigError, unknown_name
+
+MAX_IMAGE_SIDE = 4096
 
 Orientation = Literal["upright", "mirrored", "upside_down", "turned"]
 """Against the camera's true view: as seen, with columns reversed, with rows reversed, or with both."""
@@ -15,6 +20,12 @@ class Gripper:
     open: float
     closed: float
 
+    def __post_init__(self) -> None:
+        if self.open == self.closed or not isfinite(self.open - self.closed):
+            raise ConfigError(
+                f"A gripper has open={self.open} and closed={self.closed}. Give two different numbers."
+            )
+
 
 @dataclass(frozen=True)
 class ActionSpec:
@@ -27,6 +38,18 @@ class ActionSpec:
     rotation: Literal["axis_angle", "euler_xyz", "quat_xyzw", "quat_wxyz"] | None = None
     grippers: tuple[Gripper, ...] = ()
 
+    def __post_init__(self) -> None:
+        _make_tuples(self, "names", "grippers")
+        if not self.names:
+            raise ConfigError("action.names is empty. Name each column of an action.")
+        if not 0 < self.control_hz < inf:
+            raise ConfigError(f"action.control_hz is {self.control_hz}. Give the steps per second, above 0.")
+        columns = [gripper.column for gripper in self.grippers]
+        if len(set(columns) & set(range(len(self.names)))) < len(columns):
+            raise ConfigError(
+                f"action.grippers are in columns {columns}. Give each one of 0 to {len(self.names) - 1}."
+            )
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -37,3 +60,23 @@ class Spec:
     image_size: tuple[int, int] | None = None
     image_orientation: Orientation = "upright"
     state: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        _make_tuples(self, "cameras", "state")
+        if self.image_orientation not in get_args(Orientation):
+            raise unknown_name("image orientation", self.image_orientation, get_args(Orientation))
+        if self.image_size is not None:
+            object.__setattr__(self, "image_size", tuple(self.image_size))
+            if len(self.image_size) != 2 or not all(1 <= side <= MAX_IMAGE_SIDE for side in self.image_size):
+                raise ConfigError(
+                    f"image_size is {self.image_size}. Give a height and a width from 1 to {MAX_IMAGE_SIDE}."
+                )
+
+
+def _make_tuples(spec: object, *fields: str) -> None:
+    """Lists become tuples, so that specs compare by content. Sides are matched by name: none may repeat."""
+    for field in fields:
+        values = getattr(spec, field)
+        if isinstance(values, str) or len(set(values)) < len(values):
+            raise ConfigError(f"{field} is {values!r}. Give a list in which nothing is repeated.")
+        object.__setattr__(spec, field, tuple(values))

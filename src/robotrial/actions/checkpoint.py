@@ -1,0 +1,222 @@
+"""Reading what a checkpoint's folder says about its training data. Weights are never opened."""
+
+import json
+import math
+from collections import Counter
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from robotrial.actions.normalization import MODE_FIELDS, NormMode, Statistics
+from robotrial.core.errors import ConfigError
+
+STARVLA_STATISTICS = "dataset_statistics.json"
+OPENPI_STATISTICS = "norm_stats.json"
+MAX_STATISTICS_BYTES = 16 << 20
+MAX_CONFIG_BYTES = 256 << 10
+MAX_CONFIG_DEPTH = 32
+_REMEDY = "Copy the file again from the training run."
+
+Rows = Annotated[int, msgspec.Meta(ge=1)]
+_Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a config or a greeting says of how a model was trained. The image size is (H, W)."""
+
+    data_mix: str | None = None
+    image_size: tuple[int, int] | None = None
+    chunk_rows: int | None = None
+    framework: str | None = None
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """`datasets` gives, by un-normalisation key, the file and its entry, which is checked when it is used."""
+
+    family: Literal["starvla", "openpi"]
+    datasets: dict[str, tuple[Path, Any]]
+    training: Training = field(default_factory=Training)
+
+    def statistics(
+        self, key: str, part: Literal["action", "state"], mode: NormMode, width: int
+    ) -> Statistics:
+        """The fields that `mode` needs, and the mask. Only openpi's may be padded past `width` columns."""
+        file, entry = self.datasets[key]
+        name = "actions" if (self.family, part) == ("openpi", "action") else part
+        where = f"{key if self.family == 'starvla' else 'norm_stats'}.{name}"
+        entry = _by_lower_case(entry, file, key)
+        if name not in entry:
+            raise ConfigError(f"{file} has no {where}, only: {', '.join(entry) or 'nothing'}. {_REMEDY}")
+        lists = _by_lower_case(entry[name], file, where)
+
+        needed = MODE_FIELDS[mode]
+        if missing := [name for name in needed if lists.get(name) is None]:
+            usable = [other for other, names in MODE_FIELDS.items() if all(map(lists.get, names))]
+            remedy = (
+                f"If the model was trained so, pass --norm-mode {' or '.join(usable)}." if usable else _REMEDY
+            )
+            raise ConfigError(f"{file}: {where} has no {' or '.join(missing)}, which {mode} needs. {remedy}")
+        try:
+            found = msgspec.convert(
+                {name: lists.get(name) for name in (*needed, "mask")}, Statistics, strict=False
+            )
+        except msgspec.ValidationError as error:
+            raise ConfigError(f"{file}: {str(error).replace('`$', f'`{where}')}. {_REMEDY}") from None
+        self._check(found, mode, width, f"{file}: {where}")
+        return replace(found, **{name: getattr(found, name)[:width] for name in needed})
+
+    def _check(self, statistics: Statistics, mode: NormMode, width: int, where: str) -> None:
+        for name in (item.name for item in fields(statistics)):
+            values = getattr(statistics, name)
+            if values is None:
+                continue
+            if len(values) < width or (len(values) > width and self.family == "starvla"):
+                raise ConfigError(
+                    f"{where}.{name} has {len(values)} values, but this robot needs {width}. "
+                    "Check that --checkpoint and --unnorm-key are this robot's."
+                )
+            for column, value in enumerate(values[:width]):
+                if not math.isfinite(value):
+                    raise ConfigError(f"{where}.{name}[{column}] is {value}. Compute the statistics again.")
+        low_name, high_name = MODE_FIELDS[mode]
+        lows = (0.0,) * width if mode == "mean_std" else getattr(statistics, low_name)[:width]
+        for column, (low, high) in enumerate(zip(lows, getattr(statistics, high_name), strict=False)):
+            if high < low:
+                raise ConfigError(
+                    f"{where}.{high_name}[{column}] is {high:g}, below its least possible value, {low:g}. "
+                    "Compute the statistics again."
+                )
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    """Read a StarVLA run folder or an openpi checkpoint, given the folder, a file in it or its statistics."""
+    path = path.expanduser().absolute()  # Not resolved: a Hugging Face cache links files out of the run.
+    try:
+        files = _statistics_files(path)
+    except OSError as error:
+        raise ConfigError(f"Cannot read --checkpoint {path}: {error.strerror}. Check the path.") from None
+    contents = {file: _read_json(file) for file in files}
+    if all("norm_stats" in content for content in contents.values()):
+        entries = {_asset_name(file): (file, content["norm_stats"]) for file, content in contents.items()}
+        return Checkpoint("openpi", entries)
+    file, config = files[0], files[0].with_name("config.yaml")
+    datasets = {key: (file, entry) for key, entry in contents[file].items()}
+    return Checkpoint("starvla", datasets, _read_config(config) if config.exists() else Training())
+
+
+def _statistics_files(path: Path) -> list[Path]:
+    path.stat()
+    if path.is_file() and path.suffix.lower() == ".json":
+        return [path]
+    folder = path if path.is_dir() else path.parent
+    is_inside_run = folder != path or folder.name in ("checkpoints", "final_model", "params")
+    for run in (folder, folder.parent) if is_inside_run else (folder,):
+        for pattern in (STARVLA_STATISTICS, OPENPI_STATISTICS, f"assets/**/{OPENPI_STATISTICS}"):
+            if files := sorted(run.glob(pattern)):
+                return files
+    raise ConfigError(
+        f"--checkpoint {path} has no {STARVLA_STATISTICS} (StarVLA) or assets/.../{OPENPI_STATISTICS} (openpi). "
+        "Give the training run's folder, or the statistics file itself."
+    )
+
+
+def _asset_name(file: Path) -> str:
+    """openpi's name for a dataset, such as physical-intelligence/libero."""
+    assets = next((folder for folder in file.parents[:4] if folder.name == "assets"), file.parent)
+    return "/".join(file.parent.relative_to(assets).parts) or "default"
+
+
+def _read_bytes(file: Path, limit: int) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(limit + 1)
+    except OSError as error:
+        raise ConfigError(
+            f"Cannot read {file}: {error.strerror}. Check the path and its permissions."
+        ) from None
+    if len(data) > limit:
+        raise ConfigError(
+            f"{file} is larger than the limit of {limit >> 10} KiB. Check that it is the right file."
+        )
+    if data.startswith(b"version https://git-lfs"):
+        raise ConfigError(f"{file} is a Git LFS pointer. Run `git lfs pull` in its repository.")
+    return data
+
+
+def _read_json(file: Path) -> dict[str, Any]:
+    data = _read_bytes(file, MAX_STATISTICS_BYTES)
+    try:
+        # The standard parser reads the NaN that training can write, so that the error can name its field.
+        content = json.loads(data, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{file} is not valid JSON: {error}. {_REMEDY}") from None
+    if not isinstance(content, dict) or not content:
+        raise ConfigError(f"{file} should be a JSON object with an entry for each dataset. {_REMEDY}")
+    return content
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content = dict(pairs)
+    if len(content) < len(pairs):
+        raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} is repeated")
+    return content
+
+
+def _by_lower_case(entry: Any, file: Path, where: str) -> dict[str, Any]:
+    if not isinstance(entry, dict):
+        raise ConfigError(f"{file}: {where} should be an object of statistics, not {entry!r:.40}. {_REMEDY}")
+    try:
+        return _without_repeats([(key.strip().lower(), value) for key, value in entry.items()])
+    except ValueError as error:
+        raise ConfigError(f"{file}: in {where}, {error}. {_REMEDY}") from None
+
+
+def _read_config(file: Path) -> Training:
+    import yaml
+    from omegaconf import DictConfig, OmegaConf
+    from omegaconf.errors import OmegaConfBaseException
+
+    data = _read_bytes(file, MAX_CONFIG_BYTES)
+    try:
+        text = data.decode("utf-8-sig")
+        depth = 0
+        for event in yaml.parse(text, yaml.SafeLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_CONFIG_DEPTH:
+                raise ValueError(f"it nests deeper than the limit of {MAX_CONFIG_DEPTH} levels")
+        if not isinstance(yaml.compose(text, yaml.SafeLoader), yaml.MappingNode):
+            raise ValueError("it should be a mapping with `framework` and `datasets`")
+        config = OmegaConf.create(text)
+    except (ValueError, RecursionError, yaml.YAMLError, OmegaConfBaseException) as error:
+        raise ConfigError(
+            f"{file} is not a valid config: {' '.join(str(error).split())}. {_REMEDY}"
+        ) from None
+    assert isinstance(config, DictConfig)
+
+    def select(key: str, kind: Any) -> Any:
+        try:
+            value = OmegaConf.select(config, key)
+            value = OmegaConf.to_container(value, resolve=True) if OmegaConf.is_config(value) else value
+            return None if value is None else msgspec.convert(value, kind, strict=False)
+        except (msgspec.ValidationError, OmegaConfBaseException) as error:
+            raise ConfigError(f"{file}: {key} is unusable: {str(error).splitlines()[0]}. {_REMEDY}") from None
+
+    sizes = (
+        select(f"datasets.vla_data.{name}", list[int] | int)
+        for name in ("obs_image_size", "image_size", "default_image_resolution")
+    )
+    size = next((size[-2:] for size in sizes if isinstance(size, list) and len(size) >= 2), None)
+    rows = select("framework.action_model.action_horizon", Rows)
+    if rows is None:
+        future_rows = select("framework.action_model.future_action_window_size", _Count)
+        rows = None if future_rows is None else future_rows + 1
+    return Training(
+        data_mix=select("datasets.vla_data.data_mix", str),
+        image_size=(size[0], size[1]) if size else None,
+        chunk_rows=rows,
+        framework=select("framework.name", str),
+    )

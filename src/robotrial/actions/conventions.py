@@ -1,0 +1,234 @@
+"""Settling, before the first step, all that stands between an environment and a policy.
+
+A wrong convention raises no error by itself: it scores 0%. So every difference between the two sides is
+either converted here or refused, and every choice is reported with its origin.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from robotrial.actions.evidence import Evidence
+from robotrial.actions.images import ImageTransform
+from robotrial.actions.matching import contradictions, grippers_by_name, unconvertible
+from robotrial.actions.normalization import MODE_FIELDS, Normalization, Normalizer
+from robotrial.actions.player import Player
+from robotrial.actions.presets import PRESETS, Preset
+from robotrial.core.errors import ConfigError
+from robotrial.core.policy import Observation
+from robotrial.core.spec import Spec
+
+_SENDS_ONLY_NORMALIZED = ("starvla-1", "starvla-2")
+
+
+@dataclass(frozen=True, eq=False)
+class Conventions:
+    """The settled steps. `preset` has no name if it was made from a spec; `origins` are words, by choice."""
+
+    env: Spec
+    preset: Preset
+    unnorm_key: str | None
+    action_normalizer: Normalizer | None
+    state_normalizer: Normalizer | None
+    origins: Mapping[str, str]
+
+    @property
+    def spec(self) -> Spec:
+        """The policy's side. Its `cameras` are the ones to draw."""
+        return self.preset.spec
+
+    def prepare(self, observation: Observation) -> Observation:
+        """What the policy is shown, from an observation that has at least its cameras."""
+        transform, cameras, state = self._image_transform, self.spec.cameras, None
+        if self.spec.state and observation.state is not None:
+            state = observation.state[self._state_columns]
+            if self.state_normalizer is not None:
+                state = self.state_normalizer.normalize(state).astype(np.float32)
+        return replace(
+            observation,
+            images={camera: transform(observation.images[camera]) for camera in cameras},
+            depth_m={
+                name: transform.orient(depth)
+                for name, depth in observation.depth_m.items()
+                if name in cameras
+            },
+            state=state,
+        )
+
+    def player(self) -> Player:
+        """A new player, for one episode."""
+        return Player(self.preset, self.env, self.action_normalizer)
+
+    def settings(self) -> dict[str, Any]:
+        """All that changes results, as plain JSON values."""
+        preset, actions, state = self.preset, self.action_normalizer, self.state_normalizer
+        settings = {
+            "preset": preset.name or None,
+            "spec": preset.spec,
+            "images": self._image_transform if preset.spec.cameras else None,
+            "unnorm_key": self.unnorm_key,
+            "normalization": actions and actions.normalization,
+            "action_statistics": actions and actions.statistics,
+            "state_statistics": state and state.statistics,
+            "absolute": preset.absolute,
+            "schedule": preset.schedule,
+            "ensemble": preset.ensemble,
+            "gripper": preset.gripper,
+        }
+        return msgspec.json.decode(msgspec.json.encode(settings))
+
+    def describe(self) -> dict[str, str]:
+        """A short sentence for each topic, with where the choice came from."""
+        preset, spec, origins = self.preset, self.spec, self.origins
+        state = ", ".join(spec.state) + ("; normalised as the actions are" if self.state_normalizer else "")
+        images = f"{', '.join(spec.cameras)}: {self._image_transform.describe()}{origins['images']}"
+        policy_grippers = grippers_by_name(spec)
+        topics = {
+            "preset": f"{preset.name or 'none'} ({origins['preset']})",
+            "images": images if spec.cameras else "none",
+            "state": state or "none",
+            "actions": self._describe_normalization(),
+            "statistics": self.unnorm_key and f"{self.unnorm_key} ({origins['key']})",
+            "targets": preset.absolute and preset.absolute.describe(),
+            "order": spec.action.names != self.env.action.names
+            and f"reordered as {', '.join(self.env.action.names)}",
+            "chunks": preset.schedule.describe() + origins["rows"],
+            "ensemble": preset.ensemble and preset.ensemble.describe(),
+            "gripper": "; ".join(
+                dict.fromkeys(
+                    preset.gripper.describe(policy_grippers[name], gripper)
+                    for name, gripper in grippers_by_name(self.env).items()
+                )
+            ),
+        }
+        return {topic: sentence for topic, sentence in topics.items() if sentence}
+
+    def _describe_normalization(self) -> str:
+        if self.action_normalizer is None:
+            return "the policy's `actions` are not rescaled"
+        normalization = self.action_normalizer.normalization
+        rule = {
+            "starvla_client": "StarVLA's client",
+            "starvla_server": "StarVLA's server",
+            "openpi": "openpi",
+        }
+        return (
+            f"`normalized_actions` are un-normalised by {normalization.mode} (from {self.origins['mode']}), "
+            f"as {rule[normalization.rule]} does; `actions`, if sent, are used instead and not rescaled"
+        )
+
+    @cached_property
+    def _image_transform(self) -> ImageTransform:
+        size = None if self.spec.image_size == self.env.image_size else self.spec.image_size
+        return ImageTransform(
+            self.env.image_orientation, self.spec.image_orientation, size, self.preset.resize
+        )
+
+    @cached_property
+    def _state_columns(self) -> np.ndarray:
+        return np.array([self.env.state.index(name) for name in self.spec.state])
+
+
+def resolve_conventions(
+    env: Spec,
+    *,
+    preset: str | Preset | None = None,
+    policy: Spec | None = None,
+    greeting: Mapping[str, Any] | None = None,
+    dialect: str | None = None,
+    checkpoint: Path | None = None,
+    unnorm_key: str | None = None,
+    norm_mode: str | None = None,
+) -> Conventions:
+    """Settle the steps between `env` and a policy, or raise ConfigError saying what is missing or differs.
+
+    `policy` is the spec that the policy declares, if any. `greeting` and `dialect` are None for a local one.
+    """
+    if dialect == "starvla":  # Generation 1 or 2: they greet alike, and their conventions are the same.
+        dialect = "starvla-2"
+    evidence = Evidence(greeting, dialect, checkpoint)
+    chosen, preset_origin = evidence.choose_preset(preset, policy, env)
+    _refuse_mismatches(chosen, policy, env, evidence)
+    key, key_origin = evidence.choose_key(unnorm_key)
+    mode, mode_origin = evidence.choose_mode(norm_mode, chosen)
+    origins = {"preset": preset_origin, "key": key_origin, "mode": mode_origin, "images": "", "rows": ""}
+
+    if dialect in chosen.resize_by_dialect:
+        chosen = replace(chosen, resize=chosen.resize_by_dialect[dialect])
+        origins["images"] = " (as this server's own client does)"
+    if chosen.family == "starvla" and chosen.schedule.rows is None and evidence.training.chunk_rows:
+        schedule = replace(chosen.schedule, rows=evidence.training.chunk_rows, allow_shorter=True)
+        chosen = replace(chosen, schedule=schedule)
+        origins["rows"] = f" (from {evidence.rows_origin})"
+    if norm_mode is not None and (evidence.checkpoint is None or dialect == "openpi"):
+        raise ConfigError(
+            "--norm-mode applies only to normalised actions, with the statistics from --checkpoint. "
+            "Leave it out if the policy un-normalises, as openpi and generation 3 StarVLA servers do."
+        )
+    normalizers = _normalizers(chosen, replace(chosen.normalization, mode=mode), key, evidence)
+    return Conventions(env, chosen, None if dialect == "openpi" else key, *normalizers, origins)
+
+
+def _refuse_mismatches(preset: Preset, declared: Spec | None, env: Spec, evidence: Evidence) -> None:
+    found = unconvertible(preset, env)
+    remedy = "Use a policy that was made for this environment."
+    if preset.name:
+        remedy = f"Check the model, or choose another --preset: {', '.join(PRESETS)}."
+    size, mixture = evidence.training.image_size, evidence.mixture
+    shown_size = preset.spec.image_size or env.image_size
+    if preset.spec.cameras and size and shown_size and size != shown_size:
+        found.append(
+            f"image_size: the policy would be shown {shown_size}, but {evidence.size_origin} says {size}"
+        )
+        if declared is None and mixture and mixture.preset:
+            remedy = "Leave out --preset to follow how the model was trained."
+    if declared is not None:
+        if preset.name and (contradicted := contradictions(declared, preset)):
+            found += contradicted
+            remedy = "Leave out --preset: this policy declares its own conventions."
+    else:
+        if preset.family and evidence.family and preset.family != evidence.family:
+            found.append(f"server: the preset is for {preset.family}, but the server is {evidence.family}'s")
+        if PRESETS.get(preset.name) is preset and mixture and mixture.preset != preset.name:
+            needs = f"needs {mixture.preset}" if mixture.preset else "has no preset"
+            found.append(f"training data: {evidence.mix_origin} is from {mixture.origin}, and {needs}")
+    if found:
+        subject = f"With preset {preset.name}, conventions" if preset.name else "Conventions"
+        raise ConfigError("\n".join([f"{subject} do not match:", *(f"  {line}" for line in found), remedy]))
+
+
+def _normalizers(
+    preset: Preset, normalization: Normalization, key: str | None, evidence: Evidence
+) -> tuple[Normalizer | None, Normalizer | None]:
+    """For actions and for the state; None where none is needed."""
+    checkpoint, dialect, mode = evidence.checkpoint, evidence.dialect, normalization.mode
+    if checkpoint is None or key is None:
+        if dialect in _SENDS_ONLY_NORMALIZED:
+            reason = "StarVLA servers of generations 1 and 2 send normalised actions"
+        elif preset.normalize_state:
+            reason = f"Preset {preset.name} normalises the state"
+        else:
+            return None, None
+        raise ConfigError(
+            f"{reason}, so the training statistics are needed. "
+            "Pass --checkpoint with the model's run folder, or its dataset_statistics.json."
+        )
+    if not preset.normalize_state and (dialect == "openpi" or (dialect == "starvla-3" and mode is None)):
+        return None, None
+    if mode is None:
+        raise ConfigError(
+            "A checkpoint does not record how its actions were normalised, and neither its data_mix nor the "
+            f"preset tells. Pass --norm-mode with one of: {', '.join(MODE_FIELDS)}. "
+            "(openpi uses mean_std for pi0 and q99 for its other models.)"
+        )
+    width, state_width = len(preset.spec.action.names), len(preset.spec.state)
+    actions = Normalizer(normalization, checkpoint.statistics(key, "action", mode, width), width)
+    if not preset.normalize_state:
+        return actions, None
+    statistics = checkpoint.statistics(key, "state", mode, state_width)
+    return actions, Normalizer(Normalization(normalization.rule, mode), statistics, state_width)

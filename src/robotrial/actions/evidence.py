@@ -1,0 +1,145 @@
+"""Choosing the preset, the statistics' key and the mode from what is known, with where each came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from robotrial.actions.checkpoint import Checkpoint, Rows, Training, read_checkpoint
+from robotrial.actions.matching import contradictions
+from robotrial.actions.mixtures import find_mixture
+from robotrial.actions.normalization import MODE_FIELDS, Normalization, NormMode
+from robotrial.actions.presets import PRESETS, Preset, get_preset
+from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.core.spec import Spec
+
+_MODE_NAMES: dict[str, NormMode] = {**{mode: mode for mode in MODE_FIELDS}, "quantile": "q99"}
+
+
+@dataclass(frozen=True)
+class _Greeting:
+    """The part of a generation 3 StarVLA greeting that bears on conventions."""
+
+    action_chunk_size: Rows | None = None
+    available_unnorm_keys: tuple[str, ...] | None = None
+    default_unnorm_key: str | None = None
+    training_data_mix: str | None = None
+    training_obs_image_size: tuple[Rows, Rows] | None = None
+
+
+class Evidence:
+    """What the server and the checkpoint say. Each choice is returned with its origin, in words."""
+
+    def __init__(
+        self, greeting: Mapping[str, Any] | None, dialect: str | None, checkpoint: Path | None
+    ) -> None:
+        self.dialect = dialect
+        # Our own server belongs to no family: it serves any model.
+        self.family = dialect.partition("-")[0] if dialect and dialect != "robotrial" else None
+        self.checkpoint: Checkpoint | None = None if checkpoint is None else read_checkpoint(Path(checkpoint))
+        try:
+            # An openpi greeting is free-form, so its keys mean nothing here.
+            told = greeting if greeting and dialect != "openpi" else {}
+            known = {key: told[key] for key in _Greeting.__dataclass_fields__ if key in told}
+            self._greeting = msgspec.convert(msgspec.to_builtins(known, enc_hook=_plain), _Greeting)
+        except (msgspec.ValidationError, TypeError) as error:
+            raise ConfigError(f"The server's greeting is unusable: {error}. Check its config.yaml.") from None
+
+        saved = self.checkpoint.training if self.checkpoint else Training()
+        served_mix = self._greeting.training_data_mix
+        if served_mix and saved.data_mix and served_mix != saved.data_mix:
+            raise ConfigError(
+                f"The server's model was trained on data_mix {served_mix!r}, but --checkpoint on "
+                f"{saved.data_mix!r}. Pass the checkpoint that is being served."
+            )
+        self.training = Training(
+            data_mix=served_mix or saved.data_mix,
+            image_size=self._greeting.training_obs_image_size or saved.image_size,
+            chunk_rows=self._greeting.action_chunk_size or saved.chunk_rows,
+            framework=saved.framework,
+        )
+        self.mixture = find_mixture(self.training)
+        self.rows_origin = _teller(self._greeting.action_chunk_size)
+        self.size_origin = _teller(self._greeting.training_obs_image_size)
+        self.mix_origin = f"data_mix {self.training.data_mix!r} in {_teller(served_mix)}"
+
+    def choose_preset(
+        self, named: str | Preset | None, declared: Spec | None, env: Spec
+    ) -> tuple[Preset, str]:
+        if named is not None:
+            return get_preset(named) if isinstance(named, str) else named, "from --preset"
+        if self.mixture and self.mixture.preset:
+            implied = get_preset(self.mixture.preset)
+            if declared is None and self.training.image_size:
+                implied = replace(implied, spec=replace(implied.spec, image_size=self.training.image_size))
+            if declared is None or not contradictions(declared, implied):
+                return implied, f"from {self.mix_origin}"
+        if declared is not None:
+            normalization = self.mixture.normalization if self.mixture else Normalization()
+            if self.checkpoint and self.checkpoint.family == "openpi":
+                normalization = Normalization("openpi")
+            # The mode is left for `choose_mode`, which says where it came from.
+            return Preset(
+                "", declared, normalization=replace(normalization, mode=None)
+            ), "the policy declares its own spec"
+        if self.dialect is None and self.checkpoint is None:
+            return Preset("", env), (
+                "the policy declares nothing, so it is shown the environment's own observations "
+                "and its `actions` are played as they are"
+            )
+        teller = "The server" if self.dialect else "The checkpoint"
+        mix = f", and no preset is known for {self.mix_origin}" if self.training.data_mix else ""
+        raise ConfigError(
+            f"{teller} does not say which cameras, flips and gripper sign the model expects{mix}. "
+            f"Pass --preset with one of: {', '.join(PRESETS)}."
+        )
+
+    def choose_key(self, named: str | None) -> tuple[str | None, str]:
+        """The dataset whose statistics apply. It must be known to both the server and the checkpoint."""
+        offers = {
+            "the server": self._greeting.available_unnorm_keys or (),
+            "the checkpoint": tuple(self.checkpoint.datasets) if self.checkpoint else (),
+        }
+        offers = {owner: keys for owner, keys in offers.items() if keys}
+        key, origin = named, "--unnorm-key"
+        if key is None:
+            key, origin = self._greeting.default_unnorm_key, "the server's default"
+        for owner, keys in offers.items():
+            if key is None and len(keys) > 1:
+                raise ConfigError(
+                    f"There are statistics for several datasets in {owner}. "
+                    f"Pass --unnorm-key with one of: {', '.join(keys)}."
+                )
+            if key is None:
+                key, origin = keys[0], f"the only one in {owner}"
+            if key not in keys:
+                raise ConfigError(
+                    f"The key {key!r} ({origin}) has no statistics in {owner}. "
+                    f"Pass --unnorm-key with one of: {', '.join(keys)}."
+                )
+        if named is not None and not offers and self.family == "openpi":
+            raise ConfigError("An openpi server chooses its own statistics. Leave out --unnorm-key.")
+        return key, origin
+
+    def choose_mode(self, named: str | None, preset: Preset) -> tuple[NormMode | None, str]:
+        if named is not None:
+            mode = _MODE_NAMES.get(named.lower().replace("-", "_"))
+            if mode is None:
+                raise unknown_name("normalisation mode", named, MODE_FIELDS)
+            return mode, "--norm-mode"
+        if self.mixture and self.mixture.normalization.mode:
+            return self.mixture.normalization.mode, self.mix_origin
+        return preset.normalization.mode, "the preset"
+
+
+def _teller(greeted: object) -> str:
+    return "the server's greeting" if greeted else "the checkpoint's config.yaml"
+
+
+def _plain(value: Any) -> Any:
+    """A greeting may hold NumPy's scalars and arrays."""
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"it holds a {type(value).__name__}")
+    return value.tolist()
