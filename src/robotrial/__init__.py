@@ -7,14 +7,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from robotrial.api.evaluate import evaluate as evaluate
+    from robotrial.api.suites import list_suites as list_suites
+    from robotrial.api.suites import load_suite as load_suite
+    from robotrial.evaluation.runner import Listener as Listener
+    from robotrial.evaluation.scores import Summary as Summary
     from robotrial.render.renderer import Renderer as Renderer
     from robotrial.wire.client import WebsocketClientPolicy as WebsocketClientPolicy
 
 _HOMES = {
+    "evaluate": "api.evaluate",
+    "list_suites": "api.suites",
+    "load_suite": "api.suites",
+    "Listener": "evaluation.runner",
+    "Summary": "evaluation.scores",
     "Renderer": "render.renderer",
     "WebsocketClientPolicy": "wire.client",
 }
-__all__ = sorted(_HOMES)
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,32 @@
+"""Argument parsing and printing. Commands import what they need when they run, so that `--help` is quick."""
+
+import logging
+import sys
+
+import typer
+
+from robotrial.cli.eval import eval_
+from robotrial.cli.list import list_
+from robotrial.cli.serve import serve
+from robotrial.core.errors import ConfigError, RobotrialError
+
+app = typer.Typer(
+    help="Put a robot policy on trial.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("eval")(eval_)
+app.command("list")(list_)
+app.command("serve")(serve)
+
+
+def main() -> None:
+    """Exit with 0 when the job ran to its end, 1 when it or any episode failed, and 2 for bad input."""
+    logging.basicConfig(format="%(levelname)s: %(message)s")
+    try:
+        app(prog_name="robotrial")
+    except RobotrialError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, ConfigError) else 1)

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+from zipfile import BadZipFile
 
 import msgspec
 import numpy as np
@@ -142,8 +143,11 @@ def open_run(root: Path, run: Run) -> Iterator[RunFolder]:
 
 
 def load_trajectory(path: Path) -> Trajectory:
-    with np.load(path) as arrays:
-        return Trajectory(**arrays)
+    try:
+        with np.load(path) as arrays:
+            return Trajectory(**arrays)
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
+        raise ConfigError(f"Cannot read {path}: {error}. Restore it, or use --videos none.") from None
 
 
 @contextmanager

@@ -109,7 +109,9 @@ class Interleaver:
         # With one episode at a time there is nothing to overlap, and a thread would only cost.
         return self._policy_thread.submit(ask).result if self._contest.max_in_flight > 1 else ask
 
-    def _ask(self, policy: Policy, ended: list[StreamId], observations: Sequence[Observation]) -> list[Answer]:
+    def _ask(
+        self, policy: Policy, ended: list[StreamId], observations: Sequence[Observation]
+    ) -> list[Answer]:
         for stream in ended:
             policy.reset(stream)
         return self._asker.ask(policy, observations)

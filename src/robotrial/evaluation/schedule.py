@@ -1,4 +1,4 @@
-"""Which worker gets which episode. It changes only the speed: an episode is the same wherever it is played."""
+"""Which worker gets which episode. Only the speed depends on it: an episode is the same anywhere."""
 
 from collections import Counter, deque
 from collections.abc import Hashable, Iterable

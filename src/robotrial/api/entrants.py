@@ -1,0 +1,87 @@
+"""Turning POLICY into what each worker needs in order to ask it."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from robotrial.actions.conventions import Conventions, resolve_conventions
+from robotrial.core.env import Suite
+from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.core.policy import Policy
+from robotrial.core.spec import Spec
+from robotrial.models.builtin import BUILTIN_NAMES, make_builtin
+from robotrial.models.loading import load_policy
+from robotrial.wire.remote import RemotePolicy
+from robotrial.wire.server import PolicyServer
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A policy that is ready for trial. `name` says which model it is, and never where it runs.
+
+    With no `make_policy` it is the suite's expert. A limit of None is no limit.
+    """
+
+    name: str
+    conventions: Conventions
+    make_policy: Callable[[], Policy] | None
+    address: str | None = None
+    in_worker: bool = False
+    stateful: bool = False
+    max_batch: int | None = None
+    max_streams: int | None = None
+
+
+@contextmanager
+def enter(policy: object, suite: Suite, timeout_s: float, **hints: Any) -> Iterator[Entrant]:
+    """Reach or load `policy` and settle its conventions. `hints` are the preset, checkpoint, key and mode."""
+    if isinstance(policy, str) and "://" in policy:
+        yield _remote(policy, suite, timeout_s, hints)
+    elif isinstance(policy, str) and policy.isidentifier():
+        yield _builtin(policy.lower(), suite)
+    else:
+        # The model loads once, here, and the workers reach it as they would any server.
+        local, api_key = load_policy(policy), secrets.token_hex()
+        with PolicyServer(local, api_key=api_key) as server:
+            entrant = _remote(server.url, suite, timeout_s, hints, local_key=api_key)
+            yield replace(entrant, name=_name_of(policy), address=None)
+
+
+def _remote(
+    url: str, suite: Suite, timeout_s: float, hints: dict[str, Any], local_key: str | None = None
+) -> Entrant:
+    connect = partial(RemotePolicy, url, timeout_s=timeout_s, api_key=local_key)
+    with closing(connect()) as remote:
+        if not local_key:
+            hints = {**hints, "greeting": remote.greeting, "dialect": remote.dialect}
+        conventions = resolve_conventions(suite.spec, policy=remote.spec, **hints)
+        return Entrant(
+            name=remote.model_name or f"{remote.dialect} server",
+            conventions=conventions,
+            make_policy=partial(connect, unnorm_key=conventions.unnorm_key),
+            address=url,
+            stateful=remote.stateful,
+            max_batch=remote.max_batch,
+            max_streams=remote.max_streams,
+        )
+
+
+def _builtin(name: str, suite: Suite) -> Entrant:
+    if name not in (*BUILTIN_NAMES, "expert"):
+        forms = ["expert", *BUILTIN_NAMES, "ws://host:port", "module:Class", "file.py:Class"]
+        raise unknown_name("policy", name, forms)
+    if name == "expert" and not suite.has_expert:
+        raise ConfigError(f"{suite.name} has no expert. Try libero_object, or another --policy.")
+    make_policy = None if name == "expert" else partial(make_builtin, name, suite.spec, suite.seed)
+    conventions = resolve_conventions(suite.spec, policy=Spec(suite.spec.action))
+    return Entrant(name, conventions, make_policy, in_worker=True)
+
+
+def _name_of(policy: object) -> str:
+    if isinstance(policy, str):
+        return Path(policy).name
+    return policy.__name__ if isinstance(policy, type) else type(policy).__name__

@@ -1,0 +1,149 @@
+"""Score a policy on a suite."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any, get_args
+
+from robotrial.api.entrants import Entrant, enter
+from robotrial.api.suites import choose_tasks, load_suite, plan_task
+from robotrial.core.env import PhysicsName, RendererName, Suite
+from robotrial.core.errors import ConfigError, StorageError, unknown_name
+from robotrial.evaluation.folder import RunFolder, open_run
+from robotrial.evaluation.interleave import Contest
+from robotrial.evaluation.machine import default_workers
+from robotrial.evaluation.pool import Pool
+from robotrial.evaluation.run import FORMAT, Run
+from robotrial.evaluation.runner import Listener, film_episodes, play_episodes
+from robotrial.evaluation.scores import Summary
+from robotrial.evaluation.videos import VideoChoice
+from robotrial.report.page import render_report
+
+
+def evaluate(
+    suite: str | Suite,
+    policy: object,
+    out: str | PathLike[str],
+    *,
+    tasks: Sequence[str | int] = (),
+    episodes: int | None = None,
+    first_episode: int = 0,
+    max_steps: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    preset: str | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+    unnorm_key: str | None = None,
+    norm_mode: str | None = None,
+    timeout_s: float = 120.0,
+    max_batch: int | None = None,
+    renderer: RendererName = "cpu",
+    physics: PhysicsName = "fast",
+    videos: VideoChoice = "some",
+    listener: Listener | None = None,
+) -> Summary:
+    """Play `policy` on `suite`, keep the results in the folder `out`, and return the score.
+
+    `suite` is `SUITE[:TASK,...]`, or a Suite, which then carries its own seed, physics and renderer. `policy`
+    is as on the command line, or a class or an instance. Calling again with the same `out` resumes the run.
+    Episodes that end in an error are counted in the summary; only a fault that stops the run is raised.
+    """
+    _check_counts(1, episodes=episodes, max_steps=max_steps, workers=workers, max_batch=max_batch)
+    _check_counts(0, first_episode=first_episode, seed=seed)
+    _check_choice("renderer", renderer, RendererName)
+    _check_choice("physics", physics, PhysicsName)
+    _check_choice("choice of videos", videos, VideoChoice)
+    if isinstance(suite, str):
+        name, _, named_tasks = suite.partition(":")
+        tasks = [*tasks, *filter(str.strip, named_tasks.split(","))]
+        suite = load_suite(name, seed=seed, physics=physics, renderer=renderer)
+    plan = tuple(plan_task(task, episodes, first_episode, max_steps) for task in choose_tasks(suite, tasks))
+    checkpoint = None if checkpoint is None else Path(checkpoint).expanduser()
+    hints = {"preset": preset, "checkpoint": checkpoint, "unnorm_key": unnorm_key, "norm_mode": norm_mode}
+    listener = listener or Listener()
+
+    with enter(policy, suite, timeout_s, **hints) as entrant:
+        contest = _contest(suite, entrant, max_steps, max_batch)
+        workers = _worker_count(suite, entrant, workers)
+        run = Run(
+            format=FORMAT,
+            robotrial=version("robotrial"),
+            settings={
+                "suite": suite.name,
+                "policy": entrant.name,
+                "privileged": entrant.make_policy is None,
+                "seed": suite.seed,
+                "max_steps": max_steps,
+                "physics": suite.physics,
+                "renderer": suite.renderer,
+                "conventions": entrant.conventions.settings(),
+            },
+            options={
+                "address": entrant.address,
+                "checkpoint": checkpoint and str(checkpoint),
+                "workers": workers,
+                "max_batch": contest.max_batch,
+                "timeout_s": timeout_s,
+                "videos": videos,
+            },
+            versions=dict(suite.versions),
+            env_spec=suite.spec,
+            policy_spec=entrant.conventions.spec,
+            conventions={**_policy_in_words(entrant, hints), **suite.rules},
+            tasks=plan,
+        )
+        with open_run(Path(out).expanduser(), run) as folder, closing(Pool(suite, workers)) as pool:
+            try:
+                play_episodes(pool, contest, folder, listener)
+                _publish(folder)  # The score should not wait for the videos.
+                film_episodes(pool, folder, videos, listener)
+            except BaseException:
+                with suppress(StorageError):  # The first fault is the one to report.
+                    listener.stopped(_publish(folder))
+                raise
+            return _publish(folder)
+
+
+def _contest(suite: Suite, entrant: Entrant, max_steps: int | None, max_batch: int | None) -> Contest:
+    contest = partial(Contest, suite, entrant.conventions, entrant.make_policy, max_steps)
+    if entrant.in_worker or entrant.stateful:
+        return contest(max_batch=1, max_in_flight=1)
+    batch = min(limit for limit in (max_batch, entrant.max_batch, (suite.max_envs + 1) // 2) if limit)
+    return contest(max_batch=batch, max_in_flight=min(2 * batch, suite.max_envs))
+
+
+def _worker_count(suite: Suite, entrant: Entrant, asked: int | None) -> int:
+    # A model with state is loaded again for each episode in flight, which memory may not allow.
+    workers = asked or (1 if entrant.stateful else default_workers(suite.worker_memory_bytes))
+    return min(workers, entrant.max_streams or workers)
+
+
+def _policy_in_words(entrant: Entrant, hints: Mapping[str, Any]) -> dict[str, str]:
+    if not entrant.in_worker:
+        return entrant.conventions.describe()
+    words = "built in: it is shown no images, and acts in the benchmark's own conventions"
+    if entrant.make_policy is None:
+        words += "; privileged, since it reads the simulator's state"
+    if unused := [f"--{name.replace('_', '-')}" for name, hint in hints.items() if hint]:
+        words += f"; so {', '.join(unused)} has no effect"
+    return {"policy": words}
+
+
+def _publish(folder: RunFolder) -> Summary:
+    summary = folder.write_summary()
+    folder.write("report.html", render_report(folder, summary))
+    return summary
+
+
+def _check_counts(least: int, **counts: int | None) -> None:
+    for name, count in counts.items():
+        if count is not None and (not isinstance(count, int) or count < least):
+            raise ConfigError(f"{name} is {count!r}, but must be a whole number of at least {least}.")
+
+
+def _check_choice(kind: str, choice: str, literal: Any) -> None:
+    if choice not in get_args(literal):
+        raise unknown_name(kind, choice, get_args(literal))

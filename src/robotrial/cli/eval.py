@@ -1,0 +1,73 @@
+"""robotrial eval"""
+
+import signal
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from robotrial.core.errors import RobotrialError
+
+
+def eval_(
+    suite: Annotated[
+        str, Argument(metavar="SUITE[:TASK,...]", help="Such as libero_spatial, or libero_goal:0,3.")
+    ],
+    policy: Annotated[
+        str, Option(help="ws://host:port, module:Class, file.py:Class, expert, idle or random.")
+    ],
+    out: Annotated[Path, Option(help="The run folder. Give the same one again to resume.")],
+    episodes: Annotated[int | None, Option(min=1, help="For each task. LIBERO's default is 50.")] = None,
+    first_episode: Annotated[int, Option(min=0, help="The number of each task's first episode.")] = 0,
+    max_steps: Annotated[int | None, Option(min=1, help="By default, the benchmark's own limit.")] = None,
+    seed: Annotated[int, Option(min=0, help="Decides what the stored starts leave open.")] = 0,
+    workers: Annotated[int | None, Option(min=1, help="By default one a core, as memory allows.")] = None,
+    preset: Annotated[
+        str | None, Option(help="The policy's conventions, such as starvla-libero or openpi-libero.")
+    ] = None,
+    checkpoint: Annotated[
+        Path | None, Option(help="The model's run folder or statistics, to un-normalise its actions.")
+    ] = None,
+    unnorm_key: Annotated[str | None, Option(help="Which of the checkpoint's statistics to use.")] = None,
+    norm_mode: Annotated[str | None, Option(help="min_max, q99 or mean_std.")] = None,
+    timeout: Annotated[float, Option(help="Seconds to wait for each reply.")] = 120.0,
+    max_batch: Annotated[int | None, Option(min=1, help="The most observations in one request.")] = None,
+    renderer: Annotated[Literal["cpu", "gl"], Option(help="gl is MuJoCo's own OpenGL.")] = "cpu",
+    physics: Annotated[Literal["fast", "stock"], Option(help="stock is the benchmark's own code.")] = "fast",
+    videos: Annotated[
+        Literal["none", "some", "all"], Option(help="some is one success and one failure a task.")
+    ] = "some",
+) -> None:
+    """Score a policy on a benchmark."""
+    from robotrial.api.evaluate import evaluate
+    from robotrial.cli.progress import ProgressDisplay
+
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        with ProgressDisplay(out) as display:
+            summary = evaluate(
+                suite,
+                policy,
+                out,
+                episodes=episodes,
+                first_episode=first_episode,
+                max_steps=max_steps,
+                seed=seed,
+                workers=workers,
+                preset=preset,
+                checkpoint=checkpoint,
+                unnorm_key=unnorm_key,
+                norm_mode=norm_mode,
+                timeout_s=timeout,
+                max_batch=max_batch,
+                renderer=renderer,
+                physics=physics,
+                videos=videos,
+                listener=display,
+            )
+    except KeyboardInterrupt:
+        raise RobotrialError("The run was interrupted.") from None
+    display.show_result(summary)
+    if summary.errors:
+        raise Exit(1)

@@ -1,0 +1,87 @@
+"""The two phases of a run, playing episodes and filming them afterwards, from both ends of the pipe."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from robotrial.core.episode import Episode, EpisodeId
+from robotrial.core.errors import RobotrialError
+from robotrial.evaluation.envs import EnvShelf
+from robotrial.evaluation.folder import RunFolder, RunPaths, load_trajectory, saving
+from robotrial.evaluation.interleave import Contest, Interleaver
+from robotrial.evaluation.pool import Pool
+from robotrial.evaluation.run import Run
+from robotrial.evaluation.scores import Summary
+from robotrial.evaluation.videos import VideoChoice, choose_videos, frames, write_video
+from robotrial.evaluation.worker import Take
+
+
+class Listener:
+    """Hears how a run goes. Override what you need."""
+
+    def started(self, run: Run, kept: list[Episode]) -> None:
+        """The run is about to play. `kept` are the finished episodes of an earlier start."""
+
+    def played(self, episode: Episode) -> None:
+        """An episode is on disk."""
+
+    def filmed(self, done: int, total: int) -> None:
+        """So many videos are drawn."""
+
+    def stopped(self, summary: Summary) -> None:
+        """The run is ending early, with this much saved."""
+
+
+@dataclass(frozen=True)
+class _Filmed:
+    id: EpisodeId
+
+
+def play_episodes(pool: Pool, contest: Contest, folder: RunFolder, listener: Listener) -> None:
+    """Play the episodes that `folder` lacks, or holds as errors."""
+    instructions = {task.name: task.instruction for task in folder.run.tasks}
+
+    def keep(episode: Episode) -> None:
+        folder.add(episode)
+        listener.played(episode)
+
+    def lose(lost: EpisodeId, reason: str) -> None:
+        keep(Episode(lost.task, lost.variant, lost.number, "error", 0, instructions[lost.task], error=reason))
+
+    listener.started(folder.run, [each for each in folder.episodes.values() if each.outcome != "error"])
+    pool.run(partial(_play, contest), folder.unfinished(), keep, lose)
+
+
+def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: Listener) -> None:
+    """Draw the chosen videos that `folder` lacks."""
+    chosen = choose_videos(folder.episodes.values(), choice)
+    missing = [episode for episode in chosen if not folder.paths.video(episode).exists()]
+    done: list[_Filmed] = []
+
+    def count(filmed: _Filmed) -> None:
+        done.append(filmed)
+        listener.filmed(len(done), len(missing))
+
+    def fail(lost: EpisodeId, reason: str) -> None:
+        raise RobotrialError(f"The scores are saved, but the video of {lost.stream} is not. {reason}")
+
+    if missing:
+        listener.filmed(0, len(missing))
+        pool.run(partial(_film, folder.paths, folder.run.env_spec.action.control_hz), missing, count, fail)
+
+
+def _play(contest: Contest, shelf: EnvShelf, take: Take, finish: Callable[[Episode], None]) -> None:
+    Interleaver(contest, shelf, take, finish).run()
+
+
+def _film(
+    paths: RunPaths, rate_hz: float, shelf: EnvShelf, take: Take, finish: Callable[[_Filmed], None]
+) -> None:
+    while episode := take():
+        trajectory = load_trajectory(paths.trajectory(episode))
+        env = shelf.borrow(episode.task)
+        with saving(paths.video(episode)) as scratch:
+            write_video(scratch, frames(env, trajectory), rate_hz)
+        shelf.give_back(episode.task, env)
+        del env  # Or its task would stay in memory while the next is built.
+        finish(_Filmed(episode))
