@@ -11,16 +11,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from robotrial.benchmarks.libero.conventions import FULL_STEP_M, FULL_STEP_RAD
+from robotrial.benchmarks.libero.engine import compiled
 from robotrial.benchmarks.libero.robot import ARM_JOINTS
 
 _STIFFNESS, _POSTURE_STIFFNESS = 150.0, 10.0
 _DAMPING, _POSTURE_DAMPING = 2 * math.sqrt(_STIFFNESS), 2 * math.sqrt(_POSTURE_STIFFNESS)
 _FINGER_SPEED = 0.01  # Of the half range, per physics step.
-
-compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 class Arm(NamedTuple):
@@ -113,8 +111,9 @@ def _rotation_matrix(rx: float, ry: float, rz: float) -> tuple[tuple[float, floa
     scale = math.sin(angle_rad / 2) / angle_rad if angle_rad else 0.0
     w = np.float32(math.cos(angle_rad / 2))
     x, y, z = np.float32(rx * scale), np.float32(ry * scale), np.float32(rz * scale)
-    stretch = np.float32(math.sqrt(2.0 / (w * w + x * x + y * y + z * z)))
-    w, x, y, z = w * stretch, x * stretch, y * stretch, z * stretch
+    stretch = math.sqrt(2.0 / np.float32(np.float64(w * w) + x * x + y * y + z * z))
+    w, x = np.float32(w * stretch), np.float32(x * stretch)
+    y, z = np.float32(y * stretch), np.float32(z * stretch)
     return (
         (1.0 - np.float64(y * y) - z * z, np.float64(x * y - z * w), np.float64(x * z + y * w)),
         (np.float64(x * y + z * w), 1.0 - np.float64(x * x) - z * z, np.float64(y * z - x * w)),

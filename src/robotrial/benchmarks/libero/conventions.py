@@ -1,6 +1,6 @@
 """What LIBERO's published evaluations agree on: the observations, the actions and the episode's length."""
 
-from robotrial.core.spec import ActionSpec, Gripper, Spec
+from robotrial.actions.environments import LIBERO_SPEC
 
 MUJOCO_VERSION = "3.3.2"
 IMAGE_SIZE = (256, 256)
@@ -17,21 +17,4 @@ MAX_STEPS = {
     "libero_90": 400,
 }
 
-SPEC = Spec(
-    action=ActionSpec(
-        names=("dx", "dy", "dz", "drx", "dry", "drz", "gripper"),
-        mode="delta",
-        units=f"fraction of {FULL_STEP_M} m and {FULL_STEP_RAD} rad",
-        control_hz=20,
-        rotation="axis_angle",
-        grippers=(Gripper(6, open=OPEN, closed=CLOSED),),
-    ),
-    cameras=("agentview", "robot0_eye_in_hand"),
-    image_size=IMAGE_SIZE,
-    image_orientation="upright",
-    state=(
-        *("eef_x_m", "eef_y_m", "eef_z_m"),
-        *("eef_rx_rad", "eef_ry_rad", "eef_rz_rad"),
-        *("finger_left_m", "finger_right_m"),
-    ),
-)
+SPEC = LIBERO_SPEC

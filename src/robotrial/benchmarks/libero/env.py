@@ -37,7 +37,7 @@ def snapshot_dtype(task: SharedTask) -> np.dtype:
         "finger_command": (2,),
         "furniture": (len(task.furniture_bodies), 7),
         "site_alpha": (model.nsite,),
-        "asleep": (model.nbody,),
+        "asleep": (model.ntree,),
         "seen_qpos": (model.nq,),
         "seen_site_alpha": (model.nsite,),
         "seen_hand_m": (3,),
@@ -112,6 +112,7 @@ class LiberoEnv(ABC):
         self._place_furniture()
         self.sim.data._data.time = self._fields["time_s"][0]
         self.sim.model.site_rgba[:, 3] = self._fields["site_alpha"]
+        self.sim.data.warning.number[:] = 0  # MuJoCo reports only the first warning of each kind.
         for name in _DATA_FIELDS:
             getattr(self.sim.data, name)[:] = self._fields[name]
 

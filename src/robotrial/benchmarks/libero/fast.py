@@ -6,9 +6,11 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from robotrial.benchmarks.libero.contacts import Contacts
 from robotrial.benchmarks.libero.controller import Arm
 from robotrial.benchmarks.libero.env import LiberoEnv
 from robotrial.benchmarks.libero.robot import ARM_JOINTS
+from robotrial.benchmarks.libero.sleep import lull_still, mask_collisions, prepare_sleep
 from robotrial.benchmarks.libero.stepper import Seen, Simulation, control_step
 from robotrial.benchmarks.libero.task import SharedTask
 
@@ -48,15 +50,23 @@ class FastEnv(LiberoEnv):
             data.xquat[robot.hand_body],
         )
         self._seen = Seen(*(fields[f"seen_{name}"] for name in Seen._fields))
+        self._sleep = prepare_sleep(model, data, fields["asleep"])
+        self._contacts = Contacts(model, data, self._sleep)
         self._is_first = False
 
     @property
     def sim(self) -> Any:
         return self._sim
 
+    def restore(self, snapshot: np.ndarray) -> None:
+        super().restore(snapshot)
+        self._is_first = False
+        self._contacts.note_sleepers()
+
     def _start(self, start: np.ndarray, seed: int) -> None:
         model, data = self._model, self._data
         mujoco.mj_resetData(model, data)
+        mask_collisions(self._sleep)
         self._place_furniture()
         model.site_rgba[:] = self.task.model.site_rgba
         data.qpos[:ARM_JOINTS] = self._arm.home_rad
@@ -69,13 +79,16 @@ class FastEnv(LiberoEnv):
         self._judge()
 
     def _advance(self, action: np.ndarray) -> bool:
-        control_step(self._simulation, self._arm, self._seen, action, self._is_first)
+        control_step(self._simulation, self._arm, self._sleep, self._seen, action, self._is_first)
         self._is_first = False
-        return self._judge()
+        success = self._judge()
+        if lull_still(self._sleep, self._contacts.current()):
+            self._contacts.note_sleepers()
+        return success
 
     def _judge(self) -> bool:
         problem = self.task.problem
-        problem.sim = self._sim
+        problem.sim, problem.check_contact = self._sim, self._contacts.touch
         success = problem._check_success()
         problem._post_process()
         return success

@@ -29,7 +29,9 @@ def physics_model(xml: str) -> mujoco.MjModel:
     meshes = {geom.get("mesh") for geom in root.iter("geom")}
     for assets in root.iter("asset"):
         assets[:] = [asset for asset in assets if asset.tag != "mesh" or asset.get("name") in meshes]
-    return load_model(ElementTree.tostring(root, encoding="unicode"))
+    model = load_model(ElementTree.tostring(root, encoding="unicode"))
+    model.opt.jacobian = mujoco.mjtJacobian.mjJAC_SPARSE  # A contact involves few of the scene's joints.
+    return model
 
 
 class Cameras:

@@ -4,9 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robotrial.benchmarks.libero.controller import Arm, compiled, drive_arm, drive_fingers, set_goal
-from robotrial.benchmarks.libero.engine import mj_step1, mj_step2
+from robotrial.benchmarks.libero.controller import Arm, drive_arm, drive_fingers, set_goal
+from robotrial.benchmarks.libero.engine import (
+    compiled,
+    mj_checkAcc,
+    mj_Euler,
+    mj_fwdAcceleration,
+    mj_fwdActuation,
+    mj_fwdConstraint,
+    mj_step1,
+)
 from robotrial.benchmarks.libero.robot import ARM_JOINTS
+from robotrial.benchmarks.libero.sleep import Sleep, hold_sleepers, wake_pushed
 
 PHYSICS_STEPS = 25
 _SEEN_STEP = 23
@@ -35,7 +44,9 @@ class Seen(NamedTuple):
 
 
 @compiled
-def control_step(sim: Simulation, arm: Arm, seen: Seen, action: np.ndarray, is_first: bool) -> None:
+def control_step(
+    sim: Simulation, arm: Arm, sleep: Sleep, seen: Seen, action: np.ndarray, is_first: bool
+) -> None:
     for step in range(PHYSICS_STEPS):
         mj_step1(sim.model, sim.data)
         if step == 0 and is_first:
@@ -53,7 +64,16 @@ def control_step(sim: Simulation, arm: Arm, seen: Seen, action: np.ndarray, is_f
             _copy(sim.qpos, seen.qpos)
             _copy(arm.hand_m, seen.hand_m)
             _copy(sim.hand_quat_wxyz, seen.hand_quat_wxyz)
-        mj_step2(sim.model, sim.data)
+        mj_fwdActuation(sim.model, sim.data)
+        while True:
+            hold_sleepers(sleep)
+            mj_fwdAcceleration(sim.model, sim.data)
+            mj_fwdConstraint(sim.model, sim.data)
+            if not wake_pushed(sleep):
+                break
+            mj_step1(sim.model, sim.data)
+        mj_checkAcc(sim.model, sim.data)
+        mj_Euler(sim.model, sim.data)
         if step == _SEEN_STEP:
             _copy(sim.qpos[ARM_JOINTS:], seen.fingers_m)
 
