@@ -93,8 +93,8 @@ class Checkpoint:
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    """Read a StarVLA run folder or an openpi checkpoint, given the folder, a file in it or its statistics."""
-    path = path.expanduser().absolute()  # Not resolved: a Hugging Face cache links files out of the run.
+    """Read a StarVLA run or an openpi checkpoint, given its folder, a file in it or its statistics."""
+    path = path.expanduser().absolute()  # Not resolved: a model cache links files out of the run.
     try:
         files = _statistics_files(path)
     except OSError as error:
@@ -113,13 +113,13 @@ def _statistics_files(path: Path) -> list[Path]:
     if path.is_file() and path.suffix.lower() == ".json":
         return [path]
     folder = path if path.is_dir() else path.parent
-    is_inside_run = folder != path or folder.name in ("checkpoints", "final_model", "params")
+    is_inside_run = folder.name in ("checkpoints", "final_model", "params")
     for run in (folder, folder.parent) if is_inside_run else (folder,):
         for pattern in (STARVLA_STATISTICS, OPENPI_STATISTICS, f"assets/**/{OPENPI_STATISTICS}"):
             if files := sorted(run.glob(pattern)):
                 return files
     raise ConfigError(
-        f"--checkpoint {path} has no {STARVLA_STATISTICS} (StarVLA) or assets/.../{OPENPI_STATISTICS} (openpi). "
+        f"--checkpoint {path} has no {STARVLA_STATISTICS} (StarVLA) or {OPENPI_STATISTICS} (openpi). "
         "Give the training run's folder, or the statistics file itself."
     )
 

@@ -35,6 +35,8 @@ class ImageTransform:
         """A contiguous (H, W, 3) uint8 picture, which is `image` itself if nothing changes."""
         if self.size is None or self.size == image.shape[:2]:
             return np.ascontiguousarray(self.orient(image))
+        if image.dtype != np.uint8 or image.shape[2:] != (3,) or not image.size:
+            raise ValueError(f"Only (H, W, 3) uint8 images can be resized, not {image.shape} {image.dtype}.")
         from robotrial.actions import resize  # Imports numba.
 
         resizer = {"pil_bilinear": resize.bilinear, "pad": resize.padded, "area": resize.area}[self.method]

@@ -27,7 +27,7 @@ _MIXTURES = {
             "LIBERO, prepared as openpi does", Normalization("starvla_server", "q99"), "starvla-pi05-libero"
         ),
         # These share LIBERO's robot and normalisation, but not its gripper sign.
-        ("calvin_task_D_D", "calvin_task_D_D_v3.0"): Mixture("CALVIN", _FRANKA),
+        ("calvin_task_D_D_v3.0",): Mixture("CALVIN", _FRANKA),
         ("vla_arena_L0_S", "vla_arena_L0_M", "vla_arena_L0_L"): Mixture("VLA-Arena", _FRANKA),
         ("bridge", "bridge_rt_1"): Mixture("Open X-Embodiment", Normalization("starvla_server", "q99", (6,))),
         ("robotwin", "robotwin_all", "robotwin_task1", "robotwin_task2", "arx_x5"): Mixture(

@@ -55,8 +55,6 @@ def area(image: np.ndarray, size: Size, flips: Flips) -> np.ndarray:
 def _run(
     image: np.ndarray, size: Size, flips: Flips, kind: str, gain: float = 1, bias: float = 0
 ) -> np.ndarray:
-    if image.dtype != np.uint8 or image.shape[2:] != (3,) or not image.size:
-        raise ValueError(f"Only (H, W, 3) uint8 images can be resized, not {image.shape} {image.dtype}.")
     plan = _plan(image.shape[:2], size, flips, kind)
     source = np.ascontiguousarray(image).reshape(len(image), -1)
     source.flags.writeable = False  # On this view only, so that one compiled version serves every input.
