@@ -40,6 +40,7 @@ def test_it_serves_and_stops_cleanly(stop):
 
 def test_a_killed_server_is_lost():
     with serving("idle", "--preset", "openpi-libero") as (process, url), closing(RemotePolicy(url)) as policy:
+        assert policy.model_name == "idle"
         assert policy.spec.action == get_preset("openpi-libero").spec.action
         assert policy.infer([observation()])[0].actions[0, 6] == -1
         process.kill()

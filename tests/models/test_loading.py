@@ -115,6 +115,26 @@ def test_bad_output(output, message):
         returning(output).infer([observation()])
 
 
+def test_tensors_are_detached_and_brought_to_the_cpu():
+    class Tensor:
+        """As much of torch's as is used: it gives no array while it has gradients, a device or bfloat16."""
+
+        def __init__(self, *obstacles):
+            self.obstacles = set(obstacles)
+
+        def __getattr__(self, name):
+            if name not in ("detach", "cpu", "float"):
+                raise AttributeError(name)
+            return lambda: Tensor(*self.obstacles - {name})
+
+        def numpy(self):
+            assert not self.obstacles
+            return np.ones((2, 7), np.float32)
+
+    (reply,) = returning(lambda: {"actions": [Tensor("detach", "cpu", "float")]}).infer([observation()])
+    assert reply.actions.tolist() == [[1] * 7] * 2
+
+
 def test_a_model_may_reuse_its_output_buffer():
     buffer = np.zeros((1, 2, 7))
     (reply,) = returning(lambda: {"actions": buffer}).infer([observation()])

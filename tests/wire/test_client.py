@@ -165,6 +165,38 @@ def test_bad_addresses(url):
     assert "secret" not in str(error.value)
 
 
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [
+        ("/data/runs/demo/checkpoints/1.pt", "demo/checkpoints/1.pt"),
+        (r"D:\runs\demo\checkpoints\1.pt", "demo/checkpoints/1.pt"),
+        ("/1.pt", "1.pt"),
+        (None, None),
+    ],
+)
+def test_the_model_is_named_by_the_end_of_its_path(path, name):
+    with (
+        answering_server(GENERATION_3 | {"ckpt_path": path}, None) as url,
+        closing(RemotePolicy(url)) as policy,
+    ):
+        assert policy.model_name == name
+
+
+def test_starvlas_server_for_openpi_models():
+    def answer(frame):
+        if not codec.decode(frame)["prompt"]:
+            return codec.encode({"ok": False, "type": "inference_result", "error": {"message": "empty"}})
+        return codec.encode({"ok": True, "data": {"actions": np.ones((5, 7))}})
+
+    with (
+        answering_server({"env": "starvla_openpi_server"}, answer) as url,
+        closing(RemotePolicy(url)) as policy,
+    ):
+        with pytest.raises(PolicyError, match="empty"):
+            policy.infer([observation("")])
+        assert (policy.infer([observation()])[0].actions.shape, policy.dialect) == ((5, 7), "openpi")
+
+
 def test_no_server():
     with pytest.raises(ServerLostError, match="Check that it is running"):
         RemotePolicy(f"ws://127.0.0.1:{free_port()}", connect_timeout_s=0.1)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from pathlib import Path
 
 from robotrial.actions.presets import get_preset
 from robotrial.core.errors import ConfigError, unknown_name
@@ -34,7 +35,15 @@ def serve(
         logger.warning(
             "StarVLA's generation 3 clients need the policy to have an action_chunk_size attribute."
         )
-    PolicyServer(loaded, host, port, find_api_key(api_key)).serve_forever(on_ready)
+    PolicyServer(loaded, host, port, find_api_key(api_key), name=_name(policy)).serve_forever(on_ready)
+
+
+def _name(policy: str | object) -> str:
+    """Without its folder, which is not the clients' business."""
+    if isinstance(policy, str):
+        return Path(policy).name
+    model_class = policy if isinstance(policy, type) else type(policy)
+    return f"{model_class.__module__}:{model_class.__qualname__}"
 
 
 def _resolve(policy: str | object, preset: str | None) -> Policy:

@@ -21,7 +21,7 @@ from websockets.exceptions import InvalidHandshake, InvalidStatus
 from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
 from robotrial.wire import address, codec
 from robotrial.wire.connection import Connection, open_socket
-from robotrial.wire.greeting import is_ours
+from robotrial.wire.greeting import is_ours, read_dialect, read_model_name
 
 _RETRY_EVERY_S = 0.25
 _RECONNECT_TIMEOUT_S = 3.0
@@ -97,7 +97,7 @@ class Channel:
             connection, greeting = self._connect(_RECONNECT_TIMEOUT_S, wait_for_start=False)
         except ConfigError as error:
             raise ServerLostError(str(error)) from None
-        if any(greeting.get(key) != self.greeting.get(key) for key in ("env", "ckpt_path")):
+        if any(read(greeting) != read(self.greeting) for read in (read_dialect, read_model_name)):
             connection.close()
             raise ServerLostError(f"The server at {self.url} was replaced by one with another model.")
         self._connection = connection

@@ -8,7 +8,7 @@ from robotrial.wire.address import format_url, parse_url
 from robotrial.wire.channel import Channel
 from robotrial.wire.dialects import starvla
 from robotrial.wire.dialects.chunks import ACTION_KEYS
-from robotrial.wire.greeting import Dialect, read_dialect
+from robotrial.wire.greeting import OPENPI_BRIDGE, Dialect, read_dialect
 
 _STARVLA_PORT = 10093
 
@@ -75,21 +75,21 @@ class WebsocketClientPolicy:
             envelope = self._channel.request(request)
             if self.dialect in ("starvla", "openpi") and "examples" in request:
                 envelope = self._settle_generation(request, envelope)
-        starvla.check_envelope(envelope)
-        data = envelope.get("data")
-        if not isinstance(data, dict):
-            return envelope
-        return _Result(envelope, data=_Result(data), **{key: data[key] for key in ACTION_KEYS if key in data})
+        return _result(envelope)
 
     def infer(self, obs: Mapping[str, Any]) -> dict[str, Any]:
         """Send an openpi server one observation as it is, and return its reply, with (T, A) `actions`."""
         if "batch_images" in obs:  # Generation 1 of StarVLA's client has a method of this name too.
             return self.predict_action(obs)
         reply = self._channel.request(obs)
-        if self.dialect == "openpi" and starvla.error_in(reply) and reply.get("type") == "inference_result":
+        is_starvla_error = starvla.error_in(reply) is not None and reply.get("type") == "inference_result"
+        if (
+            is_starvla_error
+            and self.dialect == "openpi"
+            and self._channel.greeting.get("env") != OPENPI_BRIDGE
+        ):
             self.dialect = "starvla"  # A StarVLA server that was given no greeting looks like openpi's.
-        starvla.check_envelope(reply)
-        return reply
+        return _result(reply)
 
     def reset(self, instruction: str | None = None, *, stream: str | None = None) -> None:
         """End an episode: our server forgets `stream`, or all of this client's. Peers' servers have no reset.
@@ -117,6 +117,16 @@ class WebsocketClientPolicy:
             self.dialect = "starvla-1"
             return self._channel.request(starvla.as_generation_1(request))
         return envelope
+
+
+def _result(reply: dict[str, Any]) -> dict[str, Any]:
+    """The reply, with any actions that are in StarVLA's envelope brought to the top."""
+    starvla.check_envelope(reply)
+    data = reply.get("data")
+    if not isinstance(data, dict):
+        return reply
+    actions = {key: data[key] for key in ACTION_KEYS if key in data}
+    return _Result(reply | actions | {"data": _Result(data)})
 
 
 def _url(host: str, port: int | None) -> str:

@@ -1,6 +1,7 @@
 """The map that a server sends first: ours, and what a client can tell from anyone's."""
 
 from collections.abc import Mapping
+from pathlib import PureWindowsPath
 from typing import Any, Literal
 
 import msgspec
@@ -14,6 +15,9 @@ OUR_KEY = "robotrial"
 
 FORMAT = 1
 
+OPENPI_BRIDGE = "starvla_openpi_server"
+"""The `env` of StarVLA's server for openpi's models: it takes openpi's request, and answers in an envelope."""
+
 Dialect = Literal["robotrial", "starvla", "starvla-1", "starvla-2", "starvla-3", "openpi"]
 """StarVLA's generations 1 and 2 greet alike, so they are plain "starvla" until the first reply."""
 
@@ -22,15 +26,17 @@ class Traits(msgspec.Struct, frozen=True):
     """What our server says of its policy. The defaults describe a peer's server."""
 
     format: int = FORMAT
+    name: str | None = None
     spec: Spec | None = None
     stateful: bool = False
     max_batch: int | None = None
     max_streams: int | None = None
 
 
-def traits_of(policy: Policy) -> Traits:
+def traits_of(policy: Policy, name: str | None = None) -> Traits:
     """Beyond `spec` these attributes are optional, and a policy that does not say is taken to have state."""
     return Traits(
+        name=name,
         spec=policy.spec,
         stateful=getattr(policy, "stateful", True),
         max_batch=getattr(policy, "max_batch", None),
@@ -38,8 +44,8 @@ def traits_of(policy: Policy) -> Traits:
     )
 
 
-def make_greeting(policy: Policy) -> dict[str, Any]:
-    greeting = {"env": OUR_KEY, OUR_KEY: msgspec.to_builtins(traits_of(policy))}
+def make_greeting(policy: Policy, name: str | None) -> dict[str, Any]:
+    greeting = {"env": OUR_KEY, OUR_KEY: msgspec.to_builtins(traits_of(policy, name))}
     if chunk_steps := getattr(policy, "action_chunk_size", None):
         greeting["action_chunk_size"] = int(chunk_steps)
     return greeting
@@ -59,6 +65,17 @@ def read_traits(greeting: Mapping[str, Any]) -> Traits:
         return msgspec.convert(greeting[OUR_KEY], Traits)
     except msgspec.ValidationError as error:
         raise ConfigError(f"The server's greeting cannot be read: {error}. {remedy}") from None
+
+
+def read_model_name(greeting: Mapping[str, Any]) -> str | None:
+    """What tells one served model from another, wherever its files are kept."""
+    if is_ours(greeting):
+        return greeting[OUR_KEY].get("name")
+    path = greeting.get("ckpt_path") or greeting.get("checkpoint")
+    if not isinstance(path, str):
+        return None
+    # RUN/checkpoints/FILE. A Windows path splits at either kind of slash.
+    return "/".join(PureWindowsPath(path).parts[-3:]).lstrip("\\/")
 
 
 def read_dialect(greeting: Mapping[str, Any]) -> Dialect:

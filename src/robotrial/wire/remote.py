@@ -9,7 +9,7 @@ from robotrial.wire.address import parse_url
 from robotrial.wire.client import WebsocketClientPolicy
 from robotrial.wire.dialects import openpi, starvla
 from robotrial.wire.dialects.chunks import read_replies
-from robotrial.wire.greeting import Dialect, read_traits
+from robotrial.wire.greeting import Dialect, read_model_name, read_traits
 
 
 class RemotePolicy:
@@ -43,6 +43,7 @@ class RemotePolicy:
         except BaseException:
             self.close()
             raise
+        self.model_name = read_model_name(self.greeting)
         self.spec = traits.spec
         self.stateful = traits.stateful
         self.max_streams = traits.max_streams

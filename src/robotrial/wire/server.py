@@ -37,18 +37,25 @@ class PolicyServer:
     """Serves `policy` to StarVLA's clients and ours. Port 0 picks a free one.
 
     As a context manager it runs on background threads, at `url`. Clients must present any `api_key`.
+    `name` tells them which model this is.
     """
 
     url: str
 
     def __init__(
-        self, policy: Policy, host: str = "127.0.0.1", port: int = 0, api_key: str | None = None
+        self,
+        policy: Policy,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        api_key: str | None = None,
+        *,
+        name: str | None = None,
     ) -> None:
         self._policy = policy
         self._host = host
         self._port = port
         self._authorization = address.authorization(api_key).encode() if api_key else None
-        self._greeting = codec.encode(make_greeting(policy))
+        self._greeting = codec.encode(make_greeting(policy, name))
         self._client_numbers = itertools.count()
 
     def __enter__(self) -> "PolicyServer":
