@@ -1,6 +1,7 @@
 """Skips for real components that this machine lacks. With --no-skips, as in CI, they are failures."""
 
 import os
+import shutil
 from ctypes.util import find_library
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,6 +24,8 @@ def pytest_runtest_setup(item):
         missing("needs LIBERO: run with `uv run --extra libero`")
     if item.get_closest_marker("opengl") and not (find_library("OSMesa") or find_library("EGL")):
         missing("needs OpenGL: install libosmesa6")
+    if item.get_closest_marker("browser") and not shutil.which("chromium"):
+        missing("needs a browser: install chromium")
 
 
 @pytest.fixture(scope="session")

@@ -68,5 +68,5 @@ def rollout(env: SimulatedEnv, episode: EpisodeId, conventions: Conventions, max
 
 
 def _labelled(observation: Observation, episode: EpisodeId, step: int, control_hz: float) -> Observation:
-    metadata = {"task": episode.task, "episode": episode.number, "time_s": step / control_hz}
+    metadata = {"task": episode.task, "episode": episode.number, "step": step, "time_s": step / control_hz}
     return replace(observation, stream=episode.stream, step=step, metadata=metadata)

@@ -1,0 +1,143 @@
+"""Each fault gives a clear message, marks episodes `error` and never `failure`, and can be resumed from."""
+
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import numpy as np
+import psutil
+import pytest
+
+from robotrial import Listener, evaluate
+from robotrial.core.errors import RobotrialError, ServerLostError, StorageError
+from tests import runs
+from tests.reach import HangsAt, Homing, ReachSuite
+
+ONE_TASK = {"tasks": ["near"], "videos": "none"}
+
+
+class Faulty(Homing):
+    def __init__(self, fault=None):
+        super().__init__()
+        self.fault = fault
+
+    def chunk(self, example, metadata):
+        chunk = super().chunk(example, metadata)
+        return self.fault(chunk) if self.fault and metadata["episode"] in (2, 3, 7) else chunk
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (lambda chunk: chunk * np.nan, "NaN"),
+        (lambda chunk: np.tile(chunk, 2), r"(2, 4)"),
+        (lambda chunk: {}["pixels"], "KeyError: 'pixels'"),
+    ],
+)
+def test_a_bad_reply_spoils_only_its_episode_and_is_retried(tmp_path, fault, message):
+    summary = evaluate(ReachSuite(), Faulty(fault), tmp_path, workers=1, **ONE_TASK)
+    assert (summary.successes, summary.errors, summary.success_rate) == (7, 3, 1)
+    assert runs.summary(tmp_path)["errors"] == 3
+    assert message in runs.records(tmp_path)["near", 7]["error"]
+
+    summary = evaluate(ReachSuite(), Faulty(), tmp_path, workers=1, **ONE_TASK)
+    assert (summary.episodes, summary.successes, summary.errors) == (10, 10, 0)
+    assert sorted(line["episode"] for line in runs.lines(tmp_path)[10:]) == [2, 3, 7]
+
+
+def test_unstable_physics_spoils_only_its_episode(tmp_path):
+    evaluate(ReachSuite(unstable=(1,)), Homing, tmp_path, episodes=3, **ONE_TASK)
+    assert runs.outcomes(tmp_path) == ["success", "error", "success"]
+
+
+def test_a_killed_worker_is_replaced(tmp_path):
+    evaluate(ReachSuite(kills_worker=(1,)), "idle", tmp_path, episodes=3, workers=1, **ONE_TASK)
+    assert runs.outcomes(tmp_path) == ["failure", "error", "failure"]
+    assert "killed by signal 9" in runs.records(tmp_path)["near", 1]["error"]
+
+
+def test_workers_that_keep_dying_stop_the_run(tmp_path):
+    with pytest.raises(RobotrialError, match="3 times in a row"):
+        evaluate(ReachSuite(kills_worker=range(10)), "idle", tmp_path, workers=1, **ONE_TASK)
+    assert runs.outcomes(tmp_path) == ["error"] * 3
+
+
+def test_no_server(tmp_path):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(ServerLostError, match=str(port := unused.getsockname()[1])):
+            evaluate(ReachSuite(), f"ws://127.0.0.1:{port}", tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_model_that_hangs_stops_the_run(tmp_path):
+    with pytest.raises(ServerLostError):
+        evaluate(ReachSuite(), HangsAt(12), tmp_path, episodes=30, workers=1, timeout_s=1, **ONE_TASK)
+    assert set(runs.outcomes(tmp_path)) == {"success", "error"}
+    assert runs.summary(tmp_path)["episodes"] < 30
+
+
+class AfterThree(Listener):
+    def __init__(self, action):
+        self.action, self.count = action, 0
+
+    def played(self, episode):
+        self.count += 1
+        if self.count == 3:
+            self.action()
+
+
+@contextmanager
+def served(policy):
+    command = [sys.executable, "-m", "robotrial", "serve", policy, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server, next(word for word in server.stdout.readline().split() if word.startswith("ws://"))
+        finally:
+            server.kill()
+
+
+class Declared(Homing):
+    spec = ReachSuite.spec
+
+
+def test_a_server_that_dies_stops_the_run_and_another_address_resumes_it(tmp_path):
+    options = {"episodes": 30, "workers": 1, **ONE_TASK}
+    with served(f"{__name__}:Declared") as (server, url), pytest.raises(ServerLostError):
+        evaluate(ReachSuite(), url, tmp_path, listener=AfterThree(server.kill), **options)
+    assert set(runs.outcomes(tmp_path)) == {"success", "error"}
+    errors = runs.summary(tmp_path)["errors"]
+    assert errors <= 8
+
+    with served(f"{__name__}:Declared") as (server, url):
+        assert evaluate(ReachSuite(), url, tmp_path, **options).successes == 30
+    assert len(runs.lines(tmp_path)) == 30 + errors
+
+
+def test_ctrl_c_keeps_what_is_finished_and_leaves_no_worker(tmp_path):
+    def interrupt():
+        workers.extend(set(psutil.Process().children()) - others)
+        raise KeyboardInterrupt
+
+    workers, others = [], set(psutil.Process().children())
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(ReachSuite(), Homing, tmp_path, workers=1, listener=AfterThree(interrupt), **ONE_TASK)
+    assert runs.summary(tmp_path)["successes"] == 3
+    assert {line["error"] for line in runs.lines(tmp_path)} == {None, "The run was interrupted."}
+    assert [worker.is_running() for worker in workers] == [False]
+
+
+def test_a_full_disk_stops_the_run_and_leaves_whole_lines(tmp_path):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    options = {"episodes": 30, "max_steps": 1, "workers": 1, "videos": "none"}
+    # A real write error, in the middle of a line: from here on no file may grow past 3000 bytes.
+    fill = AfterThree(lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, limits[1])))
+    try:
+        with pytest.raises(StorageError, match=r"Cannot write .*episodes.jsonl"):
+            evaluate(ReachSuite(), "idle", tmp_path, listener=fill, **options)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert 3 < len(runs.lines(tmp_path)) < 30
+    assert evaluate(ReachSuite(), "idle", tmp_path, **options).episodes == len(runs.lines(tmp_path)) == 60
