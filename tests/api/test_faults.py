@@ -1,9 +1,6 @@
 """Each fault gives a clear message, marks episodes `error` and never `failure`, and can be resumed from."""
 
 import socket
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import numpy as np
 import psutil
@@ -12,6 +9,7 @@ import pytest
 from robotrial import Listener, evaluate
 from robotrial.core.errors import RobotrialError, ServerLostError, StorageError
 from tests import runs
+from tests.commands import served
 from tests.reach import HangsAt, Homing, ReachSuite
 
 ONE_TASK = {"tasks": ["near"], "videos": "none"}
@@ -86,16 +84,6 @@ class AfterThree(Listener):
         self.count += 1
         if self.count == 3:
             self.action()
-
-
-@contextmanager
-def served(policy):
-    command = [sys.executable, "-m", "robotrial", "serve", policy, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server, next(word for word in server.stdout.readline().split() if word.startswith("ws://"))
-        finally:
-            server.kill()
 
 
 class Declared(Homing):

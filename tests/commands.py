@@ -1,0 +1,19 @@
+"""robotrial's own commands, as subprocesses."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+
+ROBOTRIAL = [sys.executable, "-m", "robotrial"]
+
+
+@contextmanager
+def served(policy):
+    """The server's process and its address."""
+    with subprocess.Popen(
+        [*ROBOTRIAL, "serve", policy, "--port=0"], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            yield server, next(word for word in server.stdout.readline().split() if word.startswith("ws://"))
+        finally:
+            server.kill()
