@@ -197,6 +197,20 @@ def test_starvlas_server_for_openpi_models():
         assert (policy.infer([observation()])[0].actions.shape, policy.dialect) == ((5, 7), "openpi")
 
 
+def test_frames_of_every_size_class_arrive_whole():
+    rng = np.random.default_rng(0)
+    sizes = [edge - offset for edge in (130, 2**16, 2**19, 2**20) for offset in range(12)]
+    with (
+        answering_server({}, lambda frame: frame, max_size=None) as url,
+        WebsocketClientPolicy(url) as client,
+    ):
+        for size in sizes:
+            message = {"x": rng.bytes(size)}
+            assert client.infer(message) == message
+            with pytest.raises(codec.CodecError):
+                client.infer({"x": {size}})
+
+
 def test_no_server():
     with pytest.raises(ServerLostError, match="Check that it is running"):
         RemotePolicy(f"ws://127.0.0.1:{free_port()}", connect_timeout_s=0.1)

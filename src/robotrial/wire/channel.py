@@ -46,13 +46,13 @@ class Channel:
         self._authorization = address.authorization(api_key) if api_key else None
         self._timeout_s = timeout_s
         self._lock = threading.Lock()
+        self._encoder = codec.Encoder()
         self._connection: Connection | None = None
         self._connection, self.greeting = self._connect(connect_timeout_s)
 
     def request(self, message: Mapping[str, Any]) -> dict[Any, Any]:
         """The server's reply. A text frame, which is how peers send a traceback, is a PolicyError."""
-        frame = codec.encode(message)
-        with self._lock:
+        with self._lock, self._encoder.view(message) as frame:
             reply = self._exchange(frame)
             if isinstance(reply, str):
                 self.close()
@@ -68,7 +68,7 @@ class Channel:
         if connection:
             connection.close()
 
-    def _exchange(self, frame: bytes) -> bytes | str:
+    def _exchange(self, frame: memoryview) -> bytes | str:
         may_resend = self._connection is not None and not is_ours(self.greeting)
         while True:
             connection = self._connection or self._reconnect()

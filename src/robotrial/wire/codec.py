@@ -30,15 +30,30 @@ class CodecError(RobotrialError, ValueError):
     """A value that cannot be sent, or a frame that cannot be read."""
 
 
+class Encoder:
+    """Writes each frame into one buffer, since fresh memory for a large one costs more than filling it."""
+
+    def __init__(self) -> None:
+        self._packer = msgpack.Packer(autoreset=False, unicode_errors="replace")
+
+    def view(self, message: Mapping[str, Any]) -> memoryview:
+        """The frame, to be released before the next is written.
+
+        PIL images become (H, W, 3) RGB arrays; whatever is not data is refused by its path.
+        """
+        self._packer.reset()
+        self._packer.pack(_to_plain(message, ()))
+        size = len(self._packer.getbuffer())
+        if size > MAX_FRAME_BYTES:
+            raise CodecError(
+                f"Cannot send {size / 2**20:.0f} MiB at once: the limit is {MAX_FRAME_BYTES // 2**20}. "
+                "Send smaller images or fewer examples."
+            )
+        return self._packer.getbuffer()
+
+
 def encode(message: Mapping[str, Any]) -> bytes:
-    """One frame. PIL images become (H, W, 3) RGB arrays; whatever is not data is refused by its path."""
-    frame = msgpack.packb(_to_plain(message, ()), unicode_errors="replace")
-    if len(frame) > MAX_FRAME_BYTES:
-        raise CodecError(
-            f"Cannot send {len(frame) / 2**20:.0f} MiB at once: the limit is {MAX_FRAME_BYTES // 2**20}. "
-            "Send smaller images or fewer examples."
-        )
-    return frame
+    return bytes(Encoder().view(message))
 
 
 def decode(frame: bytes) -> dict[Any, Any]:

@@ -16,7 +16,7 @@ OUR_KEY = "robotrial"
 FORMAT = 1
 
 OPENPI_BRIDGE = "starvla_openpi_server"
-"""The `env` of StarVLA's server for openpi's models: it takes openpi's request, and answers in an envelope."""
+"""The `env` of StarVLA's server for openpi's models: it takes openpi's request and answers in an envelope."""
 
 Dialect = Literal["robotrial", "starvla", "starvla-1", "starvla-2", "starvla-3", "openpi"]
 """StarVLA's generations 1 and 2 greet alike, so they are plain "starvla" until the first reply."""
