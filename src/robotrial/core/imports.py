@@ -1,0 +1,85 @@
+"""Finding a user's own class, named as `module:Class` or `file.py:Class`. This runs their code.
+
+A name comes from the command line, a call or a file of the user's, and never from a socket.
+"""
+
+import hashlib
+import importlib
+import importlib.machinery
+import importlib.util
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import reduce
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from robotrial.core.errors import ConfigError, RobotrialError
+
+
+def find_class(source: str, kind: str, method: str) -> Any:
+    """What `source` names. Errors call it a `kind`, and offer whatever has `method` in its place."""
+    location, _, name = source.rpartition(":")
+    is_file = location.lower().endswith(".py")
+    if not _is_dotted_name(name) or not (is_file or _is_dotted_name(location)):
+        raise ConfigError(f"{source!r} does not name a {kind}. Write module:Class or file.py:Class.")
+    module = _import_file(Path(location).expanduser()) if is_file else _import_module(location)
+    try:
+        return reduce(getattr, name.split("."), module)
+    except AttributeError:
+        others = [key for key, value in vars(module).items() if hasattr(value, method)]
+        choices = f"Choose from: {', '.join(others)}." if others else f"Nothing in it has a {method} method."
+        raise ConfigError(f"There is no {name!r} in {location}. {choices}") from None
+
+
+def _is_dotted_name(text: str) -> bool:
+    return all(part.isidentifier() for part in text.split("."))
+
+
+def _import_module(name: str) -> ModuleType:
+    _allow_imports_from(Path.cwd())
+    with blaming(f"Importing {name} failed"):
+        return importlib.import_module(name)
+
+
+def _import_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise ConfigError(f"There is no file {path}. Give its path from {Path.cwd()}, or in full.")
+    path = path.resolve()
+    # Named by its path, so that a model.py or random.py replaces no other module.
+    name = f"{path.stem.replace('.', '_')}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
+    if name not in sys.modules:
+        _allow_imports_from(path.parent)
+        loader = importlib.machinery.SourceFileLoader(name, str(path))
+        spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+        assert spec is not None
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            with blaming(f"Importing {path} failed"):
+                loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _allow_imports_from(folder: Path) -> None:
+    """As `python -m` and `python file.py` do, but last, so that nothing installed is shadowed."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+@contextmanager
+def blaming(what: str) -> Iterator[None]:
+    """Turn a failure in the user's code into a message that gives its place."""
+    try:
+        yield
+    except RobotrialError:
+        raise
+    except (Exception, SystemExit) as error:
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        is_users = last.filename != __file__ and not last.filename.startswith("<")
+        place = f" ({last.filename}, line {last.lineno})" if is_users else ""
+        raise ConfigError(f"{what}: {type(error).__name__}: {error}{place}") from error
