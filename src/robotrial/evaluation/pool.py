@@ -30,6 +30,7 @@ main()
 # A worker has one core. Thread pools sized for the whole machine would only spin.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _MAX_DEATHS_IN_A_ROW = 3
+_EXIT_GRACE_S = 5.0  # A worker that raised closes its pipe before it has printed why.
 _SIGNAL_CHECK_S = 0.5  # Windows does not interrupt a wait for Ctrl-C.
 
 _Inbox = SimpleQueue[tuple["_Worker", Any]]
@@ -54,9 +55,11 @@ class _Worker:
         with suppress(OSError):  # It has died, which `_listen` reports.
             send(self._process.stdin, message)
 
-    def stop(self) -> int:
-        """End the process if it still runs, and return its exit status."""
+    def stop(self, grace_s: float = 0) -> int:
+        """End the process if it still runs after `grace_s`, and return its exit status."""
         assert self._process.stdin
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(grace_s)
         self._process.kill()
         with suppress(OSError):
             self._process.stdin.close()
@@ -108,7 +111,7 @@ class Pool:
                     on_result(message)
                 else:
                     self._workers.remove(worker)
-                    reason = _cause_of_death(worker.stop())
+                    reason = _cause_of_death(worker.stop(_EXIT_GRACE_S))
                     for episode in schedule.abandon(worker):
                         on_lost(episode, reason)
                     if worker in busy:

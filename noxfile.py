@@ -1,0 +1,22 @@
+"""Test each way of installing robotrial in an environment of its own: `uvx nox`."""
+
+import nox
+
+nox.options.default_venv_backend = "uv"
+
+TOOLS = nox.project.dependency_groups(nox.project.load_toml(), "test")
+PYTEST = ["pytest", "--no-skips", "-q", "-n", "auto"]
+
+
+@nox.session
+def base(session: nox.Session) -> None:
+    """The wheel with no extra, on the newest MuJoCo, and with the peers' own clients."""
+    session.install(".", *TOOLS)
+    session.run(*PYTEST, "-m", "not libero")
+
+
+@nox.session
+def libero(session: nox.Session) -> None:
+    """The checks on every LIBERO task, which the README's test command only samples."""
+    session.install(".[libero]", *TOOLS)
+    session.run(*PYTEST, "-m", "libero and exhaustive")
