@@ -16,6 +16,13 @@ MAX_SIDE_PX = 8192
 _Self = TypeVar("_Self", bound="BaseRenderer")
 
 
+def metric_depth(nearness: np.ndarray, camera: mujoco.MjvGLCamera) -> np.ndarray:
+    """Float32 metres, from a depth buffer that holds 1 at the near plane and 0 at the far one."""
+    near_m, far_m = camera.frustum_near, camera.frustum_far
+    span_m = nearness.astype(np.float64) * (far_m - near_m)
+    return (far_m - span_m if camera.orthographic else far_m * near_m / (near_m + span_m)).astype(np.float32)
+
+
 class BaseRenderer(ABC):
     _open = False  # Set by a subclass once it holds something to release.
 
@@ -102,6 +109,8 @@ class BaseRenderer(ABC):
         """
         if not self._open:
             raise RuntimeError("render cannot be called after close.")
+        if self._scene.camera[0].frustum_near <= 0:
+            raise RuntimeError("There is no scene yet. Call update_scene before render.")
         if self._output == "colour":
             picture = self._draw_colour()
         elif self._output == "depth":

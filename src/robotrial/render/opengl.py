@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from robotrial.core.errors import ConfigError
-from robotrial.render.base import BaseRenderer
+from robotrial.render.base import BaseRenderer, metric_depth
 
 if TYPE_CHECKING:
     import mujoco
@@ -98,11 +98,7 @@ class OpenGLRenderer(BaseRenderer):
     def _draw_depth(self) -> np.ndarray:
         reversed_z = np.empty((self.height, self.width), np.float32)
         self._draw(None, reversed_z, segment=True)
-        camera = self.scene.camera[0]
-        near, far, nearness = camera.frustum_near, camera.frustum_far, reversed_z[::-1].astype(np.float64)
-        if camera.orthographic:
-            return (far - nearness * (far - near)).astype(np.float32)
-        return (far * near / (near + nearness * (far - near))).astype(np.float32)
+        return metric_depth(reversed_z[::-1], self.scene.camera[0])
 
     def _draw(self, rgb: np.ndarray | None, reversed_z: np.ndarray | None, segment: bool = False) -> None:
         import mujoco

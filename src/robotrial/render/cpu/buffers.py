@@ -1,0 +1,67 @@
+"""Working memory for one picture size. It grows as scenes need, and holds nothing from frame to frame."""
+
+import numpy as np
+
+from robotrial.render.cpu.fragments import resolve
+from robotrial.render.cpu.lanes import LANES
+from robotrial.render.cpu.lighting import Planes
+from robotrial.render.cpu.maths import aligned_empty
+from robotrial.render.cpu.raster import make_scratch
+from robotrial.render.cpu.shadows import Probes, make_probes
+from robotrial.render.cpu.target import MULTISAMPLED, Fragments, Target
+
+
+class Buffers:
+    def __init__(self, height: int, width: int) -> None:
+        self.size_px = width, height
+        self._rows, self._columns = (height + 1) // 2, (width + 1) // 2
+        self._samples = self._rows * self._columns * LANES
+        self.main, self.behind_mirror = self._target(0), self._target(self._samples)
+        self.scratch = make_scratch()
+        self.kept = self.listed = np.zeros(0, np.int32)
+        self.planes = Planes(*aligned_empty((2, 0, LANES), np.float32))
+        self._probes: Probes | None = None
+        self.reserve_fragments(self._samples)
+
+    def _target(self, ceiling: int) -> Target:
+        nearness, samples = (
+            aligned_empty((self._samples,), np.float32),
+            aligned_empty((self._samples,), np.int32),
+        )
+        window = 0, 0, self._columns, self._rows
+        return Target(
+            nearness, samples, aligned_empty((ceiling,), np.float32), MULTISAMPLED, self._columns, window
+        )
+
+    def reserve_packets(self, count: int) -> None:
+        count += 4  # Kernels look ahead, to prefetch.
+        if count > len(self.kept):
+            self.kept = np.zeros(2 * count, np.int32)
+            self.listed = np.concatenate(
+                [self.listed, np.zeros(2 * count * LANES - len(self.listed), np.int32)]
+            )
+
+    def reserve_slots(self, count: int) -> None:
+        if count > len(self.planes.colour):
+            self.planes = Planes(*aligned_empty((2, 2 * count, LANES), np.float32))
+
+    def reserve_fragments(self, count: int) -> None:
+        slots, places, colours = (aligned_empty((count + LANES,), np.int32) for _ in range(3))
+        self.fragments = Fragments(slots, places, colours, np.zeros(1, np.int64))
+
+    def probes(self) -> Probes:
+        self._probes = self._probes or make_probes(self._samples + LANES)
+        return self._probes
+
+    def picture(self, target: Target) -> np.ndarray:
+        """A new upright (H, W, 3) uint8 array."""
+        width, height = self.size_px
+        padded = np.empty((2 * self._rows, 2 * self._columns, 3), np.uint8)
+        resolve(target, padded)
+        return np.ascontiguousarray(padded[height % 2 :, :width])
+
+    def upright(self, samples: np.ndarray) -> np.ndarray:
+        """(H, W) of each pixel's first sample."""
+        width, height = self.size_px
+        pixels = samples.reshape(self._rows, self._columns, 2, 2, 4)[..., 0].swapaxes(1, 2)
+        return pixels.reshape(2 * self._rows, -1)[height - 1 :: -1, :width]

@@ -1,0 +1,147 @@
+"""From samples to fragments, and from shaded fragments back to samples and pixels."""
+
+from typing import Any
+
+import numpy as np
+
+from robotrial.render.cpu.jit import inlined, kernel
+from robotrial.render.cpu.lanes import (
+    LANES,
+    Lanes,
+    bits,
+    lane,
+    lane_numbers,
+    least,
+    load,
+    partner,
+    repeat,
+    store,
+    where,
+)
+from robotrial.render.cpu.raster import FIRST_SLOT
+from robotrial.render.cpu.sampling import EVEN_BYTES, split
+from robotrial.render.cpu.target import Fragments, Target, block_of, first_sample, place
+
+ADD, BLEND, BLEND_ADDITIVE = 0, 1, 2
+_LEAST_ALPHA_TO_LIGHT = 253  # MuJoCo's alpha test, of 0.99.
+
+
+@kernel
+def clear(target: Target) -> None:
+    left, bottom, right, top = target.window
+    for row in range(bottom, top):
+        for block in range(row * target.columns + left, row * target.columns + right):
+            store(target.nearness, block * LANES, repeat(0.0))
+            store(target.samples, block * LANES, repeat(0))
+
+
+@kernel
+def list_fragments(target: Target, fragments: Fragments) -> None:
+    """One for each different triangle among each pixel's samples."""
+    left, bottom, right, top = target.window
+    own_bit = 1 << (lane_numbers() & 3)
+    count = np.uint64(0)
+    for row in range(bottom, top):
+        for column in range(left, right):
+            slots = load(target.samples, (row * target.columns + column) * LANES)
+            coverage = own_bit | where(slots == partner(slots, 1), partner(own_bit, 1), 0)
+            coverage |= where(slots == partner(slots, 2), partner(own_bit, 2), 0)
+            coverage |= where(slots == partner(slots, 3), partner(own_bit, 3), 0)
+            firsts = bits(((coverage & (own_bit - 1)) == 0) & (slots != 0))
+            places = place(column, row, lane_numbers() >> 2, coverage)
+            if firsts == 0x1111:
+                for pixel in range(4):
+                    fragments.slots[count], fragments.places[count] = (
+                        lane(slots, 4 * pixel),
+                        lane(places, 4 * pixel),
+                    )
+                    count += np.uint64(1)
+            elif firsts:
+                for number in range(LANES):
+                    fragments.slots[count], fragments.places[count] = (
+                        lane(slots, number),
+                        lane(places, number),
+                    )
+                    count += np.uint64(firsts >> number & 1)
+    fragments.count[0] = count
+    pad(fragments)
+
+
+@kernel
+def pad(fragments: Fragments) -> None:
+    """Make the spare lanes after the last fragment safe to shade."""
+    store(fragments.slots, fragments.count[0], repeat(FIRST_SLOT))
+    store(fragments.places, fragments.count[0], repeat(0))
+
+
+@kernel
+def paint(target: Target, fragments: Fragments) -> None:
+    """Replace the samples' slots with their fragments' colours."""
+    for number in range(fragments.count[0]):
+        where_to, colour = fragments.places[number], fragments.colours[number]
+        at = np.uint64(first_sample(target, where_to))
+        for sample in range(4):
+            before = target.samples[at + np.uint64(sample)]
+            target.samples[at + np.uint64(sample)] = colour if where_to >> sample & 1 else before
+
+
+@inlined
+def _times(pair: Lanes, factor: Any) -> Lanes:
+    """Two bytes times factor / 255, rounded."""
+    product = pair * factor + 0x00800080
+    return (product + (product >> 8 & EVEN_BYTES)) >> 8 & EVEN_BYTES
+
+
+@inlined
+def _sum(a: Any, b: Any) -> Lanes:
+    """Of two split colours, stopping at white."""
+    red_blue, green = a[0] + b[0], (a[1] & 255) + (b[1] & 255)
+    return least(red_blue & 511, 255) | least(green, 255) << 8 | least(red_blue >> 16, 255) << 16
+
+
+@kernel
+def blend(target: Target, fragments: Fragments, mode: int) -> None:
+    for number in range(fragments.count[0]):
+        where_to, colour = fragments.places[number], fragments.colours[number]
+        alpha = colour >> 24 & 255
+        if alpha < (_LEAST_ALPHA_TO_LIGHT if mode == ADD else 1):
+            continue
+        column, row = block_of(where_to)
+        at = (row * target.columns + column) * LANES
+        before = load(target.samples, at)
+        new, old = split(repeat(colour)), split(before)
+        if mode != ADD:
+            new = _times(new[0], alpha), _times(new[1], alpha)
+        if mode == BLEND:
+            old = _times(old[0], 255 - alpha), _times(old[1], 255 - alpha)
+        covered = (((where_to & 15) << (where_to >> 2 & 12)) >> lane_numbers() & 1) != 0
+        store(target.samples, at, where(covered, _sum(new, old), before))
+
+
+@kernel
+def add_samples(target: Target, source: Target) -> None:
+    left, bottom, right, top = source.window
+    for row in range(bottom, top):
+        for block in range(row * target.columns + left, row * target.columns + right):
+            at = block * LANES
+            store(target.samples, at, _sum(split(load(target.samples, at)), split(load(source.samples, at))))
+
+
+@inlined
+def _mean_of_four(pairs: Lanes) -> Lanes:
+    pairs = pairs + partner(pairs, 1)
+    return (pairs + partner(pairs, 2) + 0x00020002) >> 2 & EVEN_BYTES
+
+
+@kernel
+def resolve(target: Target, out: np.ndarray) -> None:
+    """Average each pixel's samples into an upright (H, W, 3) picture with even sides."""
+    top = len(out) - 1
+    for row in range(len(out) // 2):
+        for column in range(target.columns):
+            red_blue, green_alpha = split(load(target.samples, (row * target.columns + column) * LANES))
+            means = _mean_of_four(red_blue) | _mean_of_four(green_alpha) << 8
+            for pixel in range(4):
+                y, x = np.uint64(top - 2 * row - pixel // 2), np.uint64(2 * column + pixel % 2)
+                for channel in range(3):
+                    out[y, x, channel] = lane(means, 4 * pixel) >> 8 * channel

@@ -1,0 +1,238 @@
+"""Finding which triangle is nearest at each sample.
+
+Most triangles are smaller than a pixel, so a packet's 16 are projected, tested and set up side by side, and
+only those that cover a sample are then filled one by one. Each that wins a sample gets a slot: its number in
+the list that `lighting` works through.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from robotrial.render.cpu.jit import inlined, kernel
+from robotrial.render.cpu.lanes import (
+    LANES,
+    Lanes,
+    bits,
+    first_lane,
+    lane,
+    least,
+    load,
+    magnitude,
+    most,
+    prefetch,
+    store,
+    to_float,
+    where,
+)
+from robotrial.render.cpu.large import GUARD_PX, MAX_CORNERS, fill_polygon
+from robotrial.render.cpu.maths import (
+    PACKET_FLOATS,
+    aligned_empty,
+    local_rows,
+    nearest_int,
+    packet_corner,
+    project,
+)
+from robotrial.render.cpu.target import BLOCK, BLOCK_SHIFT, SUBPIXELS, Target, cover
+from robotrial.render.cpu.view import View
+
+FIRST_SLOT = LANES  # Slot 0 means no triangle.
+_SMALL = 24 * SUBPIXELS  # Up to 120 pixels would fit int32, but long slivers fill faster by rows.
+_AHEAD = 3  # How many packets ahead to prefetch.
+
+
+class Scratch(NamedTuple):
+    ints: np.ndarray
+    floats: np.ndarray
+    polygon: np.ndarray
+
+
+def make_scratch() -> Scratch:
+    return Scratch(
+        aligned_empty((13, LANES), np.int32),
+        aligned_empty((3, LANES), np.float32),
+        np.empty((2, MAX_CORNERS, 4)),
+    )
+
+
+@kernel
+def rasterise(
+    draws: np.ndarray,
+    order: np.ndarray,
+    packets: np.ndarray,
+    kept: np.ndarray,
+    ends: np.ndarray,
+    view: View,
+    target: Target,
+    blended: Any,
+    scratch: Scratch,
+    listed: np.ndarray,
+) -> int:
+    """Draw the `kept` packets. Each slot's triangle goes to `listed`, and `ends` changes from packets to slots.
+
+    A draw's slots are filled up to a multiple of 16. Returns the number of slots.
+    """
+    slot, start = FIRST_SLOT, 0
+    for position in range(len(order)):
+        draw = draws[order[position]]
+        rows, facing = local_rows(view.to_clip, draw.to_world), draw.facing * view.winding
+        for index in range(start, ends[position]):
+            for line in range(9):
+                prefetch(packets, kept[index + _AHEAD] * PACKET_FLOATS + line * LANES)
+            packet = kept[index]
+            a = project(rows, packet_corner(packets, packet, 0))
+            b = project(rows, packet_corner(packets, packet, 1))
+            c = project(rows, packet_corner(packets, packet, 2))
+            small, large, clipped = _set_up(a, b, c, facing, target, scratch)
+            while small:
+                number = first_lane(small)
+                small &= small - 1
+                listed[slot] = packet * LANES + number
+                slot += _fill_small(target, blended, scratch, number, slot) != 0
+            while large:
+                number = first_lane(large)
+                large &= large - 1
+                for axis in range(4):
+                    scratch.polygon[0, 0, axis] = lane(a[axis], number)
+                    scratch.polygon[0, 1, axis] = lane(b[axis], number)
+                    scratch.polygon[0, 2, axis] = lane(c[axis], number)
+                listed[slot] = packet * LANES + number
+                slot += (
+                    fill_polygon(target, blended, scratch.polygon, clipped >> number & 1 != 0, facing, slot)
+                    != 0
+                )
+        while slot % LANES:
+            listed[slot] = listed[slot - 1]
+            slot += 1
+        start, ends[position] = ends[position], slot
+    return slot
+
+
+@inlined
+def _snap(corner: Any) -> Any:
+    """Subpixel x and y, nearness, and the lanes where these are usable."""
+    inverse = 1.0 / corner[3]
+    x, y = corner[0] * inverse, corner[1] * inverse
+    usable = (corner[2] <= corner[3]) & (most(magnitude(x), magnitude(y)) < GUARD_PX)
+    return nearest_int(x * SUBPIXELS), nearest_int(y * SUBPIXELS), corner[2] * inverse, bits(usable)
+
+
+@inlined
+def _edge(ax: Lanes, ay: Lanes, bx: Lanes, by: Lanes) -> Any:
+    """As `large._edge`, with the constant taken at the origin of these coordinates."""
+    per_x, per_y = ay - by, bx - ax
+    owns = (per_x > 0) | ((per_x == 0) & (per_y > 0))
+    return per_x, per_y, where(owns, 0, -1) - per_x * ax - per_y * ay
+
+
+@inlined
+def _outside(a: Any, b: Any, c: Any, axis: int, limit: float, sign: float) -> int:
+    beyond = ((a[axis] - a[3] * limit) * sign > 0) & ((b[axis] - b[3] * limit) * sign > 0)
+    return bits(beyond & ((c[axis] - c[3] * limit) * sign > 0))
+
+
+@inlined
+def _set_up(a: Any, b: Any, c: Any, facing: int, target: Target, scratch: Scratch) -> Any:
+    """Sort a packet's lanes into small, large and (among the large) clipped, and prepare the small ones."""
+    ax, ay, az, a_usable = _snap(a)
+    bx, by, bz, b_usable = _snap(b)
+    cx, cy, cz, c_usable = _snap(c)
+    usable = a_usable & b_usable & c_usable
+    window = target.window
+    clipped = ~usable & 0xFFFF
+    if clipped:
+        clipped &= ~(_outside(a, b, c, 0, 2.0 * window[0], -1.0) | _outside(a, b, c, 0, 2.0 * window[2], 1.0))
+        clipped &= ~(_outside(a, b, c, 1, 2.0 * window[1], -1.0) | _outside(a, b, c, 1, 2.0 * window[3], 1.0))
+        clipped &= ~_outside(a, b, c, 2, 1.0, 1.0)
+
+    low_x, high_x = least(least(ax, bx), cx), most(most(ax, bx), cx)
+    low_y, high_y = least(least(ay, by), cy), most(most(ay, by), cy)
+    # No sample lies within an eighth of a pixel of a block's border.
+    margin = SUBPIXELS // 8 - 1
+    left, right = (
+        most((low_x + margin) >> BLOCK_SHIFT, window[0]),
+        least((high_x - margin) >> BLOCK_SHIFT, window[2] - 1),
+    )
+    bottom, top = (
+        most((low_y + margin) >> BLOCK_SHIFT, window[1]),
+        least((high_y - margin) >> BLOCK_SHIFT, window[3] - 1),
+    )
+    shown = usable & bits((left <= right) & (bottom <= top))
+    extent = most(high_x - low_x, high_y - low_y)
+    large = shown & bits(extent > _SMALL)
+    area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+    small = shown & ~large & bits((area != 0) & (area * facing >= 0))
+    if not small:
+        return 0, large | clipped, clipped
+
+    backward = area < 0
+    bx, by, bz, cx, cy, cz = (
+        where(backward, cx, bx),
+        where(backward, cy, by),
+        where(backward, cz, bz),
+        where(backward, bx, cx),
+        where(backward, by, cy),
+        where(backward, bz, cz),
+    )
+    x, y = left << BLOCK_SHIFT, bottom << BLOCK_SHIFT
+    ax, ay, bx, by, cx, cy = ax - x, ay - y, bx - x, by - y, cx - x, cy - y
+    edges = _edge(ax, ay, bx, by), _edge(bx, by, cx, cy), _edge(cx, cy, ax, ay)
+    small &= bits(extent >= SUBPIXELS) | _covers_a_sample(target.pattern, edges, low_x - x, low_y - y)
+    if small:
+        for edge in range(3):
+            for term in range(3):
+                store(scratch.ints, (3 * edge + term) * LANES, edges[edge][term])
+        store(scratch.ints, 9 * LANES, left)
+        store(scratch.ints, 10 * LANES, right)
+        store(scratch.ints, 11 * LANES, bottom)
+        store(scratch.ints, 12 * LANES, top)
+        inverse = 1.0 / magnitude(to_float(area))
+        to_b, to_c = (bz - az) * inverse, (cz - az) * inverse
+        per_x = to_b * to_float(edges[2][0]) + to_c * to_float(edges[0][0])
+        per_y = to_b * to_float(edges[2][1]) + to_c * to_float(edges[0][1])
+        store(scratch.floats, 0, per_x)
+        store(scratch.floats, LANES, per_y)
+        store(scratch.floats, 2 * LANES, az - per_x * to_float(ax) - per_y * to_float(ay))
+    return small, large | clipped, clipped
+
+
+@inlined
+def _inside(edges: Any, x: Lanes, y: Lanes) -> Lanes:
+    ab, bc, ca = edges
+    return (
+        x * ab[0] + y * ab[1] + ab[2] | x * bc[0] + y * bc[1] + bc[2] | x * ca[0] + y * ca[1] + ca[2]
+    ) >= 0
+
+
+@inlined
+def _covers_a_sample(pattern: np.ndarray, edges: Any, low_x: Lanes, low_y: Lanes) -> int:
+    """For triangles less than a pixel across, which can reach each of a pixel's samples in one place only."""
+    found = 0
+    for sample in range(4):
+        x = low_x + ((pattern[0, sample] - low_x) & (SUBPIXELS - 1))
+        y = low_y + ((pattern[1, sample] - low_y) & (SUBPIXELS - 1))
+        found |= bits(_inside(edges, x, y))
+    return found
+
+
+@inlined
+def _fill_small(target: Target, blended: Any, scratch: Scratch, number: int, slot: int) -> int:
+    ints, floats, n = scratch.ints, scratch.floats, np.uint64(number)
+    edges = (
+        (ints[0, n], ints[1, n], ints[2, n]),
+        (ints[3, n], ints[4, n], ints[5, n]),
+        (ints[6, n], ints[7, n], ints[8, n]),
+    )
+    left, right, bottom, top = ints[9, n], ints[10, n], ints[11, n], ints[12, n]
+    column, row, covered = np.int64(left), np.int64(bottom), 0
+    while True:  # One loop for both axes has fewer branches to mispredict.
+        x = load(target.pattern, 0) + (column - left) * BLOCK
+        y = load(target.pattern, LANES) + (row - bottom) * BLOCK
+        nearness = to_float(x) * floats[0, n] + to_float(y) * floats[1, n] + floats[2, n]
+        covered |= cover(target, blended, column, row, _inside(edges, x, y), nearness, slot)
+        ends_row = column == right
+        row += ends_row
+        column = left if ends_row else column + 1
+        if row > top:
+            return covered
