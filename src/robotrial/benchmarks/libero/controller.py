@@ -10,11 +10,12 @@ where each `a` is the acceleration that a critically damped spring asks for.
 import math
 from typing import NamedTuple
 
+import mujoco
 import numpy as np
 
 from robotrial.benchmarks.libero.conventions import FULL_STEP_M, FULL_STEP_RAD
 from robotrial.benchmarks.libero.engine import compiled
-from robotrial.benchmarks.libero.robot import ARM_JOINTS
+from robotrial.benchmarks.libero.robot import ARM_JOINTS, Robot
 
 _STIFFNESS, _POSTURE_STIFFNESS = 150.0, 10.0
 _DAMPING, _POSTURE_DAMPING = 2 * math.sqrt(_STIFFNESS), 2 * math.sqrt(_POSTURE_STIFFNESS)
@@ -22,17 +23,57 @@ _FINGER_SPEED = 0.01  # Of the half range, per physics step.
 
 
 class Arm(NamedTuple):
-    """What the controller reads and writes. `jacobian` is (6, 7), position first, and `inertia` is (7, 7)."""
+    """The controller's state, its room to work, and views of MuJoCo's arrays, mostly under their own names."""
 
-    hand_m: np.ndarray
-    hand_rotation: np.ndarray
-    jacobian: np.ndarray
-    inertia: np.ndarray
-    home_rad: np.ndarray
     goal_m: np.ndarray
     goal_rotation: np.ndarray
     finger_command: np.ndarray
+    home_rad: np.ndarray
+    jacobian: np.ndarray
+    inertia: np.ndarray
+    hand_m: np.ndarray
+    hand_rotation: np.ndarray
+    hand_quat_wxyz: np.ndarray
+    robot_centre_m: np.ndarray
+    qpos: np.ndarray
+    qvel: np.ndarray
+    qfrc_bias: np.ndarray
+    cdof: np.ndarray
+    crb: np.ndarray
+    ctrl: np.ndarray
     ctrl_range: np.ndarray
+    dof_bodyid: np.ndarray
+    dof_armature: np.ndarray
+
+
+def prepare_arm(
+    model: mujoco.MjModel,
+    data: mujoco.MjData,
+    robot: Robot,
+    goal_rotation: np.ndarray,
+    finger_command: np.ndarray,
+) -> Arm:
+    return Arm(
+        goal_m=np.zeros(3),
+        goal_rotation=goal_rotation,
+        finger_command=finger_command,
+        home_rad=robot.home_rad,
+        jacobian=np.zeros((6, ARM_JOINTS)),
+        inertia=np.zeros((ARM_JOINTS, ARM_JOINTS)),
+        hand_m=data.site_xpos[robot.grip_site],
+        hand_rotation=data.site_xmat[robot.grip_site].reshape(3, 3),
+        hand_quat_wxyz=data.xquat[robot.hand_body],
+        robot_centre_m=data.subtree_com[model.body_rootid[robot.hand_body]],
+        qpos=data.qpos,
+        qvel=data.qvel,
+        qfrc_bias=data.qfrc_bias,
+        cdof=data.cdof,
+        crb=data.crb,
+        ctrl=data.ctrl,
+        ctrl_range=model.actuator_ctrlrange,
+        dof_bodyid=model.dof_bodyid,
+        dof_armature=model.dof_armature,
+    )
 
 
 @compiled
@@ -55,19 +96,28 @@ def set_goal(arm: Arm, action: np.ndarray) -> None:
 
 
 @compiled
-def drive_fingers(arm: Arm, grip: float, ctrl: np.ndarray) -> None:
+def drive_fingers(arm: Arm, grip: float) -> None:
     """Only the sign of `grip` counts. It moves the fingers' targets a little at every physics step."""
     for finger in range(2):
         direction = np.sign(grip) if finger else -np.sign(grip)
         arm.finger_command[finger] = _clip(arm.finger_command[finger] + direction * _FINGER_SPEED, -1.0, 1.0)
         low, high = arm.ctrl_range[ARM_JOINTS + finger, 0], arm.ctrl_range[ARM_JOINTS + finger, 1]
-        ctrl[ARM_JOINTS + finger] = 0.5 * (high + low) + 0.5 * (high - low) * arm.finger_command[finger]
+        arm.ctrl[ARM_JOINTS + finger] = 0.5 * (high + low) + 0.5 * (high - low) * arm.finger_command[finger]
 
 
 @compiled
-def drive_arm(arm: Arm, qpos: np.ndarray, qvel: np.ndarray, bias: np.ndarray, ctrl: np.ndarray) -> None:
+def hold_arm(arm: Arm) -> None:
+    """Bear the arm's weight, and no more."""
+    for joint in range(ARM_JOINTS):
+        arm.ctrl[joint] = _clip(arm.qfrc_bias[joint], arm.ctrl_range[joint, 0], arm.ctrl_range[joint, 1])
+
+
+@compiled
+def drive_arm(arm: Arm) -> None:
     """Write the arm's torques into `ctrl`."""
-    work = np.empty((29, ARM_JOINTS))
+    _measure(arm)
+    qpos, qvel = arm.qpos, arm.qvel
+    work = np.empty((28, ARM_JOINTS))
     factor, whitened, mobility, block = work[:7], work[7:13], work[13:19], work[19:25]
     posture, wrench, posture_wrench = work[25], work[26], work[27]
 
@@ -98,10 +148,37 @@ def drive_arm(arm: Arm, qpos: np.ndarray, qvel: np.ndarray, bias: np.ndarray, ct
     _solve(mobility, 0, 6, block, posture_wrench)
 
     for joint in range(ARM_JOINTS):
-        torque_nm = bias[joint] + _dot(arm.inertia[joint], posture, ARM_JOINTS)
+        torque_nm = arm.qfrc_bias[joint] + _dot(arm.inertia[joint], posture, ARM_JOINTS)
         for axis in range(6):
             torque_nm += arm.jacobian[axis, joint] * (wrench[axis] - posture_wrench[axis])
-        ctrl[joint] = _clip(torque_nm, arm.ctrl_range[joint, 0], arm.ctrl_range[joint, 1])
+        arm.ctrl[joint] = _clip(torque_nm, arm.ctrl_range[joint, 0], arm.ctrl_range[joint, 1])
+
+
+@compiled
+def _measure(arm: Arm) -> None:
+    """J and M, from each joint's motion and the inertia beyond it. MuJoCo has both about the robot's centre."""
+    for joint in range(ARM_JOINTS):
+        motion, body = arm.cdof[joint], arm.crb[arm.dof_bodyid[joint]]
+        wx, wy, wz, vx, vy, vz = motion[0], motion[1], motion[2], motion[3], motion[4], motion[5]
+        x = arm.hand_m[0] - arm.robot_centre_m[0]
+        y = arm.hand_m[1] - arm.robot_centre_m[1]
+        z = arm.hand_m[2] - arm.robot_centre_m[2]
+        column = (vx + wy * z - wz * y, vy + wz * x - wx * z, vz + wx * y - wy * x, wx, wy, wz)
+        momentum = (
+            body[0] * wx + body[3] * wy + body[4] * wz - body[8] * vy + body[7] * vz,
+            body[3] * wx + body[1] * wy + body[5] * wz + body[8] * vx - body[6] * vz,
+            body[4] * wx + body[5] * wy + body[2] * wz - body[7] * vx + body[6] * vy,
+            body[8] * wy - body[7] * wz + body[9] * vx,
+            body[6] * wz - body[8] * wx + body[9] * vy,
+            body[7] * wx - body[6] * wy + body[9] * vz,
+        )
+        for axis in range(6):
+            arm.jacobian[axis, joint] = column[axis]
+        for other in range(joint + 1):
+            total = arm.dof_armature[joint] if other == joint else 0.0
+            for axis in range(6):
+                total += arm.cdof[other, axis] * momentum[axis]
+            arm.inertia[joint, other] = arm.inertia[other, joint] = total
 
 
 @compiled

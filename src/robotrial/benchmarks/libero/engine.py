@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import mujoco
+import numpy as np
 from llvmlite.binding import load_library_permanently
 from numba import njit, types
 
@@ -19,6 +20,13 @@ load_library_permanently(str(next(iter([*_folder.glob("libmujoco*"), *_folder.gl
 
 def compiled(function: _Function) -> _Function:
     return njit(cache=True, nogil=True, error_model="numpy")(function)
+
+
+@compiled
+def copy_into(target: np.ndarray, source: np.ndarray) -> None:
+    """Fill `target` from the start of `source`. Assigning to a slice takes seconds longer to compile."""
+    for index in range(len(target)):
+        target[index] = source[index]
 
 
 def _stage(name: str) -> Callable[[int, int], None]:

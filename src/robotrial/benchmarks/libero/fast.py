@@ -7,11 +7,12 @@ import mujoco
 import numpy as np
 
 from robotrial.benchmarks.libero.contacts import Contacts
-from robotrial.benchmarks.libero.controller import Arm
+from robotrial.benchmarks.libero.controller import prepare_arm
 from robotrial.benchmarks.libero.env import LiberoEnv
 from robotrial.benchmarks.libero.robot import ARM_JOINTS
 from robotrial.benchmarks.libero.sleep import lull_still, mask_collisions, prepare_sleep
-from robotrial.benchmarks.libero.stepper import Seen, Simulation, control_step
+from robotrial.benchmarks.libero.solver import prepare_solver
+from robotrial.benchmarks.libero.stepper import Seen, control_step
 from robotrial.benchmarks.libero.task import SharedTask
 
 
@@ -23,32 +24,9 @@ class FastEnv(LiberoEnv):
         self._sim = MjSim(copy.copy(task.model))
         self._model = model = self._sim.model._model
         self._data = data = self._sim.data._data
-        robot, fields = task.robot, self._fields
-        self._arm = Arm(
-            data.site_xpos[robot.grip_site],
-            data.site_xmat[robot.grip_site].reshape(3, 3),
-            np.zeros((6, ARM_JOINTS)),
-            np.zeros((ARM_JOINTS, ARM_JOINTS)),
-            robot.home_rad,
-            np.zeros(3),
-            fields["goal_rotation"],
-            fields["finger_command"],
-            model.actuator_ctrlrange,
-        )
-        self._simulation = Simulation(
-            model._address,
-            data._address,
-            data.qpos,
-            data.qvel,
-            data.ctrl,
-            data.qfrc_bias,
-            data.cdof,
-            data.crb,
-            model.dof_bodyid,
-            model.dof_armature,
-            data.subtree_com[model.body_rootid[robot.hand_body]],
-            data.xquat[robot.hand_body],
-        )
+        fields = self._fields
+        self._arm = prepare_arm(model, data, task.robot, fields["goal_rotation"], fields["finger_command"])
+        self._solver = prepare_solver(model, data, task.model)
         self._seen = Seen(*(fields[f"seen_{name}"] for name in Seen._fields))
         self._sleep = prepare_sleep(model, data, fields["asleep"])
         self._contacts = Contacts(model, data, self._sleep)
@@ -79,7 +57,7 @@ class FastEnv(LiberoEnv):
         self._judge()
 
     def _advance(self, action: np.ndarray) -> bool:
-        control_step(self._simulation, self._arm, self._sleep, self._seen, action, self._is_first)
+        control_step(self._arm, self._solver, self._sleep, self._seen, action, self._is_first)
         self._is_first = False
         success = self._judge()
         if lull_still(self._sleep, self._contacts.current()):
