@@ -42,6 +42,7 @@ TEXTURE = np.dtype(
     align=True,
 )
 EVEN_BYTES = 0x00FF00FF
+_HALVES = 0x00800080
 
 
 @inlined
@@ -50,10 +51,10 @@ def split(colour: Lanes) -> Any:
 
 
 @inlined
-def _mix(a: Any, b: Any, weight: Lanes, rounding: int) -> Any:
+def _mix(a: Any, b: Any, weight: Lanes) -> Any:
     """`weight` is b's share, out of 256."""
-    red_blue = ((a[0] << 8) + (b[0] - a[0]) * weight + rounding) >> 8
-    green_alpha = ((a[1] << 8) + (b[1] - a[1]) * weight + rounding) >> 8
+    red_blue = ((a[0] << 8) + (b[0] - a[0]) * weight + _HALVES) >> 8
+    green_alpha = ((a[1] << 8) + (b[1] - a[1]) * weight + _HALVES) >> 8
     return red_blue & EVEN_BYTES, green_alpha & EVEN_BYTES
 
 
@@ -76,10 +77,9 @@ def _bilinear(texture: Any, level: Lanes, face: Lanes, s: Lanes, t: Lanes, wraps
     left, right, row_bytes = left * texel_bytes, right * texel_bytes, width * texel_bytes
     low, high = (face * height + low) * row_bytes, (face * height + high) * row_bytes
     start = gather(texture.address, level)
-    rounding = 0x00800080 if texture.is_cube else 0
     a, b = split(read_words(start + to_long(low + left))), split(read_words(start + to_long(low + right)))
     c, d = split(read_words(start + to_long(high + left))), split(read_words(start + to_long(high + right)))
-    return _mix(_mix(a, b, across, rounding), _mix(c, d, across, rounding), up, rounding)
+    return _mix(_mix(a, b, across), _mix(c, d, across), up)
 
 
 @kernel
@@ -139,5 +139,5 @@ def sample(texture: Any, wanted: Lanes, at: Vector, corner: Vector, right: Vecto
     texel = _bilinear(texture, level, face, s, t, wraps)
     if bits(weight > 0):
         coarser = _bilinear(texture, least(level + 1, texture.last_level), face, s, t, wraps)
-        texel = _mix(texel, coarser, weight, 0x00800080 if texture.is_cube else 0)
+        texel = _mix(texel, coarser, weight)
     return texel

@@ -49,7 +49,7 @@ def _layout(structs: str, wanted: np.dtype) -> np.dtype:
     first, probe = getattr(scene, structs)[:2]
     stride = probe.pos.ctypes.data - first.pos.ctypes.data
     offsets = {}
-    for name in filter(lambda name: hasattr(probe, name), wanted.names or ()):
+    for name in filter(lambda name: hasattr(type(probe), name), wanted.names or ()):
         if wanted[name].shape:
             offsets[name] = getattr(probe, name).ctypes.data - first.pos.ctypes.data
             continue

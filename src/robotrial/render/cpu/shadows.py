@@ -39,7 +39,7 @@ from robotrial.render.cpu.target import Fragments
 from robotrial.render.cpu.view import View
 
 CELLS = 256  # On each side of the map.
-_SLOPE_BIAS, _CONSTANT_BIAS = 1.5, 4 * 2.0**-24  # MuJoCo's polygon offset.
+_SLOPE_BIAS, _CONSTANT_BIAS = 1.5, 8 * 2.0**-24  # MuJoCo's polygon offset, in Mesa's units.
 
 
 class Probes(NamedTuple):
