@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from robotrial.api.suites import load_suite as load_suite
     from robotrial.evaluation.runner import Listener as Listener
     from robotrial.evaluation.scores import Summary as Summary
+    from robotrial.models.pictures import to_pil_preserve as to_pil_preserve
     from robotrial.render.renderer import Renderer as Renderer
     from robotrial.wire.client import WebsocketClientPolicy as WebsocketClientPolicy
 
@@ -21,6 +22,7 @@ _HOMES = {
     "load_suite": "api.suites",
     "Listener": "evaluation.runner",
     "Summary": "evaluation.scores",
+    "to_pil_preserve": "models.pictures",
     "Renderer": "render.renderer",
     "WebsocketClientPolicy": "wire.client",
 }

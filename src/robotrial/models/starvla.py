@@ -1,0 +1,168 @@
+"""A StarVLA checkpoint, built by the user's own `starVLA` package of any generation."""
+
+import inspect
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from robotrial.actions.checkpoint import read_checkpoint
+from robotrial.core.errors import ConfigError
+from robotrial.core.imports import blaming, find_class
+from robotrial.models.pictures import to_pil_preserve
+from robotrial.models.weights import check_weights, find_weights, name_weights
+from robotrial.wire.dialects.starvla import as_generation_1
+
+logger = logging.getLogger(__name__)
+
+_LOADER = "starVLA.model.framework.base_framework:baseframework"
+_NAMES_SHOWN = 3
+
+
+class StarVLAModel:
+    """One of StarVLA's frameworks, taking examples whatever its generation.
+
+    `name` tells checkpoints apart and holds no path; `weights` is the file; `device` is where it runs.
+    """
+
+    def __init__(self, framework: Any, weights: Path, device: str) -> None:
+        self.weights = weights
+        self.name = name_weights(weights)
+        self.device = device
+        self.action_chunk_size = _chunk_size(framework.config.framework)
+        self._framework = framework
+        self._takes_columns = "batch_images" in inspect.signature(framework.predict_action).parameters
+
+    def predict_action(self, examples: Sequence[Mapping[str, Any]], **options: Any) -> dict[str, np.ndarray]:
+        """`normalized_actions`, (B, T, A) float32. Only examples that are alike share a pass of the model."""
+        import torch
+
+        options.pop("unnorm_key", None)
+        batches: dict[Hashable, list[int]] = defaultdict(list)
+        for index, example in enumerate(examples):
+            batches[_likeness(example)].append(index)
+        chunks: dict[int, np.ndarray] = {}
+        with torch.inference_mode():
+            for indices in batches.values():
+                output = self._predict([_own_copy(examples[index]) for index in indices], options)
+                chunks.update(zip(indices, np.asarray(output["normalized_actions"], np.float32), strict=True))
+        return {"normalized_actions": np.stack([chunks[index] for index in range(len(examples))])}
+
+    def _predict(self, examples: list[dict[str, Any]], options: dict[str, Any]) -> Any:
+        request = {"examples": examples} | options
+        if self._takes_columns:
+            request = as_generation_1(request)["payload"]
+            request["batch_images"] = to_pil_preserve(request["batch_images"])
+        return self._framework.predict_action(**request)
+
+
+def load_starvla(
+    ckpt_path: str | Path,
+    *,
+    use_bf16: bool = False,
+    config_overrides: Sequence[str] = (),
+    device: str | None = None,
+) -> StarVLAModel:
+    """Load a run's weights file, or a run folder that has only one.
+
+    `config_overrides` are dotted KEY=VALUE changes to its config.yaml. `device` is torch's name for one, by
+    default CUDA if there is any, else the CPU, where the model always runs in float32.
+    """
+    weights = find_weights(ckpt_path)
+    read_checkpoint(weights)  # Its errors name the field, and come before minutes of loading.
+    loader = _find_loader()
+    overrides = _override_arguments(loader, config_overrides)
+    check_weights(weights)
+    import torch
+
+    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+    with blaming(f"torch cannot use the device {device!r}"):
+        on_cpu = torch.empty(0, device=device).device.type == "cpu"
+    with blaming(f"StarVLA could not load {weights}"):
+        framework = _build(loader, weights, overrides)
+        if on_cpu:
+            # StarVLA mixes precisions, and reconciles them with an autocast that only acts on CUDA.
+            framework, precision = framework.to(torch.float32), "float32"
+        elif use_bf16:
+            framework, precision = framework.to(torch.bfloat16), "bfloat16"
+        else:
+            precision = "its own precision"
+        model = StarVLAModel(framework.to(device).eval(), weights, device)
+    level = logging.WARNING if on_cpu else logging.INFO
+    logger.log(level, "%s runs on %s, in %s.", model.name, device, precision)
+    return model
+
+
+def _find_loader() -> Any:
+    try:
+        return find_class(_LOADER, "loader", "from_pretrained")
+    except ConfigError as error:
+        if not isinstance(error.__cause__, ModuleNotFoundError):
+            raise
+        raise ConfigError(
+            f"A StarVLA checkpoint needs StarVLA, and there is no module {error.__cause__.name!r}. "
+            "In a clone of https://github.com/starVLA/starVLA, run `pip install -r requirements.txt` and "
+            "`pip install -e .` in the environment that has robotrial."
+        ) from error
+
+
+def _override_arguments(loader: Any, overrides: Sequence[str]) -> dict[str, list[str]]:
+    if not overrides:
+        return {}
+    if isinstance(overrides, str) or not all(re.match(r"[^=\s]+=", item) for item in overrides):
+        raise ConfigError(f"Config overrides are a list of KEY=VALUE, with dotted keys, not {overrides!r}.")
+    if "config_overrides" not in inspect.signature(loader.from_pretrained).parameters:
+        raise ConfigError(
+            "The installed StarVLA is from before config overrides, and would ignore them. "
+            "Edit the run's config.yaml instead, or update StarVLA."
+        )
+    return {"config_overrides": list(overrides)}
+
+
+def _build(loader: Any, weights: Path, overrides: dict[str, list[str]]) -> Any:
+    try:
+        return loader.from_pretrained(str(weights), **overrides)
+    except RuntimeError as error:
+        heading, *faults = str(error).splitlines() or [""]
+        if "loading state_dict" not in heading:
+            raise
+        raise ConfigError(
+            f"{weights} does not fit the model that its config.yaml describes. {_shorten(faults)} "
+            "Use the config, the base model and the revision of StarVLA that it was trained with."
+        ) from error
+
+
+def _shorten(faults: list[str]) -> str:
+    """torch lists every missing or unexpected tensor in one line, and gives each misshapen one its own."""
+    lines = [_first_few(fault.strip(" \t."), r'(?<="), ', ", ") for fault in faults]
+    return _first_few("\n".join(lines), "\n", ". ") + "."
+
+
+def _first_few(text: str, separator: str, joiner: str) -> str:
+    items = re.split(separator, text)
+    hidden = len(items) - _NAMES_SHOWN
+    return joiner.join(items[:_NAMES_SHOWN]) + (f" and {hidden} more" if hidden > 0 else "")
+
+
+def _chunk_size(framework_config: Any) -> int | None:
+    """Read from the built model's config, which has the overrides and the framework's defaults in it."""
+    head = getattr(framework_config, "action_model", None)
+    if (rows := getattr(head, "action_horizon", None)) is not None:
+        return int(rows)
+    future_rows = getattr(head, "future_action_window_size", None)
+    return None if future_rows is None else int(future_rows) + 1
+
+
+def _likeness(example: Mapping[str, Any]) -> Hashable:
+    """StarVLA looks at a batch's first example to learn whether all have a state, and stacks their arrays."""
+    state = example.get("state")
+    return None if state is None else np.shape(state), tuple(np.shape(view) for view in example["image"])
+
+
+def _own_copy(example: Mapping[str, Any]) -> dict[str, Any]:
+    """StarVLA takes a `state` of None for a state."""
+    return {key: value for key, value in example.items() if value is not None}

@@ -1,0 +1,81 @@
+"""Choosing a StarVLA run's weights file, and checking it before a model is built for it."""
+
+import hashlib
+import pickle
+from pathlib import Path
+
+from robotrial.actions.checkpoint import STARVLA_STATISTICS
+from robotrial.core.errors import ConfigError
+
+WEIGHTS_SUFFIXES = (".pt", ".safetensors")
+_LAYOUT = f"A StarVLA run holds config.yaml, {STARVLA_STATISTICS} and checkpoints/NAME.pt or .safetensors."
+_SAMPLES = 256
+_SAMPLE_BYTES = 4096
+
+
+def find_weights(ckpt_path: str | Path) -> Path:
+    """The weights file that `ckpt_path` is, or the only one in that run or folder of checkpoints."""
+    path = Path(ckpt_path).expanduser().absolute()  # Not resolved: a model cache links files out of the run.
+    if not path.exists():
+        raise ConfigError(f"There is no checkpoint {path}. Give a run's weights file, or its folder.")
+    if path.is_dir():
+        path = _only_weights_in(path)
+    if path.suffix not in WEIGHTS_SUFFIXES:
+        raise ConfigError(f"{path} is not named as weights are. {_LAYOUT}")
+    run = path.parent.parent
+    if missing := [name for name in ("config.yaml", STARVLA_STATISTICS) if not (run / name).is_file()]:
+        raise ConfigError(f"{run} has no {' or '.join(missing)}, which {path.name} needs. {_LAYOUT}")
+    return path
+
+
+def _only_weights_in(folder: Path) -> Path:
+    files = [file for inner in (".", "checkpoints", "final_model") for file in (folder / inner).glob("[!.]*")]
+    found = sorted(file for file in files if file.suffix in WEIGHTS_SUFFIXES)
+    if not found:
+        raise ConfigError(f"{folder} has no weights. {_LAYOUT}")
+    if len(found) > 1:
+        names = ", ".join(file.relative_to(folder).as_posix() for file in found)
+        raise ConfigError(f"{folder} has {len(found)} weights files. Give the path of one: {names}.")
+    return found[0]
+
+
+def name_weights(weights: Path) -> str:
+    """`run/file@digest`. Runs reuse file names, so the digest samples the file from end to end."""
+    size = weights.stat().st_size
+    digest = hashlib.sha256(str(size).encode())
+    with weights.open("rb") as stream:
+        for offset in range(0, size, max(size // _SAMPLES, _SAMPLE_BYTES)):
+            stream.seek(offset)
+            digest.update(stream.read(_SAMPLE_BYTES))
+    return f"{weights.parent.parent.resolve().name}/{weights.name}@{digest.hexdigest()[:8]}"
+
+
+def check_weights(weights: Path) -> None:
+    """Refuse a damaged file, or a pickle that would run code. Tensors are mapped, not read, so it is quick.
+
+    StarVLA leaves `weights_only` to torch's default, which depends on its version and the environment.
+    """
+    import torch
+
+    try:
+        with weights.open("rb") as stream:
+            if stream.read(64).startswith(b"version https://git-lfs"):
+                raise ValueError("it is a Git LFS pointer, which `git lfs pull` replaces")
+        if weights.suffix == ".safetensors":
+            from safetensors import safe_open
+
+            with safe_open(weights, framework="pt"):
+                return
+        content = torch.load(str(weights), map_location="cpu", weights_only=True, mmap=True)
+    except pickle.UnpicklingError as error:
+        raise ConfigError(
+            f"{weights} holds pickled objects other than tensors, and loading those can run any code. "
+            "Save the model's state_dict() alone."
+        ) from error
+    except Exception as error:
+        raise ConfigError(
+            f"{weights} is cut short, damaged or unreadable: {str(error).split('. ')[0]}. "
+            "Copy it again from the training run."
+        ) from error
+    if not isinstance(content, dict) or not any(map(torch.is_tensor, content.values())):
+        raise ConfigError(f"{weights} is not a map of names to tensors. Save the model's state_dict() alone.")
