@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from robotrial.actions.conventions import Conventions
+from robotrial.core.batches import Answer, BatchAsker
 from robotrial.core.env import SimulatedEnv, Suite
 from robotrial.core.episode import Episode, EpisodeId
 from robotrial.core.errors import PolicyError
 from robotrial.core.policy import Observation, Policy, StreamId
-from robotrial.evaluation.batches import Answer, BatchAsker
 from robotrial.evaluation.envs import EnvShelf
 from robotrial.evaluation.rollout import Rollout, rollout
 

@@ -1,6 +1,6 @@
+from robotrial.core.batches import BatchAsker
 from robotrial.core.errors import PolicyError
 from robotrial.core.policy import Observation, Reply
-from robotrial.evaluation.batches import BatchAsker
 
 OBSERVATIONS = [Observation({}, str(number)) for number in range(8)]
 

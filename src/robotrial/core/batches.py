@@ -1,4 +1,4 @@
-"""Asking a policy about several observations at once, so that one bad observation spoils only its episode."""
+"""Asking a policy about several observations at once, so that one bad observation spoils only itself."""
 
 from collections.abc import Sequence
 
