@@ -14,7 +14,9 @@ from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy
 from robotrial.core.spec import Spec
 from robotrial.models.builtin import BUILTIN_NAMES, make_builtin
-from robotrial.models.loading import load_policy
+from robotrial.models.loading import checkpoint_in, load_policy
+from robotrial.models.starvla import StarVLAModel, load_starvla
+from robotrial.models.weights import find_weights
 from robotrial.wire.remote import RemotePolicy
 from robotrial.wire.server import PolicyServer
 
@@ -39,11 +41,18 @@ class Entrant:
 @contextmanager
 def enter(policy: object, suite: Suite, timeout_s: float, **hints: Any) -> Iterator[Entrant]:
     """Reach or load `policy` and settle its conventions. `hints` are the preset, checkpoint, key and mode."""
+    if checkpoint := checkpoint_in(policy):
+        weights = find_weights(checkpoint)
+        # A mismatch should not wait for the model to load.
+        resolve_conventions(suite.spec, **hints | {"checkpoint": hints.get("checkpoint") or weights})
+        policy = load_starvla(weights)
     if isinstance(policy, str) and "://" in policy:
         yield _remote(policy, suite, timeout_s, hints)
     elif isinstance(policy, str) and policy.isidentifier():
         yield _builtin(policy.lower(), suite)
     else:
+        if isinstance(policy, StarVLAModel):
+            hints["checkpoint"] = hints.get("checkpoint") or policy.weights
         # The model loads once, here, and the workers reach it as they would any server.
         local, api_key = load_policy(policy), secrets.token_hex()
         with PolicyServer(local, api_key=api_key) as server:
@@ -72,7 +81,7 @@ def _remote(
 
 def _builtin(name: str, suite: Suite) -> Entrant:
     if name not in (*BUILTIN_NAMES, "expert"):
-        forms = ["expert", *BUILTIN_NAMES, "ws://host:port", "module:Class", "file.py:Class"]
+        forms = ["expert", *BUILTIN_NAMES, "ws://host:port", "module:Class", "file.py:Class", "./checkpoint"]
         raise unknown_name("policy", name, forms)
     if name == "expert" and not suite.has_expert:
         raise ConfigError(f"{suite.name} has no expert. Try libero_object, or another --policy.")
@@ -82,6 +91,8 @@ def _builtin(name: str, suite: Suite) -> Entrant:
 
 
 def _name_of(policy: object) -> str:
+    if isinstance(policy, StarVLAModel):
+        return policy.name
     if isinstance(policy, str):
         return Path(policy).name
     return policy.__name__ if isinstance(policy, type) else type(policy).__name__

@@ -14,7 +14,10 @@ def eval_(
         str, Argument(metavar="SUITE[:TASK,...]", help="Such as libero_spatial, or libero_goal:0,3.")
     ],
     policy: Annotated[
-        str, Option(help="ws://host:port, module:Class, file.py:Class, expert, idle or random.")
+        str,
+        Option(
+            help="ws://host:port, module:Class, file.py:Class, a StarVLA checkpoint, expert, idle or random."
+        ),
     ],
     out: Annotated[Path, Option(help="The run folder. Give the same one again to resume.")],
     episodes: Annotated[int | None, Option(min=1, help="For each task. LIBERO's default is 50.")] = None,

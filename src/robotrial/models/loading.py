@@ -1,5 +1,7 @@
 """Finding and building a user's own policy."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 from robotrial.core.errors import ConfigError
@@ -7,14 +9,31 @@ from robotrial.core.imports import blaming, find_class
 from robotrial.core.policy import Policy
 from robotrial.core.spec import Spec
 from robotrial.models.adapter import ModelPolicy
+from robotrial.models.builtin import BUILTIN_NAMES
+from robotrial.models.starvla import load_starvla
+from robotrial.models.weights import WEIGHTS_SUFFIXES
+
+
+def checkpoint_in(source: object) -> Path | None:
+    """The path that `source` is, unless it names a built-in policy, an address, a class or a Python file."""
+    if isinstance(source, os.PathLike):
+        return Path(source)
+    if not isinstance(source, str) or "://" in source or source.lower() in (*BUILTIN_NAMES, "expert"):
+        return None
+    path = Path(source)
+    is_written_as_path = ":" not in path.name and (path.name != source or path.suffix in WEIGHTS_SUFFIXES)
+    is_path = is_written_as_path or os.path.lexists(source)
+    return path if is_path and path.suffix.lower() != ".py" else None
 
 
 def load_policy(source: str | object, spec: Spec | None = None) -> Policy:
-    """The policy that `module:Class` or `file.py:Class` names, or that a class or an instance is.
+    """The policy at `module:Class`, `file.py:Class` or a StarVLA checkpoint, or a class or an instance.
 
     A class is built with no arguments. It needs `predict_action(examples, **options)`, or to be a Policy.
     `spec` is for a model that declares no conventions of its own.
     """
+    if checkpoint := checkpoint_in(source):
+        source = load_starvla(checkpoint)
     found: Any = find_class(source, "policy", "predict_action") if isinstance(source, str) else source
     is_class = isinstance(found, type)
     name = found.__name__ if is_class else type(found).__name__
