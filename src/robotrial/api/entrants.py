@@ -42,10 +42,9 @@ class Entrant:
 def enter(policy: object, suite: Suite, timeout_s: float, **hints: Any) -> Iterator[Entrant]:
     """Reach or load `policy` and settle its conventions. `hints` are the preset, checkpoint, key and mode."""
     if checkpoint := checkpoint_in(policy):
-        weights = find_weights(checkpoint)
-        # A mismatch should not wait for the model to load.
-        resolve_conventions(suite.spec, **hints | {"checkpoint": hints.get("checkpoint") or weights})
-        policy = load_starvla(weights)
+        hints["checkpoint"] = hints.get("checkpoint") or find_weights(checkpoint)
+        resolve_conventions(suite.spec, **hints)  # A mismatch should not wait for the model to load.
+        policy = load_starvla(checkpoint)
     if isinstance(policy, str) and "://" in policy:
         yield _remote(policy, suite, timeout_s, hints)
     elif isinstance(policy, str) and policy.isidentifier():
