@@ -64,15 +64,14 @@ def compare_steps(suite: str, task: str, steps: int, episode: int = 0) -> Agreem
         closing(LiberoSuite(suite).make_env(task)) as fast,
         closing(LiberoSuite(suite, physics="stock").make_env(task)) as stock,
     ):
-        model, fields = fast.task.model, snapshot_dtype(fast.task)
-        is_robot = model.body_treeid[model.geom_bodyid] == 0
+        fields = snapshot_dtype(fast.task)
         fast.reset(EpisodeId(task, episode))
         for action in rummaging_actions(fast, steps, episode):
             stock.restore(fast.snapshot())
             same_success = fast.step(action) == stock.step(action)
             qpos = fast.snapshot().view(fields)["qpos"] - stock.snapshot().view(fields)["qpos"]
             state = fast.observe([]).state - stock.observe([]).state
-            touches = (is_robot[fast.sim.data.contact.geom].sum(axis=-1) == 1).any()
+            touches = bool(stock.libero.env.get_contacts(stock.libero.robots[0].gripper))
             rows.append((np.abs(qpos).max(), np.abs(state).max(), same_success, touches))
     return Agreement(*map(np.array, zip(*rows, strict=True)))
 

@@ -22,12 +22,17 @@ _DAMPING, _POSTURE_DAMPING = 2 * math.sqrt(_STIFFNESS), 2 * math.sqrt(_POSTURE_S
 _FINGER_SPEED = 0.01  # Of the half range, per physics step.
 
 
-class Arm(NamedTuple):
-    """The controller's state, its room to work, and views of MuJoCo's arrays, mostly under their own names."""
+class Goal(NamedTuple):
+    """All that the controller remembers: where the hand should be, and the fingers' targets, from -1 to 1."""
 
-    goal_m: np.ndarray
-    goal_rotation: np.ndarray
+    position_m: np.ndarray
+    rotation: np.ndarray
     finger_command: np.ndarray
+
+
+class Arm(NamedTuple):
+    """The home pose, room for J and M, and views of MuJoCo's arrays, mostly under their own names."""
+
     home_rad: np.ndarray
     jacobian: np.ndarray
     inertia: np.ndarray
@@ -46,17 +51,8 @@ class Arm(NamedTuple):
     dof_armature: np.ndarray
 
 
-def prepare_arm(
-    model: mujoco.MjModel,
-    data: mujoco.MjData,
-    robot: Robot,
-    goal_rotation: np.ndarray,
-    finger_command: np.ndarray,
-) -> Arm:
+def prepare_arm(model: mujoco.MjModel, data: mujoco.MjData, robot: Robot) -> Arm:
     return Arm(
-        goal_m=np.zeros(3),
-        goal_rotation=goal_rotation,
-        finger_command=finger_command,
         home_rad=robot.home_rad,
         jacobian=np.zeros((6, ARM_JOINTS)),
         inertia=np.zeros((ARM_JOINTS, ARM_JOINTS)),
@@ -77,10 +73,10 @@ def prepare_arm(
 
 
 @compiled
-def set_goal(arm: Arm, action: np.ndarray) -> None:
+def set_goal(arm: Arm, goal: Goal, action: np.ndarray) -> None:
     """A command of exactly no rotation keeps the old goal, and does not adopt the hand's present one."""
     for axis in range(3):
-        arm.goal_m[axis] = arm.hand_m[axis] + _clip(action[axis], -1.0, 1.0) * FULL_STEP_M
+        goal.position_m[axis] = arm.hand_m[axis] + _clip(action[axis], -1.0, 1.0) * FULL_STEP_M
     rx = _clip(action[3], -1.0, 1.0) * FULL_STEP_RAD
     ry = _clip(action[4], -1.0, 1.0) * FULL_STEP_RAD
     rz = _clip(action[5], -1.0, 1.0) * FULL_STEP_RAD
@@ -92,17 +88,19 @@ def set_goal(arm: Arm, action: np.ndarray) -> None:
             total = 0.0
             for inner in range(3):
                 total += turn[row][inner] * arm.hand_rotation[inner, column]
-            arm.goal_rotation[row, column] = total
+            goal.rotation[row, column] = total
 
 
 @compiled
-def drive_fingers(arm: Arm, grip: float) -> None:
+def drive_fingers(arm: Arm, goal: Goal, grip: float) -> None:
     """Only the sign of `grip` counts. It moves the fingers' targets a little at every physics step."""
     for finger in range(2):
         direction = np.sign(grip) if finger else -np.sign(grip)
-        arm.finger_command[finger] = _clip(arm.finger_command[finger] + direction * _FINGER_SPEED, -1.0, 1.0)
+        goal.finger_command[finger] = _clip(
+            goal.finger_command[finger] + direction * _FINGER_SPEED, -1.0, 1.0
+        )
         low, high = arm.ctrl_range[ARM_JOINTS + finger, 0], arm.ctrl_range[ARM_JOINTS + finger, 1]
-        arm.ctrl[ARM_JOINTS + finger] = 0.5 * (high + low) + 0.5 * (high - low) * arm.finger_command[finger]
+        arm.ctrl[ARM_JOINTS + finger] = 0.5 * (high + low) + 0.5 * (high - low) * goal.finger_command[finger]
 
 
 @compiled
@@ -113,7 +111,7 @@ def hold_arm(arm: Arm) -> None:
 
 
 @compiled
-def drive_arm(arm: Arm) -> None:
+def drive_arm(arm: Arm, goal: Goal) -> None:
     """Write the arm's torques into `ctrl`."""
     _measure(arm)
     qpos, qvel = arm.qpos, arm.qvel
@@ -127,9 +125,9 @@ def drive_arm(arm: Arm) -> None:
         )
     for axis in range(3):
         after, last = (axis + 1) % 3, (axis + 2) % 3
-        now, goal = arm.hand_rotation, arm.goal_rotation
-        error_rad = 0.5 * (_dot(now[after], goal[last], 3) - _dot(now[last], goal[after], 3))
-        wrench[axis] = _STIFFNESS * (arm.goal_m[axis] - arm.hand_m[axis])
+        now, wanted = arm.hand_rotation, goal.rotation
+        error_rad = 0.5 * (_dot(now[after], wanted[last], 3) - _dot(now[last], wanted[after], 3))
+        wrench[axis] = _STIFFNESS * (goal.position_m[axis] - arm.hand_m[axis])
         wrench[3 + axis] = _STIFFNESS * error_rad
     for axis in range(6):
         wrench[axis] -= _DAMPING * _dot(arm.jacobian[axis], qvel, ARM_JOINTS)
@@ -156,7 +154,7 @@ def drive_arm(arm: Arm) -> None:
 
 @compiled
 def _measure(arm: Arm) -> None:
-    """J and M, from each joint's motion and the inertia beyond it. MuJoCo has both about the robot's centre."""
+    """J and M, from each joint's motion and the inertia beyond it, both taken about the robot's centre."""
     for joint in range(ARM_JOINTS):
         motion, body = arm.cdof[joint], arm.crb[arm.dof_bodyid[joint]]
         wx, wy, wz, vx, vy, vz = motion[0], motion[1], motion[2], motion[3], motion[4], motion[5]

@@ -3,6 +3,7 @@
 They are linked by name. A ctypes pointer would be compiled in as a number, which numba cannot cache.
 """
 
+import ctypes
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +12,7 @@ import mujoco
 import numpy as np
 from llvmlite.binding import load_library_permanently
 from numba import njit, types
+from numpy.lib.stride_tricks import as_strided
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
@@ -39,3 +41,26 @@ mj_fwdAcceleration = _stage("mj_fwdAcceleration")
 mj_fwdConstraint = _stage("mj_fwdConstraint")
 mj_checkAcc = _stage("mj_checkAcc")
 mj_Euler = _stage("mj_Euler")
+
+
+def contact_views(data: mujoco.MjData) -> tuple[np.ndarray, np.ndarray]:
+    """Views of `ncon` and of all the room for `contact.geom`. They last as long as `data` does."""
+    count = field_view(data, "ncon", np.int32, data._address, data.energy)
+    before, count[0] = count[0], 2  # Contacts lie in a row from the start of the arena.
+    first_two, count[0] = data.contact.geom, before
+    return count, as_strided(first_two, (data.narena // first_two.strides[0], 2))
+
+
+def field_view(
+    owner: object, name: str, dtype: type[np.generic], address: int, later: np.ndarray
+) -> np.ndarray:
+    """A (1,) view of a number in the struct at `address`, of which `later` is a field further on.
+
+    MuJoCo's bindings give views only of arrays. Offsets change between versions, so we change it and look.
+    """
+    memory = np.asarray((ctypes.c_byte * (later.ctypes.data - address)).from_address(address)).view(dtype)
+    before, unmarked = getattr(owner, name), memory.copy()
+    setattr(owner, name, type(before)(before + 1))
+    (index,) = np.flatnonzero((memory != unmarked) & (memory == before + 1))
+    setattr(owner, name, before)
+    return memory[index : index + 1]

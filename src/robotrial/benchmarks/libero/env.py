@@ -18,7 +18,7 @@ from robotrial.benchmarks.libero.scene import place_furniture
 from robotrial.benchmarks.libero.task import SharedTask
 from robotrial.core.env import Step
 from robotrial.core.episode import EpisodeId
-from robotrial.core.errors import PolicyError, SimulationError, unknown_name
+from robotrial.core.errors import ConfigError, PolicyError, SimulationError, unknown_name
 from robotrial.core.policy import Observation
 
 _DATA_FIELDS = ("qpos", "qvel", "qacc_warmstart", "ctrl")
@@ -28,7 +28,6 @@ def snapshot_dtype(task: SharedTask) -> np.dtype:
     """A snapshot's fields. `snapshot.view(snapshot_dtype(task))` names its numbers."""
     model = task.model
     shapes = {
-        "time_s": (1,),
         "qpos": (model.nq,),
         "qvel": (model.nv,),
         "qacc_warmstart": (model.nv,),
@@ -97,7 +96,6 @@ class LiberoEnv(ABC):
         return Observation(self._pictures(cameras) if cameras else {}, self.instruction, state)
 
     def snapshot(self) -> np.ndarray:
-        self._fields["time_s"][0] = self.sim.data.time
         self._fields["site_alpha"][:] = self.sim.model.site_rgba[:, 3]
         for name in _DATA_FIELDS:
             self._fields[name][:] = getattr(self.sim.data, name)
@@ -105,14 +103,12 @@ class LiberoEnv(ABC):
 
     def restore(self, snapshot: np.ndarray) -> None:
         if snapshot.shape != self._numbers.shape:
-            raise SimulationError(
-                f"A snapshot of {self.task.info.name!r} has shape {self._numbers.shape}, not {snapshot.shape}."
+            raise ConfigError(
+                f"This task's snapshots have shape {self._numbers.shape}, not {snapshot.shape}."
             )
         self._numbers[:] = snapshot
         self._place_furniture()
-        self.sim.data._data.time = self._fields["time_s"][0]
         self.sim.model.site_rgba[:, 3] = self._fields["site_alpha"]
-        self.sim.data.warning.number[:] = 0  # MuJoCo reports only the first warning of each kind.
         for name in _DATA_FIELDS:
             getattr(self.sim.data, name)[:] = self._fields[name]
 
@@ -127,7 +123,7 @@ class LiberoEnv(ABC):
 
     @abstractmethod
     def _advance(self, action: np.ndarray) -> bool:
-        """Play a control step, bring the controller's and the `seen_` fields up to date, and judge success."""
+        """Play a control step, update the controller's and the `seen_` fields, and judge success."""
 
     def _place_furniture(self) -> None:
         place_furniture(self.sim.model._model, self.task.furniture_bodies, self._fields["furniture"])

@@ -80,7 +80,7 @@ class Expert:
         return (local_m @ to_world.transpose(0, 2, 1) + self._data.geom_xpos[geoms, None]).reshape(-1, 3)
 
     def _plan_grasp(self, corners_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The (2,) centre and the (3, 3) rotation of a hand that points down, its x axis between the fingers."""
+        """The (2,) centre and (3, 3) rotation of a hand that points down. It closes along its x axis."""
         turns_rad = np.radians(np.arange(-90, 91, 3))
         across = np.column_stack([-np.sin(turns_rad), np.cos(turns_rad)])
         widths_m = np.ptp(corners_m[:, :2] @ across.T, axis=0)

@@ -6,31 +6,32 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from robotrial.benchmarks.libero.contacts import Contacts
-from robotrial.benchmarks.libero.controller import prepare_arm
+from robotrial.benchmarks.libero.awake import poses_in_parents
+from robotrial.benchmarks.libero.controller import Goal
+from robotrial.benchmarks.libero.conventions import SETTLING_STEPS
 from robotrial.benchmarks.libero.env import LiberoEnv
 from robotrial.benchmarks.libero.robot import ARM_JOINTS
-from robotrial.benchmarks.libero.sleep import lull_still, mask_collisions, prepare_sleep
-from robotrial.benchmarks.libero.solver import prepare_solver
-from robotrial.benchmarks.libero.stepper import Seen, control_step
+from robotrial.benchmarks.libero.sleep import Trees, lull_still, things_touch
+from robotrial.benchmarks.libero.stepper import PHYSICS_STEPS, Seen, play
 from robotrial.benchmarks.libero.task import SharedTask
 
 
 class FastEnv(LiberoEnv):
+    """Keeps its episode in a whole model of its own, and steps it in the task's model of what is awake."""
+
     def __init__(self, task: SharedTask, seed: int) -> None:
         from robosuite.utils.binding_utils import MjSim
 
         super().__init__(task, seed)
         self._sim = MjSim(copy.copy(task.model))
         self._model = model = self._sim.model._model
-        self._data = data = self._sim.data._data
+        self._data = self._sim.data._data
         fields = self._fields
-        self._arm = prepare_arm(model, data, task.robot, fields["goal_rotation"], fields["finger_command"])
-        self._solver = prepare_solver(model, data, task.model)
+        self._goal = Goal(np.zeros(3), fields["goal_rotation"], fields["finger_command"])
+        self._trees = Trees(fields["asleep"], model.body_treeid[model.geom_bodyid], model.dof_treeid)
         self._seen = Seen(*(fields[f"seen_{name}"] for name in Seen._fields))
-        self._sleep = prepare_sleep(model, data, fields["asleep"])
-        self._contacts = Contacts(model, data, self._sleep)
-        self._is_first = False
+        self._settling_steps = 0
+        self._note_sleepers()
 
     @property
     def sim(self) -> Any:
@@ -38,35 +39,64 @@ class FastEnv(LiberoEnv):
 
     def restore(self, snapshot: np.ndarray) -> None:
         super().restore(snapshot)
-        self._is_first = False
-        self._contacts.note_sleepers()
+        self._settling_steps = 0
+        self._note_sleepers()
 
     def _start(self, start: np.ndarray, seed: int) -> None:
         model, data = self._model, self._data
         mujoco.mj_resetData(model, data)
-        mask_collisions(self._sleep)
         self._place_furniture()
         model.site_rgba[:] = self.task.model.site_rgba
-        data.qpos[:ARM_JOINTS] = self._arm.home_rad
+        # A stock reset takes the controller's goal from the home pose, before the stored state is loaded.
+        data.qpos[:ARM_JOINTS] = self.task.robot.home_rad
         mujoco.mj_kinematics(model, data)
-        self._arm.goal_m[:] = self._arm.hand_m
-        self._arm.goal_rotation[:] = self._arm.hand_rotation
-        self._is_first = True
+        hand = data.site(self.task.robot.grip_site)
+        self._goal.position_m[:], self._goal.rotation[:] = hand.xpos, hand.xmat.reshape(3, 3)
         self._sim.set_state_from_flattened(start)
-        mujoco.mj_forward(model, data)
-        self._judge()
+        self._settling_steps = SETTLING_STEPS
+        self.task.problem.sim = self._sim
+        self.task.problem._post_process()
 
     def _advance(self, action: np.ndarray) -> bool:
-        control_step(self._arm, self._solver, self._sleep, self._seen, action, self._is_first)
-        self._is_first = False
-        success = self._judge()
-        if lull_still(self._sleep, self._contacts.current()):
-            self._contacts.note_sleepers()
+        data, steps_done = self._data, 0
+        episode = (self._goal, self._trees, self._seen, action)
+        follows_reset = self._settling_steps == SETTLING_STEPS
+        self._seen.qpos[:] = data.qpos
+        while steps_done < PHYSICS_STEPS:
+            awake = self.task.awake_model(self._trees.asleep)
+            awake.load(self._model, data, self._resting_poses)
+            parts = (awake.arm, awake.solver, awake.contacts, awake.qpos_index)
+            steps_done = play(*parts, *episode, steps_done, follows_reset)
+            awake.store(data)
+        contacts = awake.contacts.geoms[: awake.contacts.ncon[0]].copy()
+        success = self._judge(contacts)
+
+        # Things come to rest one by one at the start, and each new set of sleepers costs a model.
+        self._settling_steps = max(self._settling_steps - 1, 0)
+        if not self._settling_steps and lull_still(self._trees, contacts, data.qvel, data.qacc_warmstart):
+            self._note_sleepers()
         return success
 
-    def _judge(self) -> bool:
-        problem = self.task.problem
-        problem.sim, problem.check_contact = self._sim, self._contacts.touch
-        success = problem._check_success()
+    def _judge(self, contacts: np.ndarray) -> bool:
+        """LIBERO's own check. Only robosuite's search of the contacts, by name, is replaced."""
+        problem, geoms_of = self.task.problem, self.task.contact_geoms
+
+        def check_contact(first: Any, second: Any) -> bool:
+            return things_touch(
+                self._trees, contacts, self._resting_contacts, geoms_of(first), geoms_of(second)
+            )
+
+        problem.sim, problem.check_contact = self._sim, check_contact
+        try:
+            success = problem._check_success()
+        finally:
+            del problem.check_contact
         problem._post_process()
         return success
+
+    def _note_sleepers(self) -> None:
+        """Record where things lie and what they touch. For a sleeper that holds until it wakes."""
+        mujoco.mj_kinematics(self._model, self._data)
+        mujoco.mj_collision(self._model, self._data)
+        self._resting_poses = poses_in_parents(self._model, self._data)
+        self._resting_contacts = self._data.contact.geom.copy().reshape(-1, 2)

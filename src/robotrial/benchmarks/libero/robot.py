@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 ARM_JOINTS = 7
-FINGERS = slice(ARM_JOINTS, ARM_JOINTS + 2)
-"""robosuite puts the robot first: the arm's joints, then the fingers', in qpos, qvel and ctrl alike."""
+"""robosuite puts the robot first in qpos, qvel and ctrl alike: the arm's joints, then the two fingers."""
 
 
 class Robot(NamedTuple):

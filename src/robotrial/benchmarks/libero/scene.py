@@ -5,6 +5,7 @@ enough for each episode to have its own copy, and a run that draws nothing never
 have the same bodies, joints and sites in the same order.
 """
 
+from collections.abc import Container
 from xml.etree import ElementTree
 
 import mujoco
@@ -20,8 +21,8 @@ _ARENA_SIZE = "64M"
 _COLLISION_GROUP = 0
 
 
-def physics_model(xml: str) -> mujoco.MjModel:
-    """The model without what is only seen. Masses are unchanged: robosuite takes them from group 0 alone."""
+def physics_xml(xml: str) -> str:
+    """The scene without what is only seen. Masses are unchanged: robosuite takes them from group 0 alone."""
     root = _parse(xml)
     for parent in list(root.iter()):
         parent[:] = [child for child in parent if not _is_only_seen(child)]
@@ -29,9 +30,16 @@ def physics_model(xml: str) -> mujoco.MjModel:
     meshes = {geom.get("mesh") for geom in root.iter("geom")}
     for assets in root.iter("asset"):
         assets[:] = [asset for asset in assets if asset.tag != "mesh" or asset.get("name") in meshes]
-    model = load_model(ElementTree.tostring(root, encoding="unicode"))
-    model.opt.jacobian = mujoco.mjtJacobian.mjJAC_SPARSE  # A contact involves few of the scene's joints.
-    return model
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def physics_model(xml: str, welded_bodies: Container[str] = ()) -> mujoco.MjModel:
+    """Compile the result of `physics_xml`, taking the joints out of some bodies."""
+    root = ElementTree.fromstring(xml)
+    for body in root.iter("body"):
+        if body.attrib.get("name", "") in welded_bodies:
+            body[:] = [child for child in body if child.tag not in ("joint", "freejoint")]
+    return mujoco.MjModel.from_xml_string(ElementTree.tostring(root, encoding="unicode"))
 
 
 class Cameras:

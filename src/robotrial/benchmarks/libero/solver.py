@@ -2,8 +2,9 @@
 
 robosuite runs MuJoCo's solver three times a physics step, each going on from the last result: twice with the
 old torques, then with the new ones. That matters. One solve at the model's tolerance leaves a light object
-up to 1e-3 from where stock has it after a control step. One tight solve is right for the robot alone, but
-with an object in its hand stock's last solve can stop short of the answer, so that one is repeated as it is.
+up to 1e-3 from where stock has it after a control step; one tight solve does not. But the new torques can
+disturb an object, when the robot touches it or when they jump at a new goal and MuJoCo starts afresh. Stock's
+last solve may then stop short of the answer, so in those steps it is repeated as it is.
 """
 
 from typing import NamedTuple
@@ -18,48 +19,38 @@ _TIGHT_TOLERANCE = 1e-12
 
 
 class Solver(NamedTuple):
-    """Addresses, views of the data and room for copies. `stock_model` differs only in its tolerance."""
+    """The addresses of a model and its data, views of them, and room for the last and next `ctrl`."""
 
     model: int
-    stock_model: int
     data: int
+    stock_tolerance: float
+    tolerance: np.ndarray
     ctrl: np.ndarray
-    qacc_warmstart: np.ndarray
     old_ctrl: np.ndarray
     new_ctrl: np.ndarray
-    old_warmstart: np.ndarray
 
 
-def prepare_solver(model: mujoco.MjModel, data: mujoco.MjData, stock_model: mujoco.MjModel) -> Solver:
-    """Tightens the tolerance of `model`, which is a copy of `stock_model`."""
-    model.opt.tolerance = _TIGHT_TOLERANCE
-    addresses = (model._address, stock_model._address, data._address)
-    copies = (data.ctrl.copy(), data.ctrl.copy(), data.qacc_warmstart.copy())
-    return Solver(*addresses, data.ctrl, data.qacc_warmstart, *copies)
+def prepare_solver(model: mujoco.MjModel, data: mujoco.MjData) -> Solver:
+    tolerance = engine.field_view(model.opt, "tolerance", np.float64, model._address, model.opt.gravity)
+    ctrls = (data.ctrl, data.ctrl.copy(), data.ctrl.copy())
+    return Solver(model._address, data._address, model.opt.tolerance, tolerance, *ctrls)
 
 
 @compiled
-def remember_inputs(solver: Solver) -> None:
-    """Before the controller writes this physics step's torques."""
-    copy_into(solver.old_ctrl, solver.ctrl)
-    copy_into(solver.old_warmstart, solver.qacc_warmstart)
-
-
-@compiled
-def solve(solver: Solver, robot_is_alone: bool) -> None:
-    copy_into(solver.qacc_warmstart, solver.old_warmstart)
-    if robot_is_alone:
-        _solve_once(solver.model, solver.data)
+def solve(solver: Solver, new_torques_disturb: bool) -> None:
+    if not new_torques_disturb:
+        _solve_once(solver, _TIGHT_TOLERANCE)
         return
     copy_into(solver.new_ctrl, solver.ctrl)
     copy_into(solver.ctrl, solver.old_ctrl)
-    _solve_once(solver.model, solver.data)
+    _solve_once(solver, _TIGHT_TOLERANCE)
     copy_into(solver.ctrl, solver.new_ctrl)
-    _solve_once(solver.stock_model, solver.data)
+    _solve_once(solver, solver.stock_tolerance)
 
 
 @compiled
-def _solve_once(model: int, data: int) -> None:
-    engine.mj_fwdActuation(model, data)
-    engine.mj_fwdAcceleration(model, data)
-    engine.mj_fwdConstraint(model, data)
+def _solve_once(solver: Solver, tolerance: float) -> None:
+    solver.tolerance[0] = tolerance
+    engine.mj_fwdActuation(solver.model, solver.data)
+    engine.mj_fwdAcceleration(solver.model, solver.data)
+    engine.mj_fwdConstraint(solver.model, solver.data)

@@ -1,15 +1,16 @@
-"""One control step, in one compiled call."""
+"""The physics steps of one control step, in one compiled call."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from robotrial.benchmarks.libero import engine
-from robotrial.benchmarks.libero.controller import Arm, drive_arm, drive_fingers, hold_arm, set_goal
+from robotrial.benchmarks.libero.awake import Contacts
+from robotrial.benchmarks.libero.controller import Arm, Goal, drive_arm, drive_fingers, hold_arm, set_goal
 from robotrial.benchmarks.libero.engine import compiled, copy_into
 from robotrial.benchmarks.libero.robot import ARM_JOINTS
-from robotrial.benchmarks.libero.sleep import Sleep, hold_sleepers, wake_pushed
-from robotrial.benchmarks.libero.solver import Solver, remember_inputs, solve
+from robotrial.benchmarks.libero.sleep import Trees, robot_touches_a_tree, wake_touched
+from robotrial.benchmarks.libero.solver import Solver, solve
 
 PHYSICS_STEPS = 25
 # robosuite's observation timers have been advanced twice by the time an episode starts, so they fire after
@@ -27,34 +28,43 @@ class Seen(NamedTuple):
 
 
 @compiled
-def control_step(
-    arm: Arm, solver: Solver, sleep: Sleep, seen: Seen, action: np.ndarray, is_first: bool
-) -> None:
-    """`is_first` marks the step after a reset, which robosuite begins on what it measured during the reset."""
+def play(
+    arm: Arm,
+    solver: Solver,
+    contacts: Contacts,
+    qpos_index: np.ndarray,
+    goal: Goal,
+    trees: Trees,
+    seen: Seen,
+    action: np.ndarray,
+    steps_done: int,
+    follows_reset: bool,
+) -> int:
+    """Go on until the control step is over or a sleeper wakes. Returns how many physics steps are done."""
     model, data = solver.model, solver.data
-    for step in range(PHYSICS_STEPS):
+    for step in range(steps_done, PHYSICS_STEPS):
         engine.mj_step1(model, data)
-        remember_inputs(solver)
-        if step == 0 and is_first:
+        touching = contacts.geoms[: contacts.ncon[0]]
+        if wake_touched(trees, touching):
+            return step
+
+        copy_into(solver.old_ctrl, arm.ctrl)
+        if step == 0 and follows_reset:  # robosuite's controller still believes that the arm rests at home.
             hold_arm(arm)
         else:
             if step == 0:
-                set_goal(arm, action)
-            drive_arm(arm)
-        drive_fingers(arm, action[6])
-
-        while True:
-            hold_sleepers(sleep)
-            solve(solver, sleep.asleep[1:].all())
-            if not wake_pushed(sleep):
-                break
-            engine.mj_step1(model, data)
+                set_goal(arm, goal, action)
+            drive_arm(arm, goal)
+        drive_fingers(arm, goal, action[6])
+        solve(solver, step == 0 or robot_touches_a_tree(trees, touching))
         engine.mj_checkAcc(model, data)
 
         if step == _SEEN_STEP:
-            copy_into(seen.qpos, arm.qpos)
+            for own, whole in enumerate(qpos_index):
+                seen.qpos[whole] = arm.qpos[own]
             copy_into(seen.hand_m, arm.hand_m)
             copy_into(seen.hand_quat_wxyz, arm.hand_quat_wxyz)
         engine.mj_Euler(model, data)
         if step == _SEEN_STEP:
             copy_into(seen.fingers_m, arm.qpos[ARM_JOINTS:])
+    return PHYSICS_STEPS

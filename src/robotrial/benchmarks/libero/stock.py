@@ -42,6 +42,7 @@ class StockEnv(LiberoEnv):
         if not self._started:  # The observation timers get their phase from a reset and a step.
             self.reset(EpisodeId(self.task.info.name, 0))
         super().restore(snapshot)
+        self.sim.data.warning.number[:] = 0  # MuJoCo reports only the first warning of each kind.
         robot = self.libero.robots[0]
         robot.controller.goal_ori = self._fields["goal_rotation"].copy()
         robot.gripper.current_action = self._fields["finger_command"].copy()

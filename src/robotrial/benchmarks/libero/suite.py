@@ -33,8 +33,8 @@ class LiberoSuite:
         robosuite_version()
         if version("mujoco") != MUJOCO_VERSION:
             warnings.warn(
-                f"LIBERO is checked with MuJoCo {MUJOCO_VERSION}, and {version('mujoco')} is installed. Scores "
-                "may differ: 3.3.3 changes LIBERO's pictures, and 3.4.0 breaks one of its start scenes. "
+                f"LIBERO is checked with MuJoCo {MUJOCO_VERSION}, and {version('mujoco')} is installed. "
+                "Scores may differ: 3.3.3 changes LIBERO's pictures, and 3.4.0 breaks a start scene. "
                 f"Install `mujoco=={MUJOCO_VERSION}`.",
                 stacklevel=3,
             )

@@ -11,15 +11,18 @@ from weakref import WeakValueDictionary
 import mujoco
 import numpy as np
 
+from robotrial.benchmarks.libero.awake import AwakeModel
 from robotrial.benchmarks.libero.catalog import describe, task_files
 from robotrial.benchmarks.libero.installation import quiet
 from robotrial.benchmarks.libero.robot import Robot, find_robot
-from robotrial.benchmarks.libero.scene import Cameras, physics_model
+from robotrial.benchmarks.libero.scene import Cameras, physics_model, physics_xml
 from robotrial.benchmarks.libero.start_states import read_start_states
 from robotrial.benchmarks.libero.upstream import libero_envs
 from robotrial.core.env import RendererName
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
+
+_KEPT_AWAKE_MODELS = 32  # Of about 4 MB each.
 
 
 class SharedTask:
@@ -36,8 +39,8 @@ class SharedTask:
         self._starts = read_start_states(files.start_states)
         if self._starts.shape[1] != 1 + self.model.nq + self.model.nv:
             raise ConfigError(
-                f"The start states in {files.start_states} have {self._starts.shape[1]} values, but the scene "
-                f"of {files.definition} needs {1 + self.model.nq + self.model.nv}. Restore both from LIBERO."
+                f"The start states in {files.start_states} have {self._starts.shape[1]} values, but "
+                f"{files.definition} needs {1 + self.model.nq + self.model.nv}. Restore both from LIBERO."
             )
         self._furniture_samplers = [
             sampler
@@ -52,6 +55,8 @@ class SharedTask:
             dtype=np.intp,
         )
         self._cameras: Cameras | None = None
+        self._awake_models: dict[bytes, AwakeModel] = {}
+        self._contact_geoms: dict[str, np.ndarray] = {}
         self._users = 0
 
     @classmethod
@@ -65,7 +70,10 @@ class SharedTask:
 
     def close(self) -> None:
         self._users -= 1
-        if not self._users and self._cameras is not None:
+        if self._users:
+            return
+        self._awake_models.clear()
+        if self._cameras is not None:
             self._cameras.close()
             self._cameras = None
 
@@ -74,6 +82,24 @@ class SharedTask:
         if self._cameras is None:
             self._cameras = Cameras(self.problem.xml, self.renderer, self.furniture_bodies)
         return self._cameras
+
+    def awake_model(self, asleep: np.ndarray) -> AwakeModel:
+        """For the (ntree,) marks of `sleep`. The models that were used last are kept."""
+        is_asleep, models = asleep != 0, self._awake_models
+        model = models.pop(is_asleep.tobytes(), None)
+        if model is None:
+            model = AwakeModel(self.problem.physics_xml, self.model, self.robot, is_asleep)
+        models[is_asleep.tobytes()] = model
+        if len(models) > _KEPT_AWAKE_MODELS:
+            del models[next(iter(models))]
+        return model
+
+    def contact_geoms(self, thing: Any) -> np.ndarray:
+        """An (ngeom,) mask of the geoms by which one of robosuite's objects is touched."""
+        if thing.name not in self._contact_geoms:
+            names = [self.model.geom(geom).name for geom in range(self.model.ngeom)]
+            self._contact_geoms[thing.name] = np.isin(names, thing.contact_geoms)
+        return self._contact_geoms[thing.name]
 
     def start_state(self, episode: EpisodeId) -> np.ndarray:
         """(1 + nq + nv,) time, qpos and qvel."""
@@ -124,7 +150,8 @@ def _cut_down(problem_class: Any) -> Any:
 
         def _initialize_sim(self) -> None:
             self.xml = self.model.get_xml()
-            self.sim = MjSim(physics_model(self.xml))
+            self.physics_xml = physics_xml(self.xml)
+            self.sim = MjSim(physics_model(self.physics_xml))
 
         def _reset_internal(self) -> None:
             things = self.objects_dict | self.fixtures_dict
