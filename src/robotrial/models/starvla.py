@@ -3,8 +3,10 @@
 import inspect
 import logging
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -29,12 +31,13 @@ class StarVLAModel:
     `name` tells checkpoints apart and holds no path; `weights` is the file; `device` is where it runs.
     """
 
-    def __init__(self, framework: Any, weights: Path, device: str) -> None:
+    def __init__(self, framework: Any, weights: Path, name: str, device: str) -> None:
         self.weights = weights
-        self.name = name_weights(weights)
+        self.name = name
         self.device = device
         self.action_chunk_size = _chunk_size(framework.config.framework)
         self._framework = framework
+        self._ignores_padding = framework.config.framework.name == "QwenOFT"
         self._takes_columns = "batch_images" in inspect.signature(framework.predict_action).parameters
 
     def predict_action(self, examples: Sequence[Mapping[str, Any]], **options: Any) -> dict[str, np.ndarray]:
@@ -42,17 +45,32 @@ class StarVLAModel:
         import torch
 
         options.pop("unnorm_key", None)
+        # StarVLA takes a `state` of None for a state.
+        examples = [{key: value for key, value in each.items() if value is not None} for each in examples]
         batches: dict[Hashable, list[int]] = defaultdict(list)
         for index, example in enumerate(examples):
-            batches[_likeness(example)].append(index)
+            batches[self._likeness(example)].append(index)
         chunks: dict[int, np.ndarray] = {}
         with torch.inference_mode():
             for indices in batches.values():
-                output = self._predict([_own_copy(examples[index]) for index in indices], options)
+                output = self._predict([examples[index] for index in indices], options)
                 chunks.update(zip(indices, np.asarray(output["normalized_actions"], np.float32), strict=True))
         return {"normalized_actions": np.stack([chunks[index] for index in range(len(examples))])}
 
-    def _predict(self, examples: list[dict[str, Any]], options: dict[str, Any]) -> Any:
+    def _likeness(self, example: Mapping[str, Any]) -> Hashable:
+        """What a batch must share, or an example's actions would depend on its neighbours.
+
+        StarVLA asks only the first example whether there is a state. It pads instructions to one length, and
+        many of its action heads attend to that padding.
+        """
+        return (
+            frozenset(example) - {"metadata"},
+            np.shape(example.get("state", ())),
+            tuple(np.shape(view) for view in example["image"]),
+            None if self._ignores_padding else example["lang"],
+        )
+
+    def _predict(self, examples: list[Mapping[str, Any]], options: dict[str, Any]) -> Any:
         request = {"examples": examples} | options
         if self._takes_columns:
             request = as_generation_1(request)["payload"]
@@ -74,7 +92,8 @@ def load_starvla(
     """
     weights = find_weights(ckpt_path)
     read_checkpoint(weights)  # Its errors name the field, and come before minutes of loading.
-    loader = _find_loader()
+    with _output_kept():
+        loader = _find_loader()
     overrides = _override_arguments(loader, config_overrides)
     check_weights(weights)
     import torch
@@ -82,7 +101,7 @@ def load_starvla(
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
     with blaming(f"torch cannot use the device {device!r}"):
         on_cpu = torch.empty(0, device=device).device.type == "cpu"
-    with blaming(f"StarVLA could not load {weights}"):
+    with _output_kept(), blaming(f"StarVLA could not load {weights}"):
         framework = _build(loader, weights, overrides)
         if on_cpu:
             # StarVLA mixes precisions, and reconciles them with an autocast that only acts on CUDA.
@@ -91,10 +110,28 @@ def load_starvla(
             framework, precision = framework.to(torch.bfloat16), "bfloat16"
         else:
             precision = "its own precision"
-        model = StarVLAModel(framework.to(device).eval(), weights, device)
+        name = name_weights(weights, config_overrides)
+        model = StarVLAModel(framework.to(device).eval(), weights, name, device)
     level = logging.WARNING if on_cpu else logging.INFO
     logger.log(level, "%s runs on %s, in %s.", model.name, device, precision)
     return model
+
+
+@contextmanager
+def _output_kept() -> Iterator[None]:
+    """StarVLA prints as it loads, and importing it takes over the root logger and disables all the others."""
+    root = logging.getLogger()
+    level, handlers = root.level, root.handlers[:]
+    loggers = [each for each in root.manager.loggerDict.values() if isinstance(each, logging.Logger)]
+    enabled = [each for each in loggers if not each.disabled]
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        root.setLevel(level)
+        root.handlers[:] = handlers
+        for each in enabled:
+            each.disabled = False
 
 
 def _find_loader() -> Any:
@@ -126,6 +163,13 @@ def _override_arguments(loader: Any, overrides: Sequence[str]) -> dict[str, list
 def _build(loader: Any, weights: Path, overrides: dict[str, list[str]]) -> Any:
     try:
         return loader.from_pretrained(str(weights), **overrides)
+    except (OSError, ValueError) as error:
+        if "Repo id must" not in str(error):  # How Hugging Face reports a folder that does not exist.
+            raise
+        raise ConfigError(
+            f"The config.yaml of {weights} names a base model that is not on this machine. Point it at a "
+            f"copy, in that file or with --config_override framework.qwenvl.base_vlm=PATH. ({error})"
+        ) from error
     except RuntimeError as error:
         heading, *faults = str(error).splitlines() or [""]
         if "loading state_dict" not in heading:
@@ -155,14 +199,3 @@ def _chunk_size(framework_config: Any) -> int | None:
         return int(rows)
     future_rows = getattr(head, "future_action_window_size", None)
     return None if future_rows is None else int(future_rows) + 1
-
-
-def _likeness(example: Mapping[str, Any]) -> Hashable:
-    """StarVLA looks at a batch's first example to learn whether all have a state, and stacks their arrays."""
-    state = example.get("state")
-    return None if state is None else np.shape(state), tuple(np.shape(view) for view in example["image"])
-
-
-def _own_copy(example: Mapping[str, Any]) -> dict[str, Any]:
-    """StarVLA takes a `state` of None for a state."""
-    return {key: value for key, value in example.items() if value is not None}

@@ -1,7 +1,9 @@
 """Choosing a StarVLA run's weights file, and checking it before a model is built for it."""
 
-import hashlib
 import pickle
+import zipfile
+import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from robotrial.actions.checkpoint import STARVLA_STATISTICS
@@ -9,8 +11,6 @@ from robotrial.core.errors import ConfigError
 
 WEIGHTS_SUFFIXES = (".pt", ".safetensors")
 _LAYOUT = f"A StarVLA run holds config.yaml, {STARVLA_STATISTICS} and checkpoints/NAME.pt or .safetensors."
-_SAMPLES = 256
-_SAMPLE_BYTES = 4096
 
 
 def find_weights(ckpt_path: str | Path) -> Path:
@@ -39,15 +39,15 @@ def _only_weights_in(folder: Path) -> Path:
     return found[0]
 
 
-def name_weights(weights: Path) -> str:
-    """`run/file@digest`. Runs reuse file names, so the digest samples the file from end to end."""
-    size = weights.stat().st_size
-    digest = hashlib.sha256(str(size).encode())
-    with weights.open("rb") as stream:
-        for offset in range(0, size, max(size // _SAMPLES, _SAMPLE_BYTES)):
-            stream.seek(offset)
-            digest.update(stream.read(_SAMPLE_BYTES))
-    return f"{weights.parent.parent.resolve().name}/{weights.name}@{digest.hexdigest()[:8]}"
+def name_weights(weights: Path, config_overrides: Sequence[str]) -> str:
+    """`run/file@checksum`. Runs reuse file names, so the checksum covers the weights and their config."""
+    run = weights.parent.parent
+    checksum = zlib.crc32("\n".join(config_overrides).encode())
+    for file in (run / "config.yaml", weights):
+        with file.open("rb") as stream:
+            while block := stream.read(1 << 20):
+                checksum = zlib.crc32(block, checksum)
+    return f"{run.resolve().name}/{weights.name}@{checksum:08x}"
 
 
 def check_weights(weights: Path) -> None:
@@ -66,6 +66,8 @@ def check_weights(weights: Path) -> None:
 
             with safe_open(weights, framework="pt"):
                 return
+        if not zipfile.is_zipfile(weights):
+            raise ValueError("it is not a whole archive, as torch.save writes")
         content = torch.load(str(weights), map_location="cpu", weights_only=True, mmap=True)
     except pickle.UnpicklingError as error:
         raise ConfigError(
@@ -74,8 +76,7 @@ def check_weights(weights: Path) -> None:
         ) from error
     except Exception as error:
         raise ConfigError(
-            f"{weights} is cut short, damaged or unreadable: {str(error).split('. ')[0]}. "
-            "Copy it again from the training run."
+            f"{weights} is cut short, damaged or unreadable: {error}. Copy it again from the training run."
         ) from error
     if not isinstance(content, dict) or not any(map(torch.is_tensor, content.values())):
         raise ConfigError(f"{weights} is not a map of names to tensors. Save the model's state_dict() alone.")
