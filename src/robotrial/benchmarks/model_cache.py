@@ -18,11 +18,13 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from robotrial.core.files import replacing
+
 if TYPE_CHECKING:
     import mujoco
 
 MAX_BYTES = 4 << 30
-_BLOCK_WORDS = 1 << 15
+_BLOCK_BYTES = 4096
 
 _log = logging.getLogger(__name__)
 
@@ -65,9 +67,9 @@ def _read(folder: Path, key: str) -> mujoco.MjModel | None:
     import mujoco
 
     for path in folder.glob(f"{key}-*.mjb"):
-        # Another process may evict the file at any moment; MuJoCo reports that as a ValueError.
+        # Another process may evict the file at any moment; That, or an empty file, can be a ValueError.
         with suppress(FileNotFoundError, ValueError):
-            if path.stem == f"{key}-{_checksum(path)}":
+            if path.stem == f"{key}-{_checksum(np.memmap(path, mode='r'))}":
                 with suppress(PermissionError):
                     os.utime(path)
                 return mujoco.MjModel.from_binary_path(str(path))
@@ -81,27 +83,20 @@ def _write(folder: Path, key: str, model: mujoco.MjModel) -> None:
     content = np.empty(mujoco.mj_sizeModel(model), np.uint8)
     mujoco.mj_saveModel(model, None, content)
     _evict(folder, MAX_BYTES - content.size)
-    partial = folder / f"{key[:2]}.partial"
-    try:
-        partial.write_bytes(content.data)
-        partial.replace(folder / f"{key}-{_checksum(partial)}.mjb")
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(folder / f"{key}-{_checksum(content)}.mjb") as scratch:
+        scratch.write_bytes(content.data)
 
 
-def _checksum(path: Path) -> str:
-    """A hash of each block's sum. It catches damage, at several times the speed of a CRC."""
-    digest, block = hashlib.sha256(), np.empty(_BLOCK_WORDS, np.uint64)
-    with path.open("rb") as file:
-        while size := file.readinto(block.data):
-            block.view(np.uint8)[size:] = 0
-            digest.update(f"{size} {block.sum()}".encode())
-    return digest.hexdigest()[:16]
+def _checksum(content: np.ndarray) -> str:
+    """A hash of the sum of each block of bytes. It catches damage, at several times the speed of a CRC."""
+    blocks, rest = np.split(content, [len(content) // _BLOCK_BYTES * _BLOCK_BYTES])
+    sums = blocks.view(np.uint64).reshape(-1, _BLOCK_BYTES // 8).sum(axis=1)
+    return hashlib.sha256(sums.tobytes() + rest.tobytes()).hexdigest()[:16]
 
 
 def _evict(folder: Path, room_bytes: int) -> None:
     files = []
-    for path in (*folder.glob("*.mjb"), *folder.glob("*.partial")):
+    for path in folder.glob("*.mjb"):
         with suppress(FileNotFoundError):
             status = path.stat()
             files.append((status.st_mtime_ns, status.st_size, path))

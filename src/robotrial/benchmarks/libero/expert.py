@@ -10,10 +10,10 @@ from robotrial.benchmarks.libero.env import LiberoEnv
 from robotrial.core.policy import Observation, Reply, StreamId
 
 _CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
-_GRASP_DEPTH_M = 0.025  # Below the thing's top: deeper, and the palm presses on it.
+_GRASP_DEPTH_M = 0.02  # Below the thing's top: deeper, and the palm presses on it.
 _MIN_GRASP_HEIGHT_M = 0.01
 _CLEARANCE_M = 0.04
-_GAIN = 2.0  # The hand covers about a quarter of a commanded move in one step.
+_GAIN = 1.5  # The hand covers about a quarter of a commanded move in one step.
 _MAX_MOVE_STEPS = 50
 _GRIP_STEPS = 10
 
@@ -93,8 +93,10 @@ class Expert:
         self, target_m: Sequence[float], rotation: np.ndarray, grip: float, tolerance_m: float
     ) -> Iterator[np.ndarray]:
         for _ in range(_MAX_MOVE_STEPS):
+            before_m = self._hand.xpos.copy()
             yield self._action(target_m, rotation, grip)
-            if np.linalg.norm(target_m - self._hand.xpos) < tolerance_m:
+            # Both near and slow, or the hand would overshoot into the next move.
+            if np.linalg.norm([target_m, before_m] - self._hand.xpos, axis=1).sum() < tolerance_m:
                 return
 
     def _action(self, target_m: Sequence[float], rotation: np.ndarray, grip: float) -> np.ndarray:

@@ -14,10 +14,9 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from filelock import FileLock
-
 from robotrial.benchmarks.model_cache import cache_folder
 from robotrial.core.errors import ConfigError
+from robotrial.core.files import replacing
 
 INSTALL_HINT = "Install it with `pip install 'robotrial[libero]'`, or run with `uv run --extra libero`."
 
@@ -95,7 +94,6 @@ def _code_folder() -> Path | None:
 def _write_default_config(code: Path) -> Path:
     """Without a config file a checkout stops at a prompt, and then writes one into the home folder."""
     folder = cache_folder() / f"libero-config-{hashlib.sha256(os.fsencode(code)).hexdigest()[:16]}"
-    folder.mkdir(parents=True, exist_ok=True)
     names = {
         "benchmark_root": "",
         "bddl_files": "bddl_files",
@@ -103,9 +101,8 @@ def _write_default_config(code: Path) -> Path:
         "assets": "assets",
     }
     text = json.dumps({key: str(code / name) for key, name in names.items()})  # JSON is YAML.
-    with FileLock(folder / "lock"):
-        (folder / "new").write_text(text, encoding="utf-8")
-        (folder / "new").replace(folder / "config.yaml")
+    with replacing(folder / "config.yaml") as scratch:
+        scratch.write_text(text, encoding="utf-8")
     return folder
 
 

@@ -2,9 +2,8 @@
 
 robosuite runs MuJoCo's solver three times a physics step, each going on from the last result: twice with the
 old torques, then with the new ones. That matters. One solve at the model's tolerance leaves a light object
-up to 1e-3 from where stock has it after a control step; one tight solve does not. But the new torques can
-disturb an object, when the robot touches it or when they jump at a new goal and MuJoCo starts afresh. Stock's
-last solve may then stop short of the answer, so in those steps it is repeated as it is.
+up to 1e-3 from where stock has it after a control step; one tight solve does not. But while the robot touches
+an object, stock's last solve can itself stop short of the answer, so then that one is repeated as it is.
 """
 
 from typing import NamedTuple
@@ -37,8 +36,8 @@ def prepare_solver(model: mujoco.MjModel, data: mujoco.MjData) -> Solver:
 
 
 @compiled
-def solve(solver: Solver, new_torques_disturb: bool) -> None:
-    if not new_torques_disturb:
+def solve(solver: Solver, robot_touches_object: bool) -> None:
+    if not robot_touches_object:
         _solve_once(solver, _TIGHT_TOLERANCE)
         return
     copy_into(solver.new_ctrl, solver.ctrl)

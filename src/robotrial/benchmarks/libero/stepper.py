@@ -56,7 +56,7 @@ def play(
                 set_goal(arm, goal, action)
             drive_arm(arm, goal)
         drive_fingers(arm, goal, action[6])
-        solve(solver, step == 0 or robot_touches_a_tree(trees, touching))
+        solve(solver, robot_touches_a_tree(trees, touching))
         engine.mj_checkAcc(model, data)
 
         if step == _SEEN_STEP:
