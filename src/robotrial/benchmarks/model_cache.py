@@ -9,6 +9,9 @@ from __future__ import annotations
 import hashlib
 import logging
 import os
+import shutil
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +26,7 @@ from robotrial.core.files import replacing
 if TYPE_CHECKING:
     import mujoco
 
-MAX_BYTES = 4 << 30
+MAX_BYTES = 7 * 10**9  # Holds LIBERO's four main suites. A quarter of the free disk is the other limit.
 _BLOCK_BYTES = 4096
 
 _log = logging.getLogger(__name__)
@@ -31,25 +34,36 @@ _log = logging.getLogger(__name__)
 
 def cache_folder() -> Path:
     chosen = os.environ.get("ROBOTRIAL_CACHE")
-    return Path(chosen).expanduser() if chosen else user_cache_path("robotrial", appauthor=False)
+    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("robotrial", appauthor=False)
 
 
 def load_model(xml: str) -> mujoco.MjModel:
     """Compile `xml`, whose asset paths are absolute, or load it from an earlier time."""
     import mujoco
 
-    folder, key, model = cache_folder() / "models", _key(xml), None
+    folder, key = cache_folder() / "models", _key(xml)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # Whoever comes second waits, then loads. Keys share 256 locks, so that lock files stay few.
         with FileLock(folder / f"{key[:2]}.lock"):
-            model = _read(folder, key)
-            if model is None:
-                model = mujoco.MjModel.from_xml_string(xml)
-                _write(folder, key, model)
+            return _read(folder, key) or _compile_apart(xml, folder, key)
     except OSError as error:
+        model = mujoco.MjModel.from_xml_string(xml)
         _log.warning("Compiled models cannot be kept in %s (%s). Set ROBOTRIAL_CACHE.", folder, error)
-    return mujoco.MjModel.from_xml_string(xml) if model is None else model
+        return model
+
+
+def _compile_apart(xml: str, folder: Path, key: str) -> mujoco.MjModel:
+    """In a process of its own: MuJoCo's compiler keeps up to a gigabyte of decoded assets for good."""
+    command = [sys.executable, "-m", __name__, str(folder), key]
+    done = subprocess.run(command, input=xml.encode(), cwd=folder, capture_output=True, check=False)
+    model = _read(folder, key)
+    if model is None:
+        raise OSError(
+            done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            or f"exit status {done.returncode}"
+        )
+    return model
 
 
 def _key(xml: str) -> str:
@@ -77,12 +91,13 @@ def _read(folder: Path, key: str) -> mujoco.MjModel | None:
     return None
 
 
-def _write(folder: Path, key: str, model: mujoco.MjModel) -> None:
+def _write(xml: bytes, folder: Path, key: str) -> None:
     import mujoco
 
+    model = mujoco.MjModel.from_xml_string(xml.decode())
     content = np.empty(mujoco.mj_sizeModel(model), np.uint8)
     mujoco.mj_saveModel(model, None, content)
-    _evict(folder, MAX_BYTES - content.size)
+    _make_room(folder, content.size)
     with replacing(folder / f"{key}-{_checksum(content)}.mjb") as scratch:
         scratch.write_bytes(content.data)
 
@@ -94,14 +109,20 @@ def _checksum(content: np.ndarray) -> str:
     return hashlib.sha256(sums.tobytes() + rest.tobytes()).hexdigest()[:16]
 
 
-def _evict(folder: Path, room_bytes: int) -> None:
+def _make_room(folder: Path, new_bytes: int) -> None:
     files = []
     for path in folder.glob("*.mjb"):
         with suppress(FileNotFoundError):
             status = path.stat()
             files.append((status.st_mtime_ns, status.st_size, path))
+    available_bytes = shutil.disk_usage(folder).free + sum(size for _, size, _ in files)
+    room_bytes = min(MAX_BYTES, available_bytes // 4) - new_bytes
     for _, size, path in sorted(files, reverse=True):
         room_bytes -= size
         if room_bytes < 0:
             with suppress(OSError):  # Windows cannot delete a file that is being read.
                 path.unlink()
+
+
+if __name__ == "__main__":
+    _write(sys.stdin.buffer.read(), Path(sys.argv[1]), sys.argv[2])
