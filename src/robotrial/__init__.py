@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from robotrial.api.evaluate import evaluate as evaluate
+    from robotrial.api.loop import Pilot as Pilot
+    from robotrial.api.loop import connect as connect
     from robotrial.api.suites import list_suites as list_suites
     from robotrial.api.suites import load_suite as load_suite
     from robotrial.evaluation.runner import Listener as Listener
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "evaluate": "api.evaluate",
+    "connect": "api.loop",
+    "Pilot": "api.loop",
     "list_suites": "api.suites",
     "load_suite": "api.suites",
     "Listener": "evaluation.runner",

@@ -226,8 +226,8 @@ SEVERAL_KEYS = starvla3(available_unnorm_keys=["a", "b"], default_unnorm_key=Non
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (OLD_STARVLA, "--preset with one of: starvla-libero.*openpi-libero"),
-        (OPENPI, "--preset with one of"),
+        (OLD_STARVLA, "--preset with one of: starvla-libero, "),
+        (OPENPI, "--preset with one of: openpi-libero; or a YAML"),
         ({"dialect": "robotrial", "greeting": {}}, "--preset with one of"),
         (starvla3(training_data_mix="mine"), "'mine'.*--preset with one of"),
         ({"preset": "starvla-libero", **OLD_STARVLA}, "--checkpoint"),

@@ -8,7 +8,7 @@ from robotrial.actions.absolute import ToAbsolute
 from robotrial.actions.chunks import Ensemble, Schedule
 from robotrial.actions.grippers import GripperRule
 from robotrial.actions.normalization import Normalization, Normalizer, Statistics
-from robotrial.actions.presets import PRESETS, Preset, get_preset
+from robotrial.actions.presets import Preset, get_preset, preset_names
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.core.policy import Reply
 from robotrial.core.spec import Gripper
@@ -169,7 +169,7 @@ def test_impossible_steps_are_refused(make, field):
 
 def test_presets_are_plain_data():
     steps = {"absolute": ToAbsolute("last_action", ("eef_x_m", None)), "ensemble": Ensemble("age", 0.2, 3)}
-    for preset in (*PRESETS.values(), replace(get_preset("openpi-libero"), **steps)):
+    for preset in (*map(get_preset, preset_names()), replace(get_preset("openpi-libero"), **steps)):
         assert msgspec.convert(msgspec.json.decode(msgspec.json.encode(preset)), Preset) == preset
 
 

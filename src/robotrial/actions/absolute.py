@@ -9,6 +9,7 @@ _BASES = {
     "last_action": "summed up from the last action played",
     "first_state": "added to the episode's first state",
     "current_state": "added to the state at the start of their chunk",
+    "current_state_summed": "summed up from the state at the start of their chunk",
 }
 
 
@@ -16,11 +17,12 @@ _BASES = {
 class ToAbsolute:
     """Adds a base to each row. `state` names, for each action column, the state value that it changes.
 
-    A column named None, or past the end of `state`, is absolute already. `last_action` is StarVLA's `delta`,
-    in which rows also add up; `first_state` is its `rel`; `current_state` is openpi's rule.
+    A column named None, or past the end of `state`, is absolute already. StarVLA trains `delta` as
+    `current_state_summed` and `rel` as `current_state`, which is openpi's rule too. Its client plays them as
+    `last_action`, in which rows also add up, and `first_state`.
     """
 
-    base: Literal["last_action", "first_state", "current_state"]
+    base: Literal["last_action", "first_state", "current_state", "current_state_summed"]
     state: tuple[str | None, ...]
 
     def describe(self) -> str:
@@ -43,10 +45,10 @@ class Integrator:
             self._first_state = base
         if self._base == "first_state":
             base = self._first_state
-        elif self._base == "last_action":
+        elif self._base == "last_action" and last_action is not None:
+            base = last_action[self._columns]
+        if self._base in ("last_action", "current_state_summed"):
             changes = changes.cumsum(axis=0)
-            if last_action is not None:
-                base = last_action[self._columns]
         targets = chunk.copy()
         targets[:, self._columns] = changes + base
         return targets

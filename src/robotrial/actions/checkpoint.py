@@ -3,6 +3,7 @@
 import json
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -31,6 +32,8 @@ class Training:
     image_size: tuple[int, int] | None = None
     chunk_rows: int | None = None
     framework: str | None = None
+    action_mode: str | None = None
+    include_state: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -92,8 +95,11 @@ class Checkpoint:
                 )
 
 
-def read_checkpoint(path: Path) -> Checkpoint:
-    """Read a StarVLA run or an openpi checkpoint, given its folder, a file in it or its statistics."""
+def read_checkpoint(path: Path, config_overrides: Sequence[str] = ()) -> Checkpoint:
+    """Read a StarVLA run or an openpi checkpoint, given its folder, a file in it or its statistics.
+
+    `config_overrides` are StarVLA's KEY=VALUE changes to its config.
+    """
     path = path.expanduser().absolute()  # Not resolved: a model cache links files out of the run.
     try:
         files = _statistics_files(path)
@@ -105,7 +111,9 @@ def read_checkpoint(path: Path) -> Checkpoint:
         return Checkpoint("openpi", entries)
     file, config = files[0], files[0].with_name("config.yaml")
     datasets = {key: (file, entry) for key, entry in contents[file].items()}
-    return Checkpoint("starvla", datasets, _read_config(config) if config.exists() else Training())
+    return Checkpoint(
+        "starvla", datasets, _read_config(config, config_overrides) if config.exists() else Training()
+    )
 
 
 def _statistics_files(path: Path) -> list[Path]:
@@ -130,7 +138,7 @@ def _asset_name(file: Path) -> str:
     return "/".join(file.parent.relative_to(assets).parts) or "default"
 
 
-def _read_bytes(file: Path, limit: int) -> bytes:
+def read_limited(file: Path, limit: int) -> bytes:
     try:
         with file.open("rb") as stream:
             data = stream.read(limit + 1)
@@ -148,7 +156,7 @@ def _read_bytes(file: Path, limit: int) -> bytes:
 
 
 def _read_json(file: Path) -> dict[str, Any]:
-    data = _read_bytes(file, MAX_STATISTICS_BYTES)
+    data = read_limited(file, MAX_STATISTICS_BYTES)
     try:
         # The standard parser reads the NaN that training can write, so that the error can name its field.
         content = json.loads(data, object_pairs_hook=_without_repeats)
@@ -175,12 +183,12 @@ def _by_lower_case(entry: Any, file: Path, where: str) -> dict[str, Any]:
         raise ConfigError(f"{file}: in {where}, {error}. {_REMEDY}") from None
 
 
-def _read_config(file: Path) -> Training:
+def _read_config(file: Path, overrides: Sequence[str]) -> Training:
     import yaml
     from omegaconf import DictConfig, OmegaConf
     from omegaconf.errors import OmegaConfBaseException
 
-    data = _read_bytes(file, MAX_CONFIG_BYTES)
+    data = read_limited(file, MAX_CONFIG_BYTES)
     try:
         text = data.decode("utf-8-sig")
         depth = 0
@@ -196,6 +204,11 @@ def _read_config(file: Path) -> Training:
             f"{file} is not a valid config: {' '.join(str(error).split())}. {_REMEDY}"
         ) from None
     assert isinstance(config, DictConfig)
+    try:
+        config.merge_with_dotlist(list(overrides))
+    except (ValueError, yaml.YAMLError, OmegaConfBaseException) as error:
+        problem = str(error).splitlines()[0]
+        raise ConfigError(f"An override does not fit {file}: {problem}. Write KEY=VALUE.") from None
 
     def select(key: str, kind: Any) -> Any:
         try:
@@ -219,4 +232,6 @@ def _read_config(file: Path) -> Training:
         image_size=(size[0], size[1]) if size else None,
         chunk_rows=rows,
         framework=select("framework.name", str),
+        action_mode=select("datasets.vla_data.action_mode", str),
+        include_state=select("datasets.vla_data.include_state", bool),
     )

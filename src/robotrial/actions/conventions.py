@@ -13,12 +13,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from robotrial.actions.evidence import Evidence
+from robotrial.actions.columns import ColumnMap
+from robotrial.actions.evidence import CHOOSE_OWN_STATISTICS, Evidence
 from robotrial.actions.images import ImageTransform
 from robotrial.actions.matching import contradictions, grippers_by_name, unconvertible
 from robotrial.actions.normalization import MODE_FIELDS, Normalization, Normalizer
-from robotrial.actions.player import Player
-from robotrial.actions.presets import PRESETS, Preset
+from robotrial.actions.player import Player, RealtimePlayer
+from robotrial.actions.presets import Preset, PresetSource, preset_names
 from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Observation
 from robotrial.core.spec import Spec
@@ -46,7 +47,7 @@ class Conventions:
         """What the policy is shown, from an observation that has at least its cameras."""
         transform, cameras, state = self._image_transform, self.spec.cameras, None
         if self.spec.state and observation.state is not None:
-            state = observation.state[self._state_columns]
+            state = self._state_columns(observation.state)
             if self.state_normalizer is not None:
                 state = self.state_normalizer.normalize(state).astype(np.float32)
         return replace(
@@ -64,9 +65,14 @@ class Conventions:
         """A new player, for one episode."""
         return Player(self.preset, self.env, self.action_normalizer)
 
+    def realtime_player(self) -> RealtimePlayer:
+        """As `player`, for a robot that does not wait for the policy."""
+        return RealtimePlayer(self.preset, self.env, self.action_normalizer)
+
     def settings(self) -> dict[str, Any]:
         """All that changes results, as plain JSON values."""
         preset, actions, state = self.preset, self.action_normalizer, self.state_normalizer
+        controller = preset.controller
         settings = {
             "preset": preset.name or None,
             "spec": preset.spec,
@@ -78,7 +84,11 @@ class Conventions:
             "absolute": preset.absolute,
             "schedule": preset.schedule,
             "ensemble": preset.ensemble,
+            "action_scale": preset.action_scale,
             "gripper": preset.gripper,
+            "controller": controller and {**vars(controller), "source": controller.name},
+            "clip": preset.clip,
+            "request_keys": preset.request_keys,
         }
         return msgspec.json.decode(msgspec.json.encode(settings))
 
@@ -87,24 +97,28 @@ class Conventions:
         preset, spec, origins = self.preset, self.spec, self.origins
         state = ", ".join(spec.state) + ("; normalised as the actions are" if self.state_normalizer else "")
         images = f"{', '.join(spec.cameras)}: {self._image_transform.describe()}{origins['images']}"
-        policy_grippers = grippers_by_name(spec)
+        policy_grippers, steered = grippers_by_name(spec.action), preset.steered(self.env)
+        rotations = ColumnMap(spec.action.names, steered.names).rotations
         topics = {
             "preset": f"{preset.name or 'none'} ({origins['preset']})",
             "images": images if spec.cameras else "none",
-            "state": state or "none",
+            "state": state or "none" + origins.get("state", ""),
             "actions": self._describe_normalization(),
             "statistics": self.unnorm_key and f"{self.unnorm_key} ({origins['key']})",
             "targets": preset.absolute and preset.absolute.describe(),
-            "order": spec.action.names != self.env.action.names
-            and f"reordered as {', '.join(self.env.action.names)}",
+            "order": spec.action.names != steered.names and f"played as {', '.join(steered.names)}",
+            "rotation": "; ".join({f"{old.format} becomes {new.format}": 0 for old, new in rotations}),
+            "scale": preset.action_scale != 1 and f"changes are multiplied by {preset.action_scale:g}",
             "chunks": preset.schedule.describe() + origins["rows"],
             "ensemble": preset.ensemble and preset.ensemble.describe(),
             "gripper": "; ".join(
                 dict.fromkeys(
                     preset.gripper.describe(policy_grippers[name], gripper)
-                    for name, gripper in grippers_by_name(self.env).items()
+                    for name, gripper in grippers_by_name(steered).items()
                 )
             ),
+            "controller": preset.controller and f"{preset.controller.name} has the last word on each action",
+            "limits": preset.clip and "values are clipped to [{:g}, {:g}]".format(*preset.clip),
         }
         return {topic: sentence for topic, sentence in topics.items() if sentence}
 
@@ -124,20 +138,22 @@ class Conventions:
 
     @cached_property
     def _image_transform(self) -> ImageTransform:
-        size = None if self.spec.image_size == self.env.image_size else self.spec.image_size
+        preset, size = self.preset, self.spec.image_size
+        if size == self.env.image_size and preset.crop == 1:
+            size = None
         return ImageTransform(
-            self.env.image_orientation, self.spec.image_orientation, size, self.preset.resize
+            self.env.image_orientation, self.spec.image_orientation, size, preset.resize, preset.crop
         )
 
     @cached_property
-    def _state_columns(self) -> np.ndarray:
-        return np.array([self.env.state.index(name) for name in self.spec.state])
+    def _state_columns(self) -> ColumnMap:
+        return ColumnMap(self.env.state, self.spec.state)
 
 
 def resolve_conventions(
-    env: Spec,
+    env: Spec | None,
     *,
-    preset: str | Preset | None = None,
+    preset: PresetSource | None = None,
     policy: Spec | None = None,
     greeting: Mapping[str, Any] | None = None,
     dialect: str | None = None,
@@ -148,15 +164,29 @@ def resolve_conventions(
     """Settle the steps between `env` and a policy, or raise ConfigError saying what is missing or differs.
 
     `policy` is the spec that the policy declares, if any. `greeting` and `dialect` are None for a local one.
+    With no `env` it is the preset's `environment`, or else the policy's own side, with images of any size.
     """
     if dialect == "starvla":  # Generation 1 or 2: they greet alike, and their conventions are the same.
         dialect = "starvla-2"
     evidence = Evidence(greeting, dialect, checkpoint)
     chosen, preset_origin = evidence.choose_preset(preset, policy, env)
+    env = env or replace(chosen.environment or chosen.spec, image_size=None)
     _refuse_mismatches(chosen, policy, env, evidence)
-    key, key_origin = evidence.choose_key(unnorm_key)
+    key, key_origin = evidence.choose_key(unnorm_key, chosen)
     mode, mode_origin = evidence.choose_mode(norm_mode, chosen)
     origins = {"preset": preset_origin, "key": key_origin, "mode": mode_origin, "images": "", "rows": ""}
+    normalization = replace(chosen.normalization, mode=mode)
+
+    if chosen.name in preset_names() and evidence.mixture:
+        normalization = replace(normalization, threshold=evidence.mixture.normalization.threshold)
+    if (
+        chosen.spec.state
+        and not (policy or chosen.normalize_state)
+        and evidence.training.include_state is False
+    ):
+        # Some models write any state that they are given into their prompt.
+        chosen = replace(chosen, spec=replace(chosen.spec, state=()))
+        origins["state"] = " (include_state is false in the checkpoint's config.yaml)"
 
     if dialect in chosen.resize_by_dialect:
         chosen = replace(chosen, resize=chosen.resize_by_dialect[dialect])
@@ -165,20 +195,18 @@ def resolve_conventions(
         schedule = replace(chosen.schedule, rows=evidence.training.chunk_rows, allow_shorter=True)
         chosen = replace(chosen, schedule=schedule)
         origins["rows"] = f" (from {evidence.rows_origin})"
-    if norm_mode is not None and (evidence.checkpoint is None or dialect == "openpi"):
+    if norm_mode is not None and (evidence.checkpoint is None or dialect in CHOOSE_OWN_STATISTICS):
         raise ConfigError(
             "--norm-mode applies only to normalised actions, with the statistics from --checkpoint. "
             "Leave it out if the policy un-normalises, as openpi and generation 3 StarVLA servers do."
         )
-    normalizers = _normalizers(chosen, replace(chosen.normalization, mode=mode), key, evidence)
-    return Conventions(env, chosen, None if dialect == "openpi" else key, *normalizers, origins)
+    normalizers = _normalizers(chosen, normalization, key, evidence)
+    return Conventions(env, chosen, None if dialect in CHOOSE_OWN_STATISTICS else key, *normalizers, origins)
 
 
 def _refuse_mismatches(preset: Preset, declared: Spec | None, env: Spec, evidence: Evidence) -> None:
     found = unconvertible(preset, env)
-    remedy = "Use a policy that was made for this environment."
-    if preset.name:
-        remedy = f"Check the model, or choose another --preset: {', '.join(PRESETS)}."
+    remedy = ""
     size, mixture = evidence.training.image_size, evidence.mixture
     shown_size = preset.spec.image_size or env.image_size
     if preset.spec.cameras and size and shown_size and size != shown_size:
@@ -194,10 +222,15 @@ def _refuse_mismatches(preset: Preset, declared: Spec | None, env: Spec, evidenc
     else:
         if preset.family and evidence.family and preset.family != evidence.family:
             found.append(f"server: the preset is for {preset.family}, but the server is {evidence.family}'s")
-        if PRESETS.get(preset.name) is preset and mixture and mixture.preset != preset.name:
-            needs = f"needs {mixture.preset}" if mixture.preset else "has no preset"
+        if preset.name in preset_names() and mixture and preset.name not in mixture.presets:
+            needs = f"needs {' or '.join(mixture.presets)}" if mixture.presets else "has no preset"
             found.append(f"training data: {evidence.mix_origin} is from {mixture.origin}, and {needs}")
     if found:
+        if not remedy and preset.name:
+            remedy = (
+                f"Check the model, or choose another --preset: {', '.join(evidence.fitting_presets(env))}."
+            )
+        remedy = remedy or "Use a policy that was made for this environment."
         subject = f"With preset {preset.name}, conventions" if preset.name else "Conventions"
         raise ConfigError("\n".join([f"{subject} do not match:", *(f"  {line}" for line in found), remedy]))
 
@@ -218,7 +251,8 @@ def _normalizers(
             f"{reason}, so the training statistics are needed. "
             "Pass --checkpoint with the model's run folder, or its dataset_statistics.json."
         )
-    if not preset.normalize_state and (dialect == "openpi" or (dialect == "starvla-3" and mode is None)):
+    is_final = dialect in CHOOSE_OWN_STATISTICS or (dialect == "starvla-3" and mode is None)
+    if is_final and not preset.normalize_state:
         return None, None
     if mode is None:
         raise ConfigError(

@@ -1,5 +1,6 @@
 """Choosing the preset, the statistics' key and the mode from what is known, with where each came from."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,14 +9,16 @@ from typing import Any
 import msgspec
 
 from robotrial.actions.checkpoint import Checkpoint, Rows, Training, read_checkpoint
-from robotrial.actions.matching import contradictions
+from robotrial.actions.matching import contradictions, unconvertible
 from robotrial.actions.mixtures import find_mixture
 from robotrial.actions.normalization import MODE_FIELDS, Normalization, NormMode
-from robotrial.actions.presets import PRESETS, Preset, get_preset
+from robotrial.actions.presets import Preset, PresetSource, get_preset, preset_names
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.spec import Spec
 
+CHOOSE_OWN_STATISTICS = ("openpi", "vla-eval")
 _MODE_NAMES: dict[str, NormMode] = {**{mode: mode for mode in MODE_FIELDS}, "quantile": "q99"}
+_GENERATION = re.compile(r"-\d$")
 
 
 @dataclass(frozen=True)
@@ -37,15 +40,19 @@ class Evidence:
     ) -> None:
         self.dialect = dialect
         # Our own server belongs to no family: it serves any model.
-        self.family = dialect.partition("-")[0] if dialect and dialect != "robotrial" else None
+        self.family = _GENERATION.sub("", dialect) if dialect and dialect != "robotrial" else None
         self.checkpoint: Checkpoint | None = None if checkpoint is None else read_checkpoint(Path(checkpoint))
         try:
-            # An openpi greeting is free-form, so its keys mean nothing here.
-            told = greeting if greeting and dialect != "openpi" else {}
+            # The others' greetings are free-form, so their keys mean nothing here.
+            told = greeting if greeting and self.family in (None, "starvla") else {}
             known = {key: told[key] for key in _Greeting.__dataclass_fields__ if key in told}
             self._greeting = msgspec.convert(msgspec.to_builtins(known, enc_hook=_plain), _Greeting)
         except (msgspec.ValidationError, TypeError) as error:
             raise ConfigError(f"The server's greeting is unusable: {error}. Check its config.yaml.") from None
+        ours = told.get("robotrial")
+        served_preset = ours.get("preset") if isinstance(ours, Mapping) else None
+        # Only a built-in's name is taken from a socket: a file of the user's can name code.
+        self._served_preset = served_preset if served_preset in preset_names() else None
 
         saved = self.checkpoint.training if self.checkpoint else Training()
         served_mix = self._greeting.training_data_mix
@@ -54,11 +61,11 @@ class Evidence:
                 f"The server's model was trained on data_mix {served_mix!r}, but --checkpoint on "
                 f"{saved.data_mix!r}. Pass the checkpoint that is being served."
             )
-        self.training = Training(
+        self.training = replace(
+            saved,
             data_mix=served_mix or saved.data_mix,
             image_size=self._greeting.training_obs_image_size or saved.image_size,
             chunk_rows=self._greeting.action_chunk_size or saved.chunk_rows,
-            framework=saved.framework,
         )
         self.mixture = find_mixture(self.training)
         self.rows_origin = _teller(self._greeting.action_chunk_size)
@@ -66,10 +73,17 @@ class Evidence:
         self.mix_origin = f"data_mix {self.training.data_mix!r} in {_teller(served_mix)}"
 
     def choose_preset(
-        self, named: str | Preset | None, declared: Spec | None, env: Spec
+        self, named: PresetSource | None, declared: Spec | None, env: Spec | None
     ) -> tuple[Preset, str]:
         if named is not None:
-            return get_preset(named) if isinstance(named, str) else named, "from --preset"
+            return get_preset(named), "from --preset"
+        if self._served_preset and declared is not None:
+            served = get_preset(self._served_preset)
+            sized = replace(served.spec, image_size=declared.image_size)
+            if not contradictions(declared, replace(served, spec=sized)):
+                normalize_state = served.normalize_state and bool(declared.state)
+                served = replace(served, spec=declared, normalize_state=normalize_state)
+                return served, "from the server's greeting"
         if self.mixture and self.mixture.preset:
             implied = get_preset(self.mixture.preset)
             if declared is None and self.training.image_size:
@@ -84,19 +98,31 @@ class Evidence:
             return Preset(
                 "", declared, normalization=replace(normalization, mode=None)
             ), "the policy declares its own spec"
-        if self.dialect is None and self.checkpoint is None:
+        if env is not None and self.dialect is None and self.checkpoint is None:
             return Preset("", env), (
                 "the policy declares nothing, so it is shown the environment's own observations "
                 "and its `actions` are played as they are"
             )
-        teller = "The server" if self.dialect else "The checkpoint"
-        mix = f", and no preset is known for {self.mix_origin}" if self.training.data_mix else ""
+        teller = "The server" if self.dialect else "The checkpoint" if self.checkpoint else "The policy"
+        choices = self.mixture.presets if self.mixture else ()
+        is_strange = self.training.data_mix and not choices
+        mix = f", and no preset is known for {self.mix_origin}" if is_strange else ""
         raise ConfigError(
             f"{teller} does not say which cameras, flips and gripper sign the model expects{mix}. "
-            f"Pass --preset with one of: {', '.join(PRESETS)}."
+            f"Pass --preset with one of: {', '.join(choices or self.fitting_presets(env))}; "
+            "or a YAML file of your own."
         )
 
-    def choose_key(self, named: str | None) -> tuple[str | None, str]:
+    def fitting_presets(self, env: Spec | None) -> list[str]:
+        """The built-in presets worth offering for this kind of server and this environment."""
+        fitting = [
+            preset.name
+            for preset in map(get_preset, preset_names())
+            if self.family in (None, preset.family) and not (env and unconvertible(preset, env))
+        ]
+        return fitting or list(preset_names())
+
+    def choose_key(self, named: str | None, preset: Preset | None = None) -> tuple[str | None, str]:
         """The dataset whose statistics apply. It must be known to both the server and the checkpoint."""
         offers = {
             "the server": self._greeting.available_unnorm_keys or (),
@@ -104,6 +130,8 @@ class Evidence:
         }
         offers = {owner: keys for owner, keys in offers.items() if keys}
         key, origin = named, "--unnorm-key"
+        if key is None and preset and any(preset.unnorm_key in keys for keys in offers.values()):
+            key, origin = preset.unnorm_key, "the preset's"
         if key is None:
             key, origin = self._greeting.default_unnorm_key, "the server's default"
         for owner, keys in offers.items():
@@ -119,8 +147,8 @@ class Evidence:
                     f"The key {key!r} ({origin}) has no statistics in {owner}. "
                     f"Pass --unnorm-key with one of: {', '.join(keys)}."
                 )
-        if named is not None and not offers and self.family == "openpi":
-            raise ConfigError("An openpi server chooses its own statistics. Leave out --unnorm-key.")
+        if named is not None and not offers and self.family in CHOOSE_OWN_STATISTICS:
+            raise ConfigError(f"{self.family} servers choose their own statistics. Leave out --unnorm-key.")
         return key, origin
 
     def choose_mode(self, named: str | None, preset: Preset) -> tuple[NormMode | None, str]:

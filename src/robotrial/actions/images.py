@@ -7,12 +7,13 @@ import numpy as np
 
 from robotrial.core.spec import Orientation
 
-ResizeMethod = Literal["pil_bilinear", "pad", "area"]
+ResizeMethod = Literal["pil_bilinear", "pad", "area", "linear"]
 
 _METHODS: dict[ResizeMethod, str] = {
     "pil_bilinear": "Pillow's bilinear filter",
     "pad": "Pillow's bilinear filter, padded to keep their shape",
     "area": "OpenCV's area filter",
+    "linear": "OpenCV's linear filter",
 }
 _REVERSED_ROWS_COLUMNS: dict[Orientation, tuple[bool, bool]] = {
     "upright": (False, False),
@@ -24,28 +25,39 @@ _REVERSED_ROWS_COLUMNS: dict[Orientation, tuple[bool, bool]] = {
 
 @dataclass(frozen=True)
 class ImageTransform:
-    """Takes a picture from orientation `source` to `target`, and then to the (H, W) `size`, if any."""
+    """Turns a picture from `source` to `target`, keeps the middle `crop` of each side, and resizes it."""
 
     source: Orientation = "upright"
     target: Orientation = "upright"
     size: tuple[int, int] | None = None
     method: ResizeMethod = "pil_bilinear"
+    crop: float = 1.0
 
     def __call__(self, image: np.ndarray) -> np.ndarray:
         """A contiguous (H, W, 3) uint8 picture, which is `image` itself if nothing changes."""
-        if self.size is None or self.size == image.shape[:2]:
-            return np.ascontiguousarray(self.orient(image))
+        view = self.orient(image)
+        if self.size is None or self.size == view.shape[:2]:
+            return np.ascontiguousarray(view)
         if image.dtype != np.uint8 or image.shape[2:] != (3,) or not image.size:
             raise ValueError(f"Only (H, W, 3) uint8 images can be resized, not {image.shape} {image.dtype}.")
         from robotrial.actions import resize  # Imports numba.
 
+        if self.method == "linear":
+            return resize.linear(view, self.size)
         resizer = {"pil_bilinear": resize.bilinear, "pad": resize.padded, "area": resize.area}[self.method]
+        if self.crop < 1:
+            return resizer(view, self.size, (False, False))
         return resizer(image, self.size, self._flips())
 
     def orient(self, image: np.ndarray) -> np.ndarray:
-        """A view of an (H, W, ...) array in the target orientation."""
+        """A view of an (H, W, ...) array in the target orientation, cropped."""
         rows, columns = self._flips()
-        return image[:: -1 if rows else 1, :: -1 if columns else 1]
+        view = image[:: -1 if rows else 1, :: -1 if columns else 1]
+        if self.crop == 1:
+            return view
+        height, width = (max(1, round(side * self.crop)) for side in view.shape[:2])
+        top, left = (view.shape[0] - height) // 2, (view.shape[1] - width) // 2
+        return view[top : top + height, left : left + width]
 
     def describe(self) -> str:
         changes = {
@@ -55,7 +67,8 @@ class ImageTransform:
             (True, True): "turned by 180 degrees",
         }
         size = f"resized to {self.size[0]}x{self.size[1]} with {_METHODS[self.method]}" if self.size else ""
-        return f"{changes[self._flips()]}, {size or 'not resized'}"
+        crop = f"cropped to the middle {self.crop:.0%}, " if self.crop < 1 else ""
+        return f"{changes[self._flips()]}, {crop}{size or 'not resized'}"
 
     def _flips(self) -> tuple[bool, bool]:
         source, target = _REVERSED_ROWS_COLUMNS[self.source], _REVERSED_ROWS_COLUMNS[self.target]

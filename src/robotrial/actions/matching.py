@@ -3,39 +3,58 @@
 from dataclasses import fields
 from typing import Any
 
+from robotrial.actions.columns import ColumnMap
 from robotrial.actions.presets import Preset
-from robotrial.core.spec import Gripper, Spec
+from robotrial.actions.rotations import find_rotations
+from robotrial.core.spec import ActionSpec, Gripper, Spec
 
 
-def grippers_by_name(spec: Spec) -> dict[str, Gripper]:
-    return {spec.action.names[gripper.column]: gripper for gripper in spec.action.grippers}
+def grippers_by_name(action: ActionSpec) -> dict[str, Gripper]:
+    return {action.names[gripper.column]: gripper for gripper in action.grippers}
 
 
 def unconvertible(preset: Preset, env: Spec) -> list[str]:
     """Each difference between the policy's side and the environment's that no step converts."""
-    policy = preset.spec
+    policy, ours, theirs = preset.spec, preset.spec.action, preset.steered(env)
     found = []
 
     def differ(field: str, policy_value: Any, env_value: Any) -> None:
         found.append(f"{field}: the policy has {policy_value!r}, the environment {env_value!r}")
 
-    for field in ("cameras", "state"):
-        if not set(getattr(policy, field)) <= set(getattr(env, field)):
-            differ(field, getattr(policy, field), getattr(env, field))
-    if set(policy.action.names) != set(env.action.names):
-        differ("action.names", policy.action.names, env.action.names)
-    elif grippers_by_name(policy).keys() != grippers_by_name(env).keys():
-        differ("action.grippers", tuple(grippers_by_name(policy)), tuple(grippers_by_name(env)))
-    for field in ("units", "rotation", "control_hz"):
-        if getattr(policy.action, field) != getattr(env.action, field):
-            differ(f"action.{field}", getattr(policy.action, field), getattr(env.action, field))
+    if not set(policy.cameras) <= set(env.cameras):
+        differ("cameras", policy.cameras, env.cameras)
+    if ColumnMap(env.state, policy.state).missing:
+        differ("state", policy.state, env.state)
+    if ColumnMap(ours.names, theirs.names).missing or ColumnMap(theirs.names, ours.names).missing:
+        differ("action.names", ours.names, theirs.names)
+    elif grippers_by_name(ours).keys() != grippers_by_name(theirs).keys():
+        differ("action.grippers", tuple(grippers_by_name(ours)), tuple(grippers_by_name(theirs)))
+    for field in ("units", "control_hz"):
+        if getattr(ours, field) != getattr(theirs, field):
+            differ(f"action.{field}", getattr(ours, field), getattr(theirs, field))
+    if ours.rotation != theirs.rotation and not (_names_its_rotation(ours) and _names_its_rotation(theirs)):
+        differ("action.rotation", ours.rotation, theirs.rotation)
 
-    mode = "absolute" if preset.absolute else policy.action.mode
-    if mode != env.action.mode:
-        differ("action.mode", mode, env.action.mode)
+    mode = "absolute" if preset.absolute else ours.mode
+    if mode != theirs.mode:
+        differ("action.mode", mode, theirs.mode)
+    elif not preset.absolute and set(ours.except_for) != set(theirs.except_for):
+        differ("action.except_for", ours.except_for, theirs.except_for)
     if preset.absolute and not set(preset.absolute.state) <= {*env.state, None}:
         differ("absolute.state", preset.absolute.state, env.state)
+    has_angles = all(len(theirs.names[columns]) == 3 for _, columns in find_rotations(theirs.names).values())
+    is_scalable = (
+        theirs.mode == "delta" and has_angles and theirs.rotation in (None, "axis_angle", "euler_xyz")
+    )
+    if preset.action_scale != 1 and not is_scalable:
+        found.append("action_scale: only changes of position and angle can be scaled")
     return found
+
+
+def _names_its_rotation(action: ActionSpec) -> bool:
+    """Whether its columns' names bear out its `rotation`, or are all that tells it."""
+    named = {rotation.format for rotation in find_rotations(action.names).values()}
+    return bool(named) and action.rotation in (None, *named)
 
 
 def contradictions(declared: Spec, preset: Preset) -> list[str]:

@@ -1,38 +1,58 @@
-"""Named sets of conventions, each following one project's own evaluation client. Presets are plain data."""
+"""Named sets of conventions. A preset is a YAML file, and the built-in ones are read as a user's is."""
 
+import re
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from yaml import MappingNode, Node
 
 from robotrial.actions.absolute import ToAbsolute
 from robotrial.actions.chunks import Ensemble, Schedule
-from robotrial.actions.environments import LIBERO_SPEC
+from robotrial.actions.controller import Controller
 from robotrial.actions.grippers import GripperRule
 from robotrial.actions.images import ResizeMethod
 from robotrial.actions.normalization import Normalization
+from robotrial.actions.typed_yaml import YamlReader, field_names, is_null
 from robotrial.core.errors import ConfigError, unknown_name
-from robotrial.core.spec import Gripper, Spec
+from robotrial.core.spec import ActionSpec, Gripper, Spec
+
+FORMAT = 1
+_BUILT_IN = Path(__file__).with_name("builtin")
+_RANGE = re.compile(r"(.*?)(\d{1,3})\.\.(\d{1,3})(\D*)")
 
 
 @dataclass(frozen=True)
 class Preset:
     """A policy's `spec`, and the steps between it and an environment, in the order in which they apply.
 
-    Flips, the choice and order of cameras, state and action columns, and gripper signs are not steps: they
-    follow from comparing `spec` with the environment's. `family` is the kind of server that it is for.
+    Flips, the choice and order of cameras, state and action columns, rotation formats and gripper signs are
+    not steps: they follow from comparing `spec` with the environment's. `environment` is that side for a
+    user's own loop; a benchmark brings its own. `family` is the kind of server that the preset is for.
     `resize_by_dialect` replaces `resize` for the server generations whose clients differ.
     """
 
     name: str
     spec: Spec
-    family: Literal["starvla", "openpi"] | None = None
+    description: str = ""
+    environment: Spec | None = None
+    family: Literal["starvla", "openpi", "vla-eval"] | None = None
+    crop: float = 1.0
     resize: ResizeMethod = "pil_bilinear"
     resize_by_dialect: dict[str, ResizeMethod] = field(default_factory=dict)
     normalize_state: bool = False
+    request_keys: dict[str, str] = field(default_factory=dict)
+    unnorm_key: str | None = None
     normalization: Normalization = field(default_factory=Normalization)
     absolute: ToAbsolute | None = None
     schedule: Schedule = field(default_factory=Schedule)
     ensemble: Ensemble | None = None
+    action_scale: float = 1.0
     gripper: GripperRule = field(default_factory=GripperRule)
+    controller: Controller | None = None
+    clip: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         action = self.spec.action
@@ -51,48 +71,138 @@ class Preset:
             raise ConfigError(
                 "The preset makes actions absolute, but its spec says they are. Remove `absolute`."
             )
+        if not 0 < self.crop <= 1:
+            raise ConfigError(
+                f"crop is {self.crop}. Give the share of each side to keep, above 0 and up to 1."
+            )
+        if not self.action_scale > 0:
+            raise ConfigError(f"action_scale is {self.action_scale}. Give a number above 0.")
+        if self.clip and not self.clip[0] < self.clip[1]:
+            raise ConfigError(f"clip is {list(self.clip)}. Give the lowest value and then the highest.")
+        sent = (*self.spec.cameras, "state", "instruction")
+        if unknown := [name for name in self.request_keys if name not in sent]:
+            raise unknown_name("input for request_keys", unknown[0], sent)
+
+    def steered(self, env: Spec) -> ActionSpec:
+        """The conventions into which the policy's actions are converted."""
+        return (self.controller and self.controller.takes) or env.action
 
 
-# Both projects turn robosuite's raw frames, which are upside down, by 180 degrees. That leaves them mirrored.
-_LIBERO_VIEW = replace(LIBERO_SPEC, image_size=(224, 224), image_orientation="mirrored")
-_STARVLA_LIBERO_ACTION = replace(LIBERO_SPEC.action, grippers=(Gripper(6, open=1.0, closed=0.0),))
-
-PRESETS = {
-    preset.name: preset
-    for preset in (
-        Preset(
-            name="starvla-libero",
-            spec=replace(_LIBERO_VIEW, action=_STARVLA_LIBERO_ACTION, state=()),
-            family="starvla",
-            resize_by_dialect={"starvla-1": "area", "starvla-2": "area"},
-            normalization=Normalization("starvla_client", "min_max", binary_columns=(6,)),
-            schedule=Schedule(aligned=True),
-            gripper=GripperRule("threshold"),
-        ),
-        Preset(
-            name="starvla-pi05-libero",
-            spec=replace(_LIBERO_VIEW, action=_STARVLA_LIBERO_ACTION),
-            family="starvla",
-            resize="pad",
-            normalize_state=True,
-            normalization=Normalization("openpi", "q99"),
-            schedule=Schedule(rows=5),
-            gripper=GripperRule("threshold"),
-        ),
-        Preset(
-            name="openpi-libero",
-            spec=_LIBERO_VIEW,
-            family="openpi",
-            resize="pad",
-            normalization=Normalization("openpi"),
-            schedule=Schedule(rows=5),
-        ),
-    )
-}
+PresetSource = str | PathLike[str] | Preset
 
 
-def get_preset(name: str) -> Preset:
-    """The preset of that name. Raises ConfigError, listing the choices, if there is none."""
-    if name not in PRESETS:
-        raise unknown_name("preset", name, PRESETS)
-    return PRESETS[name]
+@cache
+def preset_names() -> tuple[str, ...]:
+    """The built-in presets. Files that start with an underscore only hold what several of them share."""
+    return tuple(sorted(file.stem for file in _BUILT_IN.glob("[!_]*.yaml")))
+
+
+def get_preset(name: PresetSource) -> Preset:
+    """A built-in preset, or the one in a .yaml file. Reading a file imports any controller that it names."""
+    if isinstance(name, Preset):
+        return name
+    path = Path(name)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return _PresetReader(path.expanduser()).preset(path.name)
+    if name not in preset_names():
+        raise unknown_name("preset", str(name), [*preset_names(), "FILE.yaml"])
+    return _built_in(name)
+
+
+@cache
+def _built_in(name: str) -> Preset:
+    return _PresetReader(_BUILT_IN / f"{name}.yaml").preset(name)
+
+
+class _PresetReader(YamlReader):
+    """A file differs from the dataclasses only where that makes it shorter or safer to extend."""
+
+    def preset(self, name: str) -> Preset:
+        with self.at(self.root, ""):
+            self._check_format()
+            known = ["format", "extends", "policy", *field_names(Preset)[2:]]
+            entries = self.entries(self.root, "", known)
+            del entries["format"]
+            base = self._base(entries.pop("extends")) if "extends" in entries else None
+            environment = base.environment if base else None
+            if "environment" in entries:
+                environment = self.read(entries.pop("environment"), Spec | None, "environment", environment)
+            # Extending starts from the base's policy, so that describing another robot never changes it.
+            spec = base.spec if base else environment
+            if "policy" in entries:
+                spec = self.read(entries.pop("policy"), Spec, "policy", spec)
+            if spec is None:
+                raise ConfigError("It describes no robot. Add `extends`, `environment` or `policy`.")
+            controller = (
+                self._controller(entries.pop("controller"), spec) if "controller" in entries else None
+            )
+            given = {"name": name, "spec": spec, "environment": environment, "controller": controller}
+            return self.build(Preset, entries, "", base, **given)
+
+    def _check_format(self) -> None:
+        node = self.entries(self.root, "").get("format")
+        if node is None:
+            raise ConfigError(f"It has no `format`. Start it with the line `format: {FORMAT}`.")
+        if (found := self.read(node, int, "format")) != FORMAT:
+            raise ConfigError(
+                f"Its format is {found}, but this robotrial reads {FORMAT}. Update robotrial, or the file."
+            )
+
+    def _base(self, node: Node) -> Preset:
+        name = self.read(node, str, "extends")
+        with self.at(node, "extends"):
+            if name not in preset_names() and self.file.parent != _BUILT_IN:
+                raise unknown_name("built-in preset", name, preset_names())
+        return _built_in(name)
+
+    def _controller(self, node: Node, policy: Spec) -> Controller | None:
+        if is_null(node):
+            return None
+        is_short = not isinstance(node, MappingNode)
+        entries = {"source": node} if is_short else self.entries(node, "controller", field_names(Controller))
+        given = {}
+        if "source" in entries:
+            source = self.read(entries.pop("source"), str, "controller.source")
+            location, _, name = source.rpartition(":")
+            if location.lower().endswith(".py"):
+                source = f"{self.file.absolute().parent / Path(location).expanduser()}:{name}"
+            given["source"] = source
+        if "takes" in entries:
+            given["takes"] = self.read(entries.pop("takes"), ActionSpec, "controller.takes", policy.action)
+        with self.at(node, "controller"):
+            return self.build(Controller, entries, "controller", **given)
+
+    def _convert(self, node: Node, kind: Any, field: str, base: Any) -> Any:
+        if kind is ActionSpec:
+            return self._action(node, field, base)
+        value = super()._convert(node, kind, field, base)
+        return tuple(name for item in value for name in _expanded(item)) if type(value) is tuple else value
+
+    def _action(self, node: Node, field: str, base: ActionSpec | None) -> ActionSpec:
+        """Grippers are given by their column's name, so that they follow it when columns are reordered."""
+        entries = self.entries(node, field, field_names(ActionSpec))
+        changes = entries.pop("grippers", None)
+        action: ActionSpec = self.build(ActionSpec, entries, field, base, grippers=())
+        grippers = {base.names[gripper.column]: gripper for gripper in base.grippers} if base else {}
+        for name, ends in (
+            self.entries(changes, f"{field}.grippers", action.names) if changes else {}
+        ).items():
+            place, earlier = f"{field}.grippers.{name}", grippers.pop(name, None)
+            if not is_null(ends):
+                with self.at(ends, place):
+                    values = self.entries(ends, place, ("open", "closed"))
+                    grippers[name] = self.build(Gripper, values, place, earlier, column=0)
+        placed = [
+            replace(grippers[name], column=at) for at, name in enumerate(action.names) if name in grippers
+        ]
+        return replace(action, grippers=tuple(placed))
+
+
+def _expanded(item: Any) -> list[Any]:
+    """`joint_0..2` stands for joint_0, joint_1 and joint_2."""
+    if not (found := isinstance(item, str) and len(item) < 200 and _RANGE.fullmatch(item)):
+        return [item]
+    start, first, last, end = found.groups()
+    if int(first) > int(last):
+        raise ConfigError(f"{item} counts down. Put the lower number first, or list each name.")
+    return [f"{start}{number}{end}" for number in range(int(first), int(last) + 1)]

@@ -1,14 +1,16 @@
-"""Pillow's bilinear and OpenCV's area resize, byte for byte, with a flip folded in.
+"""Pillow's bilinear and OpenCV's area and linear resizes, byte for byte, with a flip folded in.
 
-Both are separable filters, so one kernel serves. Filtering along a row normally gathers scattered pixels,
-which does not vectorise. Here each output pixel's weights are stored at the input pixel under its centre, so
-both passes are plain multiply-adds over whole rows, and the wanted pixels are picked out once, at the end.
+Bilinear and area are separable filters, so one kernel serves. Filtering along a row normally gathers
+scattered pixels, which does not vectorise. Here each output pixel's weights are stored at the input pixel
+under its centre, so both passes are plain multiply-adds over whole rows, and the wanted pixels are picked out
+once, at the end.
 Pillow works in fixed point and OpenCV in float32; the order of the additions is theirs.
 
 Rows are always filtered first, as in Pillow 11. Pillow 13 starts with columns for some changes of shape,
 which moves some values by 1; our pictures do not depend on the Pillow that is installed.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -44,12 +46,17 @@ def area(image: np.ndarray, size: Size, flips: Flips) -> np.ndarray:
     """As `bilinear`, but as OpenCV's INTER_AREA does."""
     height, width = image.shape[:2]
     if size[0] > height or size[1] > width:
-        return _enlarge_by_area(image[:: -1 if flips[0] else 1, :: -1 if flips[1] else 1], size)
+        return _blend_pairs(image[:: -1 if flips[0] else 1, :: -1 if flips[1] else 1], size, _area_pairs)
     if height % size[0] or width % size[1]:
         return _run(image, size, flips, "area")
     block = (height // size[0], width // size[1])
     # OpenCV rounds halves up for 2x2 blocks, and to even for all others.
     return _run(image, size, flips, "blocks", gain=1 / (block[0] * block[1]), bias=0.125 * (block == (2, 2)))
+
+
+def linear(image: np.ndarray, size: Size) -> np.ndarray:
+    """Resize as OpenCV's INTER_LINEAR does."""
+    return _blend_pairs(image, size, _linear_pairs)
 
 
 def _run(
@@ -187,19 +194,32 @@ def _resample(
             out[y, 3 * x], out[y, 3 * x + 1], out[y, 3 * x + 2] = line[pick], line[pick + 1], line[pick + 2]
 
 
-def _enlarge_by_area(image: np.ndarray, size: Size) -> np.ndarray:
-    """When either side grows, OpenCV blends pairs of pixels instead, with 11-bit weights."""
+def _area_pairs(length: int, new_length: int) -> tuple[np.ndarray, np.ndarray]:
+    """When either side grows, OpenCV's area filter blends pairs of pixels instead."""
+    growth, outputs = new_length / length, np.arange(new_length)
+    first = np.floor(outputs * (1 / growth)).astype(int)
+    overhang = (outputs + 1 - (first + 1) * growth).astype(np.float32)
+    return first, np.where(overhang > 0, overhang - np.floor(overhang), 0)
 
-    def pairs(length: int, new_length: int) -> tuple[np.ndarray, ...]:
-        growth, outputs = new_length / length, np.arange(new_length)
-        first = np.floor(outputs * (1 / growth)).astype(int)
-        overhang = (outputs + 1 - (first + 1) * growth).astype(np.float32)
-        share = np.where(overhang > 0, overhang - np.floor(overhang), 0)
+
+def _linear_pairs(length: int, new_length: int) -> tuple[np.ndarray, np.ndarray]:
+    centres = ((np.arange(new_length) + 0.5) * (1 / (new_length / length)) - 0.5).astype(np.float32)
+    first = np.floor(centres)
+    return first.astype(int), centres - first
+
+
+def _blend_pairs(
+    image: np.ndarray, size: Size, pairs: Callable[[int, int], tuple[np.ndarray, ...]]
+) -> np.ndarray:
+    """`pairs` gives each output pixel's first input pixel, and the next one's share. Weights have 11 bits."""
+
+    def taps(length: int, new_length: int) -> tuple[np.ndarray, ...]:
+        first, share = pairs(length, new_length)
         weights = np.rint(np.array([1 - share, share]) * 2048).astype(np.int32)
-        return first, np.minimum(first + 1, length - 1), weights[0, :, None], weights[1, :, None]
+        return *np.clip([first, first + 1], 0, length - 1), *weights[..., None]
 
-    left, right, left_weight, right_weight = pairs(image.shape[1], size[1])
-    above, below, above_weight, below_weight = pairs(image.shape[0], size[0])
+    left, right, left_weight, right_weight = taps(image.shape[1], size[1])
+    above, below, above_weight, below_weight = taps(image.shape[0], size[0])
     rows = (image[:, left] * left_weight + image[:, right] * right_weight) >> 4
     blend = (rows[above] * above_weight[..., None] >> 16) + (rows[below] * below_weight[..., None] >> 16)
     return np.ascontiguousarray((blend + 2) >> 2, np.uint8)

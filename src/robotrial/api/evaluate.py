@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
+from math import inf
 from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
+from robotrial.actions.presets import PresetSource
+from robotrial.actions.realtime import describe_latency
 from robotrial.api.entrants import Entrant, enter
 from robotrial.api.suites import choose_tasks, load_suite, plan_task
 from robotrial.core.env import PhysicsName, RendererName, Suite
@@ -34,10 +38,11 @@ def evaluate(
     max_steps: int | None = None,
     seed: int = 0,
     workers: int | None = None,
-    preset: str | None = None,
+    preset: PresetSource | None = None,
     checkpoint: str | PathLike[str] | None = None,
     unnorm_key: str | None = None,
     norm_mode: str | None = None,
+    latency_ms: float = 0,
     timeout_s: float = 120.0,
     max_batch: int | None = None,
     renderer: RendererName = "cpu",
@@ -53,6 +58,8 @@ def evaluate(
     """
     _check_counts(1, episodes=episodes, max_steps=max_steps, workers=workers, max_batch=max_batch)
     _check_counts(0, first_episode=first_episode, seed=seed)
+    if not 0 <= latency_ms < inf:
+        raise ConfigError(f"The latency is {latency_ms!r}, but must be 0 or more milliseconds.")
     _check_choice("renderer", renderer, RendererName)
     _check_choice("physics", physics, PhysicsName)
     _check_choice("choice of videos", videos, VideoChoice)
@@ -66,7 +73,7 @@ def evaluate(
     listener = listener or Listener()
 
     with enter(policy, suite, timeout_s, **hints) as entrant:
-        contest = _contest(suite, entrant, max_steps, max_batch)
+        contest = replace(_contest(suite, entrant, max_steps, max_batch), latency_ms=latency_ms)
         workers = _worker_count(suite, entrant, workers)
         run = Run(
             format=FORMAT,
@@ -77,6 +84,7 @@ def evaluate(
                 "privileged": entrant.make_policy is None,
                 "seed": suite.seed,
                 "max_steps": max_steps,
+                "latency_ms": latency_ms,
                 "physics": suite.physics,
                 "renderer": suite.renderer,
                 "conventions": entrant.conventions.settings(),
@@ -92,7 +100,11 @@ def evaluate(
             versions=dict(suite.versions),
             env_spec=suite.spec,
             policy_spec=entrant.conventions.spec,
-            conventions={**_policy_in_words(entrant, hints), **suite.rules},
+            conventions={
+                **_policy_in_words(entrant, hints),
+                **describe_latency(latency_ms, suite.spec.action.control_hz),
+                **suite.rules,
+            },
             tasks=plan,
         )
         with open_run(Path(out).expanduser(), run) as folder, closing(Pool(suite, workers)) as pool:

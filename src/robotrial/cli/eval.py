@@ -26,13 +26,16 @@ def eval_(
     seed: Annotated[int, Option(min=0, help="Decides what the stored starts leave open.")] = 0,
     workers: Annotated[int | None, Option(min=1, help="By default one a core, as memory allows.")] = None,
     preset: Annotated[
-        str | None, Option(help="The policy's conventions, such as starvla-libero or openpi-libero.")
+        str | None, Option(help="The policy's conventions, such as starvla-libero, or your own FILE.yaml.")
     ] = None,
     checkpoint: Annotated[
         Path | None, Option(help="The model's run folder or statistics, to un-normalise its actions.")
     ] = None,
     unnorm_key: Annotated[str | None, Option(help="Which of the checkpoint's statistics to use.")] = None,
     norm_mode: Annotated[str | None, Option(help="min_max, q99 or mean_std.")] = None,
+    latency: Annotated[
+        float, Option(min=0, metavar="MS", help="Delay each reply by this much simulated time.")
+    ] = 0,
     timeout: Annotated[float, Option(help="Seconds to wait for each reply.")] = 120.0,
     max_batch: Annotated[int | None, Option(min=1, help="The most observations in one request.")] = None,
     renderer: Annotated[Literal["cpu", "gl"], Option(help="gl is MuJoCo's own OpenGL.")] = "cpu",
@@ -62,6 +65,7 @@ def eval_(
                 checkpoint=checkpoint,
                 unnorm_key=unnorm_key,
                 norm_mode=norm_mode,
+                latency_ms=latency,
                 timeout_s=timeout,
                 max_batch=max_batch,
                 renderer=renderer,

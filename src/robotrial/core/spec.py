@@ -11,6 +11,9 @@ MAX_IMAGE_SIDE = 4096
 Orientation = Literal["upright", "mirrored", "upside_down", "turned"]
 """Against the camera's true view: as seen, with columns reversed, with rows reversed, or with both."""
 
+RotationFormat = Literal["axis_angle", "euler_xyz", "quat_xyzw", "quat_wxyz", "6d_columns", "6d_rows"]
+"""Euler angles are about the fixed x, y and z in turn. 6D is a matrix's first two columns, or rows."""
+
 
 @dataclass(frozen=True)
 class Gripper:
@@ -29,17 +32,18 @@ class Gripper:
 
 @dataclass(frozen=True)
 class ActionSpec:
-    """The meaning of an (A,) action."""
+    """The meaning of an (A,) action. Columns in `except_for` have the other mode; a velocity is a delta."""
 
     names: tuple[str, ...]
     mode: Literal["delta", "absolute"]
     units: str
     control_hz: float
-    rotation: Literal["axis_angle", "euler_xyz", "quat_xyzw", "quat_wxyz"] | None = None
+    rotation: RotationFormat | None = None
     grippers: tuple[Gripper, ...] = ()
+    except_for: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        _make_tuples(self, "names", "grippers")
+        _make_tuples(self, "names", "grippers", "except_for")
         if not self.names:
             raise ConfigError("action.names is empty. Name each column of an action.")
         if not 0 < self.control_hz < inf:
@@ -49,6 +53,12 @@ class ActionSpec:
             raise ConfigError(
                 f"action.grippers are in columns {columns}. Give each one of 0 to {len(self.names) - 1}."
             )
+        if unknown := [name for name in self.except_for if name not in self.names]:
+            raise unknown_name("column for action.except_for", unknown[0], self.names)
+
+    def is_change(self, name: str) -> bool:
+        """Whether the column moves the robot again each time that it is played. Not for a gripper."""
+        return (self.mode == "delta") != (name in self.except_for)
 
 
 @dataclass(frozen=True)

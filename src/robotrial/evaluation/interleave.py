@@ -29,6 +29,7 @@ class Contest:
     max_steps: int | None = None
     max_batch: int = 1
     max_in_flight: int = 1
+    latency_ms: float = 0
 
 
 @dataclass
@@ -81,7 +82,8 @@ class Interleaver:
         while self._in_flight < self._contest.max_in_flight and (episode := self._take()):
             env = self._shelf.borrow(episode.task)
             policy = self._policy or self._contest.suite.make_expert(env)
-            steps = rollout(env, episode, self._contest.conventions, self._max_steps[episode.task])
+            limit = self._max_steps[episode.task]
+            steps = rollout(env, episode, self._contest.conventions, limit, self._contest.latency_ms)
             self._in_flight += 1
             self._advance(_Trial(episode, env, policy, steps), None)
 

@@ -5,11 +5,12 @@ and their observations can share a request.
 """
 
 from collections.abc import Generator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from robotrial.actions.conventions import Conventions
+from robotrial.actions.realtime import delay_steps
 from robotrial.core.env import SimulatedEnv
 from robotrial.core.episode import Episode, EpisodeId, Event, Outcome, Trajectory
 from robotrial.core.errors import PolicyError, SimulationError
@@ -21,29 +22,56 @@ SNAPSHOT_EVERY_STEPS = 20
 Rollout = Generator[Observation, Reply, Episode]
 
 
-def rollout(env: SimulatedEnv, episode: EpisodeId, conventions: Conventions, max_steps: int) -> Rollout:
-    """Play `episode`. Send the reply to each observation that is yielded, or throw a PolicyError in."""
-    player = conventions.player()
+@dataclass(frozen=True)
+class _Delivery:
+    reply: Reply
+    state: np.ndarray | None
+    due_step: int
+
+
+def rollout(
+    env: SimulatedEnv, episode: EpisodeId, conventions: Conventions, max_steps: int, latency_ms: float = 0
+) -> Rollout:
+    """Play `episode`. Send the reply to each observation that is yielded, or throw a PolicyError in.
+
+    A reply is kept back for `latency_ms` of simulated time, but for the first: as on a real robot, the
+    episode starts when that arrives. So even a policy that reads the simulator sees the step it was asked at.
+    """
     control_hz = conventions.spec.action.control_hz
+    delay = delay_steps(latency_ms, control_hz)
+    player = conventions.realtime_player() if delay else conventions.player()
+    delivery: _Delivery | None = None
     actions: list[np.ndarray] = []
     snapshots: dict[int, np.ndarray] = {}
     events: list[Event] = []
     outcome: Outcome = "failure"
     error = None
+
+    def deliver(arrived: _Delivery) -> bool:
+        """Whether the episode goes on."""
+        reply = arrived.reply
+        events.extend(Event("alert", arrived.due_step, alert) for alert in reply.alerts)
+        if reply.refusal is not None:
+            events.append(Event("refusal", arrived.due_step, reply.refusal))
+            return False
+        player.accept(reply, arrived.state)
+        return True
+
     try:
         env.reset(episode)
         for step in range(max_steps):
             if step % SNAPSHOT_EVERY_STEPS == 0:
                 snapshots[step] = env.snapshot()
+            if delivery and delivery.due_step == step and not deliver(delivery):
+                break
             if player.needs_reply:
                 seen = _labelled(env.observe(conventions.spec.cameras), episode, step, control_hz)
+                player.ask()
                 reply = yield conventions.prepare(seen)
-                events += [Event("alert", step, alert) for alert in reply.alerts]
-                if reply.refusal is not None:
-                    events.append(Event("refusal", step, reply.refusal))
+                delivery = _Delivery(reply, seen.state, step + delay if step else 0)
+                if delivery.due_step == step and not deliver(delivery):
                     break
-                player.accept(reply, seen.state)
-            action = player.next_action()
+            action = player.next_action(env.observe(()).state if player.needs_state else None)
             result = env.step(action)
             actions.append(action)
             events += result.events

@@ -1,0 +1,174 @@
+"""Reading a YAML file into dataclasses, by the type that each field wants.
+
+YAML's own guesses are never used: to PyYAML, `1e-3` is text, `no` is false and a repeated key wins silently.
+Here a value is read as what its field is, and any error gives the file, the line and the field.
+"""
+
+import math
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import MISSING, fields, is_dataclass, replace
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from robotrial.actions.checkpoint import read_limited
+from robotrial.core.errors import ConfigError, unknown_name
+
+MAX_BYTES = 64 << 10
+MAX_VALUES = 10_000
+"""Aliases count each time that they are used."""
+MAX_DEPTH = 16
+
+_NULLS = ("", "~", "null")
+_TRUTHS = {"true": True, "false": False}
+_OLD_TRUTHS = {"yes": True, "on": True, "no": False, "off": False}
+_WANTED = {bool: "true or false", int: "a whole number", float: "a number, such as 0.5", str: "some text"}
+
+
+class _PlacedError(ConfigError):
+    """Already says where it is."""
+
+
+class YamlReader:
+    """One file. `field` arguments are the dotted path of a node, for errors."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._values_read = 0
+        try:
+            root = yaml.compose(read_limited(file, MAX_BYTES), yaml.BaseLoader)
+        except RecursionError:
+            raise ConfigError(f"{file} nests deeper than {MAX_DEPTH} levels. Flatten it.") from None
+        except yaml.YAMLError as error:
+            problem = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+            raise ConfigError(
+                f"{file} is not valid YAML: {problem}. Save it as UTF-8, and indent with spaces."
+            ) from None
+        if not isinstance(root, MappingNode):
+            raise ConfigError(f"{file} has no fields. Write lines of `name: value`.")
+        self.root = root
+
+    @contextmanager
+    def at(self, node: Node, field: str) -> Iterator[None]:
+        """Give this place to any ConfigError that has none yet."""
+        try:
+            yield
+        except _PlacedError:
+            raise
+        except ConfigError as error:
+            place = f"{self.file}, line {node.start_mark.line + 1}, {field}" if field else self.file
+            raise _PlacedError(f"{place}: {error}") from error.__cause__
+
+    def entries(self, node: Node, field: str, allowed: Collection[str] | None = None) -> dict[str, Node]:
+        """A mapping's nodes by key."""
+        found: dict[str, Node] = {}
+        with self.at(node, field):
+            if not isinstance(node, MappingNode):
+                raise ConfigError(f"Found {_shown(node)}. Give `name: value` pairs, indented under it.")
+        for key, value in node.value:
+            name = self.read(key, str, field)
+            with self.at(key, _inside(field, name)):
+                if name in found:
+                    raise ConfigError("It is given twice. Remove one.")
+                if allowed is not None and name not in allowed:
+                    raise unknown_name("field", name, allowed)
+            found[name] = value
+        return found
+
+    def build(self, kind: Any, entries: dict[str, Node], field: str, base: Any = None, **given: Any) -> Any:
+        """The dataclass `kind`. What neither `entries` nor `given` has is from `base`, or the default."""
+        hints = get_type_hints(kind)
+        for name, node in entries.items():
+            given[name] = self.read(node, hints[name], _inside(field, name), getattr(base, name, None))
+        if base is not None:
+            return replace(base, **given)
+        needed = [each.name for each in fields(kind) if each.default is each.default_factory is MISSING]
+        if missing := [_inside(field, name) for name in needed if name not in given]:
+            raise ConfigError(f"Something is missing. Add {', '.join(missing)}.")
+        return kind(**given)
+
+    def read(self, node: Node, kind: Any, field: str, base: Any = None) -> Any:
+        """The node as a `kind`. A mapping changes only the entries of `base` that it names."""
+        with self.at(node, field):
+            self._values_read += 1
+            if self._values_read > MAX_VALUES or field.count(".") >= MAX_DEPTH:
+                raise ConfigError(
+                    f"The file is past the limit of {MAX_VALUES} values or {MAX_DEPTH} levels. Shorten it."
+                )
+            if node.tag.removeprefix("tag:yaml.org,2002:") not in ("str", "seq", "map"):
+                raise ConfigError(f"The tag {node.tag} is not understood. Remove it.")
+            if get_origin(kind) in (Union, UnionType):
+                if is_null(node):
+                    return None
+                (kind,) = set(get_args(kind)) - {NoneType}
+            return self._convert(node, kind, field, base)
+
+    def _convert(self, node: Node, kind: Any, field: str, base: Any) -> Any:
+        origin, arguments = get_origin(kind), get_args(kind)
+        if kind is Any:
+            return self._free_form(node, field)
+        if is_dataclass(kind):
+            return self.build(kind, self.entries(node, field, field_names(kind)), field, base)
+        if origin is dict:
+            entries = self.entries(node, field).items()
+            changes = {key: self.read(value, arguments[1], _inside(field, key)) for key, value in entries}
+            return {**(base or {}), **changes} if changes else {}
+        if origin is tuple:
+            is_open = arguments[-1] is ...
+            if not isinstance(node, SequenceNode) or not (is_open or len(node.value) == len(arguments)):
+                count = "" if is_open else f" of {len(arguments)}"
+                raise ConfigError(f"Found {_shown(node)}. Give a list{count}, in square brackets.")
+            return tuple(self.read(item, arguments[0], field) for item in node.value)
+        if origin is Literal:
+            if (choice := _scalar(node, str)) not in arguments:
+                raise unknown_name("choice", choice, arguments)
+            return choice
+        return _scalar(node, kind)
+
+    def _free_form(self, node: Node, field: str) -> Any:
+        if isinstance(node, MappingNode):
+            return self._convert(node, dict[str, Any], field, None)
+        if isinstance(node, SequenceNode):
+            return [self.read(item, Any, f"{field}.{index}") for index, item in enumerate(node.value)]
+        assert isinstance(node, ScalarNode)
+        if node.style:
+            return node.value
+        if is_null(node):
+            return None
+        if node.value.lower() in _OLD_TRUTHS:
+            raise ConfigError(f"{node.value} could be text or not. Write true or false, or put it in quotes.")
+        for kind in (bool, int, float):
+            with suppress(ConfigError):
+                return _scalar(node, kind)
+        return node.value
+
+
+def field_names(kind: Any) -> list[str]:
+    return [each.name for each in fields(kind)]
+
+
+def is_null(node: Node) -> bool:
+    return isinstance(node, ScalarNode) and not node.style and node.value.lower() in _NULLS
+
+
+def _scalar(node: Node, kind: type) -> Any:
+    if isinstance(node, ScalarNode) and not is_null(node):
+        with suppress(KeyError, ValueError):
+            value = (_TRUTHS | _OLD_TRUTHS)[node.value.lower()] if kind is bool else kind(node.value)
+            if kind is not float or math.isfinite(value):
+                return value
+    raise ConfigError(f"Found {_shown(node)}. Give {_WANTED[kind]}.")
+
+
+def _shown(node: Node) -> str:
+    if isinstance(node, ScalarNode):
+        return "no value" if is_null(node) else f"{node.value!r:.60}"
+    return f"a list of {len(node.value)}" if isinstance(node, SequenceNode) else "a mapping"
+
+
+def _inside(field: str, name: str) -> str:
+    return f"{field}.{name}" if field else name

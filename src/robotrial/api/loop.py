@@ -1,0 +1,250 @@
+"""A policy for a loop of the user's own: raw observations in, and the next action out."""
+
+import logging
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from math import inf
+from os import PathLike
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+import numpy as np
+
+from robotrial.actions.conventions import Conventions, resolve_conventions
+from robotrial.actions.player import Player, RealtimePlayer
+from robotrial.actions.presets import PresetSource, get_preset
+from robotrial.api.readings import Images, read_images, read_state
+from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
+from robotrial.core.policy import Observation, Policy, Reply, StreamId
+from robotrial.core.spec import Spec
+from robotrial.models.loading import checkpoint_in, load_policy
+from robotrial.wire.remote import RemotePolicy
+
+_log = logging.getLogger(__name__)
+
+
+def connect(
+    policy: object,
+    preset: PresetSource | None = None,
+    *,
+    realtime: bool = False,
+    environment: Spec | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+    unnorm_key: str | None = None,
+    norm_mode: str | None = None,
+    api_key: str | None = None,
+    timeout_s: float = 120.0,
+    connect_timeout_s: float = 300.0,
+) -> "Pilot":
+    """Reach or load `policy`, and settle its conventions with the preset's environment, or `environment`.
+
+    `policy` is ws://host:port, module:Class, file.py:Class, a class or an instance. With `realtime`, it
+    thinks while the robot moves, and `act` waits for it only at the start of an episode.
+    """
+    if not 0 < timeout_s < inf:
+        raise ConfigError(f"timeout_s is {timeout_s}. Give the seconds to wait for a reply, above 0.")
+    preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the server.
+    settle = partial(
+        resolve_conventions, environment, preset=preset, unnorm_key=unnorm_key, norm_mode=norm_mode
+    )
+    statistics = None if checkpoint is None else Path(checkpoint)
+    if not (isinstance(policy, str) and "://" in policy):
+        local = load_policy(policy)
+        conventions = settle(policy=local.spec, checkpoint=statistics or checkpoint_in(policy))
+        return Pilot(local, conventions, realtime=realtime, timeout_s=timeout_s)
+    reach = partial(
+        RemotePolicy, policy, api_key=api_key, timeout_s=timeout_s, connect_timeout_s=connect_timeout_s
+    )
+    with closing(reach()) as first:
+        conventions = settle(
+            policy=first.spec, checkpoint=statistics, greeting=first.greeting, dialect=first.dialect
+        )
+    remote = reach(unnorm_key=conventions.unnorm_key, request_keys=conventions.preset.request_keys or None)
+    return Pilot(remote, conventions, realtime=realtime, timeout_s=timeout_s, on_close=remote.close)
+
+
+@dataclass(frozen=True)
+class _Request:
+    reply: Future[Reply]
+    state: np.ndarray | None
+    deadline_s: float
+
+
+class Pilot:
+    """One robot's policy, with all its pre- and post-processing. Call it from one thread."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        conventions: Conventions,
+        *,
+        realtime: bool,
+        timeout_s: float,
+        on_close: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.conventions = conventions
+        self._policy, self._realtime, self._timeout_s, self._on_close = policy, realtime, timeout_s, on_close
+        preset = conventions.preset
+        self._uses_state = bool(
+            conventions.env.state and (preset.spec.state or preset.absolute or preset.controller)
+        )
+        self._ended: deque[StreamId] = deque()
+        self._request: _Request | None = None
+        self._instruction: str | None = None
+        self._closed = False
+        self._start_episode()
+        self._thinker = _Thinker() if realtime else None
+
+    @property
+    def held_steps(self) -> int:
+        """How many of this episode's actions only held the robot, because the policy was late."""
+        return self._player.held_steps if isinstance(self._player, RealtimePlayer) else 0
+
+    def describe(self) -> str:
+        """What is applied to observations and actions, a line for each topic."""
+        return "\n".join(f"{topic}: {words}" for topic, words in self.conventions.describe().items())
+
+    def reset(self) -> None:
+        """Start an episode. Queued actions, a reply on its way and the model's memory are all dropped."""
+        if self._instruction is not None:
+            self._ended.append(self._stream)
+        self._drop_request()
+        self._start_episode()
+
+    def act(self, images: Images, instruction: str, state: Any = None) -> np.ndarray:
+        """The (A,) action to play now, which is taken to be played. Images and state are the environment's.
+
+        Raises PolicyError for a fault or a refusal of the policy, and ServerLostError if it is gone or
+        overdue. The next call asks again.
+        """
+        if self._closed:
+            raise ConfigError("This policy is closed. Call robotrial.connect again.")
+        if not isinstance(instruction, str):
+            raise ConfigError(
+                f"The instruction is a {type(instruction).__name__}. Call act(images, text, state)."
+            )
+        values = read_state(state, self.conventions.env) if self._uses_state else None
+        if instruction != self._instruction:
+            self._instruction = instruction
+            self._drop_request()
+            self._player.interrupt()
+        if self._request is not None:
+            self._collect(self._request, block=False)
+        if self._player.needs_reply:
+            self._ask(self._observation(images, instruction, values))
+        action = self._player.next_action(values)
+        self._step += 1
+        return action
+
+    def close(self) -> None:
+        """Let go of the server, without waiting for a reply on its way."""
+        if self._closed:
+            return
+        self._closed = True
+        self._drop_request()
+        if self._thinker is None:
+            self._on_close()
+        else:
+            self._thinker.finish(self._on_close)
+
+    def __enter__(self) -> "Pilot":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _start_episode(self) -> None:
+        self._player: Player = (
+            self.conventions.realtime_player() if self._realtime else self.conventions.player()
+        )
+        self._stream, self._step = uuid.uuid4().hex, 0
+        self._instruction = None
+
+    def _observation(self, images: Images, instruction: str, state: np.ndarray | None) -> Observation:
+        conventions = self.conventions
+        pictures = read_images(images, conventions.env.cameras, conventions.spec.cameras)
+        metadata = {"step": self._step, "time_s": self._step / conventions.env.action.control_hz}
+        return Observation(
+            pictures, instruction, state, stream=self._stream, step=self._step, metadata=metadata
+        )
+
+    def _ask(self, seen: Observation) -> None:
+        shown = self.conventions.prepare(seen)
+        if self._thinker is None:
+            self._accept(self._infer(shown), seen.state)
+            return
+        # A camera's driver may draw its next frame into the same array.
+        shown = replace(shown, images={name: image.copy() for name, image in shown.images.items()})
+        self._player.ask()
+        reply = self._thinker.submit(partial(self._infer, shown))
+        self._request = _Request(reply, seen.state, time.monotonic() + self._timeout_s)
+        if not self._step:  # Nothing is known to be safe to hold yet.
+            self._collect(self._request, block=True)
+
+    def _infer(self, observation: Observation) -> Reply:
+        while self._ended:
+            self._policy.reset(self._ended.popleft())
+        return self._policy.infer([observation])[0]
+
+    def _collect(self, request: _Request, block: bool) -> None:
+        try:
+            if block:
+                wait([request.reply], self._timeout_s)
+            if request.reply.done():
+                self._request = None
+                self._accept(request.reply.result(), request.state)
+            elif block or time.monotonic() > request.deadline_s:
+                raise ServerLostError(
+                    f"The policy has not answered in {self._timeout_s:g} s. Check it, or raise timeout_s."
+                )
+        except BaseException:
+            self._drop_request()
+            raise
+
+    def _accept(self, reply: Reply, state: np.ndarray | None) -> None:
+        for alert in reply.alerts:
+            _log.warning("The policy warns: %s", alert)
+        if reply.refusal is not None:
+            self._player.interrupt()
+            raise PolicyError(f"The policy refuses: {reply.refusal}")
+        self._player.accept(reply, state)
+
+    def _drop_request(self) -> None:
+        if self._request is not None:
+            self._request.reply.cancel()
+            self._request = None
+        if isinstance(self._player, RealtimePlayer):
+            self._player.abandon()
+
+
+class _Thinker:
+    """Runs calls in order on a daemon thread. With an executor, a hung call would keep the program alive."""
+
+    def __init__(self) -> None:
+        self._calls: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
+        Thread(target=self._run, name="robotrial-policy", daemon=True).start()
+
+    def submit(self, call: Callable[[], Any]) -> Future[Any]:
+        result: Future[Any] = Future()
+        self._calls.put((call, result))
+        return result
+
+    def finish(self, last_call: Callable[[], None]) -> None:
+        self.submit(last_call)
+        self._calls.put(None)
+
+    def _run(self) -> None:
+        for call, result in iter(self._calls.get, None):
+            if result.set_running_or_notify_cancel():
+                try:
+                    result.set_result(call())
+                except BaseException as error:
+                    result.set_exception(error)
