@@ -1,4 +1,4 @@
-"""Outputs recorded from StarVLA's and openpi's own functions."""
+"""Outputs recorded from StarVLA's, openpi's and vla-eval's own functions."""
 
 import json
 from dataclasses import replace
@@ -9,12 +9,10 @@ import pytest
 from robotrial.actions.absolute import ToAbsolute
 from robotrial.actions.chunks import Ensemble, Schedule
 from robotrial.actions.conventions import resolve_conventions
-from robotrial.actions.environments import LIBERO_SPEC
-from robotrial.actions.grippers import GripperRule
 from robotrial.actions.images import ImageTransform
 from robotrial.actions.normalization import Normalization, Normalizer, Statistics
-from robotrial.core.policy import Reply
-from robotrial.core.spec import Gripper
+from robotrial.actions.presets import get_preset
+from robotrial.core.policy import Observation, Reply
 from tests.actions.helpers import play, player_for, robot
 
 
@@ -92,64 +90,103 @@ def openpi_schedule(chunks, horizon, steps):
     return play(player_for(robot(chunks.shape[2]), schedule=Schedule(horizon)), chunks, steps)[0]
 
 
+def vla_eval_queue(strategy, ema_alpha, events):
+    alpha = {"average": 0.5, "ema": ema_alpha}.get(strategy)
+    player, popped = player_for(robot(3), ensemble=alpha and Ensemble("ema", alpha)), []
+    for event in events:
+        if "push" in event:
+            player.accept(Reply(event["push"]), None)
+        popped += [None if player.needs_reply else player.next_action() for _ in range(event.get("pop", 0))]
+    return popped
+
+
 def robotwin_episode(chunks, states, mode):
-    policy, env = robot(14, "absolute" if mode == "abs" else "delta"), robot(14, "absolute")
-    order = (0, 1, 2, 3, 4, 5, 12, 6, 7, 8, 9, 10, 11, 13)
-    env = replace(env, action=replace(env.action, names=tuple(env.state[column] for column in order)))
-    base = {"delta": "last_action", "rel": "first_state"}.get(mode)
-    player = player_for(policy, env, absolute=base and ToAbsolute(base, policy.state))
-    return play(player, chunks, len(states), states)[0]
+    preset = get_preset("starvla-robotwin")
+    if mode != "abs":
+        # This client's own bases, and its state, which it adds in the simulator's order to the model's.
+        base = {"delta": "last_action", "rel": "first_state"}[mode]
+        preset = replace(
+            get_preset(f"starvla-robotwin-{mode}"), absolute=ToAbsolute(base, preset.environment.state)
+        )
+    return play(resolve_conventions(None, preset=preset).player(), chunks, len(states), states)[0]
 
 
 def simpler_episode(chunks, setup, horizon, alpha, action_scale):
-    """Only position and gripper: this client also changes the rotation's format, which no step does."""
-    assert action_scale == 1
-    google = setup == "google_robot"
-    player = player_for(
-        robot(7, grippers=[Gripper(6, open=1, closed=0)]),
-        robot(7, grippers=[Gripper(6, open=-1, closed=1) if google else Gripper(6, open=1, closed=-1)]),
-        schedule=Schedule(1),
-        ensemble=horizon and Ensemble("adaptive", alpha, horizon),
-        gripper=GripperRule("sticky" if google else "threshold"),
+    preset = get_preset(
+        {"widowx_bridge": "starvla-simpler-widowx", "google_robot": "starvla-simpler-google"}[setup]
     )
-    return play(player, chunks, len(chunks))[0]
+    assert preset.action_scale == action_scale
+    if horizon is None:
+        preset = replace(preset, ensemble=None)
+    else:
+        assert preset.ensemble == Ensemble("adaptive", alpha, horizon)
+    return play(resolve_conventions(None, preset=preset).player(), chunks, len(chunks))[0]
 
 
 def gripper(benchmark, values):
-    if benchmark == "libero":
-        player = resolve_conventions(LIBERO_SPEC, preset="starvla-libero").player()
-    else:
-        policy, env = (robot(7, grippers=[Gripper(6, open=opening, closed=1)]) for opening in (0, -1))
-        player = player_for(policy, env, gripper=GripperRule("threshold"))
+    player = resolve_conventions(None, preset=f"starvla-{benchmark}").player()
     return play(player, [np.tile(np.array(values)[:, None], 7)], len(values))[0][:, 6]
+
+
+def state_sent(preset, state):
+    blind = replace(preset, spec=replace(preset.spec, cameras=()))
+    return resolve_conventions(None, preset=blind).prepare(Observation({}, "", state)).state
+
+
+def quat_to_axis_angle(quaternions):
+    states = np.pad(quaternions, [(0, 0), (3, 2)])
+    return [state_sent(get_preset("openpi-libero"), state)[3:6] for state in states]
+
+
+def robocasa_state(benchmark, parts):
+    preset = get_preset({"tabletop": "starvla-robocasa-tabletop", "365": "starvla-robocasa365"}[benchmark])
+    if benchmark == "365":  # This client's layout is not that of training, which the preset follows.
+        layout = [f"{wave}({name})" for wave in ("sin", "cos") for name in preset.environment.state]
+        preset = replace(preset, spec=replace(preset.spec, state=layout))
+    return [state_sent(preset, np.hstack(parts)[0])]
 
 
 def resize(image, method, height, width):
     return ImageTransform(size=(height, width), method=method)(image)
 
 
-OPERATIONS = [
-    *(starvla_client_unnormalize, starvla_server_unnormalize, starvla_normalize),
-    *(openpi_unnormalize, openpi_normalize, openpi_absolute, robotwin_episode),
-    *(adaptive_ensemble, chunked_ensemble, starvla_schedule, openpi_schedule),
-    *(simpler_episode, gripper, resize),
-]
-
-
-@pytest.mark.parametrize("operation", OPERATIONS)
-def test_agrees_with_the_peer(operation, recorded_data):
-    vectors = json.loads(
-        (recorded_data / "wire" / "postprocess-vectors.json").read_bytes(), object_hook=decode
+OPERATIONS = {
+    operation.__name__: operation
+    for operation in (
+        *(starvla_client_unnormalize, starvla_server_unnormalize, starvla_normalize),
+        *(openpi_unnormalize, openpi_normalize, openpi_absolute, robotwin_episode),
+        *(adaptive_ensemble, chunked_ensemble, starvla_schedule, openpi_schedule, vla_eval_queue),
+        *(simpler_episode, gripper, resize, quat_to_axis_angle, robocasa_state),
     )
-    cases = [case for case in vectors["cases"] if case["op"] == operation.__name__]
-    assert cases
-    for case in cases:
-        found, expected = operation(**case["inputs"]), case["output"]
-        if operation is starvla_schedule:
-            assert found["inferred_at"] == expected["inferred_at"]
-            found, expected = found["actions"], expected["actions"]
-        if operation is simpler_episode:
-            found, expected = found[:, [0, 1, 2, 6]], expected[:, [0, 1, 2, 6]]
-        assert np.shape(found) == np.shape(expected), case["id"]
-        atol = 0 if operation is resize else case["atol"]
-        np.testing.assert_allclose(found, expected, rtol=0, atol=atol, err_msg=case["id"])
+}
+
+
+@pytest.fixture(scope="module")
+def cases(recorded_data):
+    text = (recorded_data / "wire" / "postprocess-vectors.json").read_bytes()
+    return json.loads(text, object_hook=decode)["cases"]
+
+
+def assert_same(found, expected, atol, name):
+    if isinstance(expected, dict):
+        assert found.keys() == expected.keys(), name
+        found, expected = [found[key] for key in expected], list(expected.values())
+    if isinstance(expected, list):
+        for ours, theirs in zip(found, expected, strict=True):
+            assert_same(ours, theirs, atol, name)
+    elif expected is None:
+        assert found is None, name
+    else:
+        assert np.shape(found) == np.shape(expected), name
+        np.testing.assert_allclose(found, expected, rtol=0, atol=atol, err_msg=name)
+
+
+def test_every_operation_is_covered(cases):
+    assert {case["op"] for case in cases} == set(OPERATIONS)
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_agrees_with_the_peer(name, cases):
+    for case in (case for case in cases if case["op"] == name):
+        atol = 0 if name == "resize" else case["atol"]
+        assert_same(OPERATIONS[name](**case["inputs"]), case["output"], atol, case["id"])

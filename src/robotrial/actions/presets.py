@@ -176,7 +176,13 @@ class _PresetReader(YamlReader):
         if kind is ActionSpec:
             return self._action(node, field, base)
         value = super()._convert(node, kind, field, base)
-        return tuple(name for item in value for name in _expanded(item)) if type(value) is tuple else value
+        if type(value) is not tuple:
+            return value
+        items = []
+        for names in map(_expanded, value):
+            self._count(len(names) - 1, field)
+            items += names
+        return tuple(items)
 
     def _action(self, node: Node, field: str, base: ActionSpec | None) -> ActionSpec:
         """Grippers are given by their column's name, so that they follow it when columns are reordered."""

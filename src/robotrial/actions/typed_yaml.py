@@ -94,11 +94,7 @@ class YamlReader:
     def read(self, node: Node, kind: Any, field: str, base: Any = None) -> Any:
         """The node as a `kind`. A mapping changes only the entries of `base` that it names."""
         with self.at(node, field):
-            self._values_read += 1
-            if self._values_read > MAX_VALUES or field.count(".") >= MAX_DEPTH:
-                raise ConfigError(
-                    f"The file is past the limit of {MAX_VALUES} values or {MAX_DEPTH} levels. Shorten it."
-                )
+            self._count(1, field)
             if node.tag.removeprefix("tag:yaml.org,2002:") not in ("str", "seq", "map"):
                 raise ConfigError(f"The tag {node.tag} is not understood. Remove it.")
             if get_origin(kind) in (Union, UnionType):
@@ -106,6 +102,13 @@ class YamlReader:
                     return None
                 (kind,) = set(get_args(kind)) - {NoneType}
             return self._convert(node, kind, field, base)
+
+    def _count(self, values: int, field: str) -> None:
+        self._values_read += values
+        if self._values_read > MAX_VALUES or field.count(".") >= MAX_DEPTH:
+            raise ConfigError(
+                f"The file is past the limit of {MAX_VALUES} values or {MAX_DEPTH} levels. Shorten it."
+            )
 
     def _convert(self, node: Node, kind: Any, field: str, base: Any) -> Any:
         origin, arguments = get_origin(kind), get_args(kind)
