@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from robotrial.actions.checkpoint import Checkpoint
 from robotrial.actions.columns import ColumnMap
 from robotrial.actions.evidence import CHOOSE_OWN_STATISTICS, Evidence
 from robotrial.actions.images import ImageTransform
@@ -42,6 +43,12 @@ class Conventions:
     def spec(self) -> Spec:
         """The policy's side. Its `cameras` are the ones to draw."""
         return self.preset.spec
+
+    @property
+    def request_options(self) -> dict[str, Any]:
+        """What a RemotePolicy must be told, where it is set."""
+        options = {"unnorm_key": self.unnorm_key, "request_keys": self.preset.request_keys}
+        return {name: value for name, value in options.items() if value}
 
     def prepare(self, observation: Observation) -> Observation:
         """What the policy is shown, from an observation that has at least its cameras."""
@@ -157,7 +164,7 @@ def resolve_conventions(
     policy: Spec | None = None,
     greeting: Mapping[str, Any] | None = None,
     dialect: str | None = None,
-    checkpoint: Path | None = None,
+    checkpoint: Path | Checkpoint | None = None,
     unnorm_key: str | None = None,
     norm_mode: str | None = None,
 ) -> Conventions:

@@ -36,12 +36,14 @@ class Evidence:
     """What the server and the checkpoint say. Each choice is returned with its origin, in words."""
 
     def __init__(
-        self, greeting: Mapping[str, Any] | None, dialect: str | None, checkpoint: Path | None
+        self, greeting: Mapping[str, Any] | None, dialect: str | None, checkpoint: Path | Checkpoint | None
     ) -> None:
         self.dialect = dialect
         # Our own server belongs to no family: it serves any model.
         self.family = _GENERATION.sub("", dialect) if dialect and dialect != "robotrial" else None
-        self.checkpoint: Checkpoint | None = None if checkpoint is None else read_checkpoint(Path(checkpoint))
+        self.checkpoint = (
+            checkpoint if isinstance(checkpoint, Checkpoint | None) else read_checkpoint(Path(checkpoint))
+        )
         try:
             # The others' greetings are free-form, so their keys mean nothing here.
             told = greeting if greeting and self.family in (None, "starvla") else {}

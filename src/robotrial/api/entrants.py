@@ -17,6 +17,7 @@ from robotrial.models.builtin import BUILTIN_NAMES, make_builtin
 from robotrial.models.loading import checkpoint_in, load_policy
 from robotrial.models.starvla import StarVLAModel, load_starvla
 from robotrial.models.weights import find_weights
+from robotrial.wire.endpoint import Endpoint
 from robotrial.wire.remote import RemotePolicy
 from robotrial.wire.server import PolicyServer
 
@@ -54,7 +55,7 @@ def enter(policy: object, suite: Suite, timeout_s: float, **hints: Any) -> Itera
             hints["checkpoint"] = hints.get("checkpoint") or policy.weights
         # The model loads once, here, and the workers reach it as they would any server.
         local, api_key = load_policy(policy), secrets.token_hex()
-        with PolicyServer(local, api_key=api_key) as server:
+        with PolicyServer(local, Endpoint(api_key=api_key)) as server:
             entrant = _remote(server.url, suite, timeout_s, hints, local_key=api_key)
             yield replace(entrant, name=_name_of(policy), address=None)
 
@@ -70,7 +71,7 @@ def _remote(
         return Entrant(
             name=remote.model_name or f"{remote.dialect} server",
             conventions=conventions,
-            make_policy=partial(connect, unnorm_key=conventions.unnorm_key),
+            make_policy=partial(connect, **conventions.request_options),
             address=url,
             stateful=remote.stateful,
             max_batch=remote.max_batch,

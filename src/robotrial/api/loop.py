@@ -67,7 +67,7 @@ def connect(
         conventions = settle(
             policy=first.spec, checkpoint=statistics, greeting=first.greeting, dialect=first.dialect
         )
-    remote = reach(unnorm_key=conventions.unnorm_key, request_keys=conventions.preset.request_keys or None)
+    remote = reach(**conventions.request_options)
     return Pilot(remote, conventions, realtime=realtime, timeout_s=timeout_s, on_close=remote.close)
 
 

@@ -1,0 +1,294 @@
+"""A user's own loop. Tests of real time open a gate for each reply, so nothing depends on a clock."""
+
+import re
+import runpy
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import robotrial
+from robotrial.actions.presets import Preset, get_preset
+from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
+from robotrial.core.policy import Reply
+from robotrial.core.spec import ActionSpec, Spec
+from robotrial.models.loading import load_policy
+from robotrial.wire import codec
+from robotrial.wire.server import PolicyServer
+from tests.actions.helpers import write_run
+from tests.commands import served
+from tests.wire.support import RecordingPolicy, answering_server, wait_until
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "own_loop"
+SPEC = Spec(ActionSpec(("x",), "absolute", "m", 10), ("eye",), (4, 4), state=("x",))
+FRAME = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
+EYE = FRAME[:4, :4]
+LIBERO_STATE = [1, 2, 3, 0, 0, 1, 0, 4, 5]
+
+
+class Counting:
+    """Has state: its chunks count the calls since its last reset."""
+
+    spec = SPEC
+
+    def reset(self):
+        self.calls = 0
+
+    def predict_action(self, examples, **options):
+        self.calls += 1
+        return {"actions": [[[10 * self.calls + row] for row in range(3)]]}
+
+
+class Gated:
+    """A ramp from the state that it is shown. Each answer but an episode's first waits for the gate."""
+
+    spec = SPEC
+
+    def __init__(self):
+        self.gate, self.seen, self.fault = threading.Semaphore(0), [], None
+
+    def predict_action(self, examples, **options):
+        (example,) = examples
+        self.seen.append(example)
+        if example["metadata"]["step"]:
+            assert self.gate.acquire(timeout=20)
+        if self.fault:
+            raise self.fault
+        direction = -1 if example["lang"] == "back" else 1
+        return {"actions": [example["state"] + direction * np.arange(1, 9)[:, None]]}
+
+
+def answer(model, pilot):
+    """Let the reply on its way arrive."""
+    model.gate.release()
+    wait_until(pilot._request.reply.done)
+
+
+def follow(pilot, steps, x, instruction="go"):
+    """The positions of a robot that reaches each target at once."""
+    return [x := pilot.act(EYE, instruction, [x]).item() for _ in range(steps)]
+
+
+@pytest.mark.parametrize("realtime", [False, True])
+def test_the_example_reaches_its_goals(capsys, realtime):
+    with PolicyServer(load_policy(f"{EXAMPLE / 'model.py'}:Reacher")) as server:
+        runpy.run_path(str(EXAMPLE / "loop.py"))["main"](server.url, realtime)
+    results = re.findall(r"(\d+) mm from the goal after (\d+) steps", capsys.readouterr().out)
+    assert [int(error) <= 10 and 10 < int(steps) < 200 for error, steps in results] == [True, True]
+
+
+@pytest.mark.exhaustive
+def test_the_examples_own_commands():
+    with served(f"{EXAMPLE / 'model.py'}:Reacher") as (_, url):
+        output = subprocess.check_output([sys.executable, EXAMPLE / "loop.py", url, "--realtime"], text=True)
+    assert [int(error) <= 10 for error in re.findall(r"(\d+) mm", output)] == [True, True]
+
+
+def test_it_imports_without_the_simulator():
+    code = "import sys; from robotrial import connect; assert not {'mujoco', 'numba'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def recording(greeting, reply):
+    requests = []
+    return requests, answering_server(
+        greeting, lambda frame: (requests.append(codec.decode(frame)), codec.encode(reply))[1]
+    )
+
+
+def test_a_starvla_server_needs_only_the_preset():
+    greeting = {"action_chunk_size": 8, "available_unnorm_keys": ["oxe_bridge", "oxe_rt1"]}
+    chunks = np.tile([0.1, 0, 0, np.pi / 2, 0, np.pi / 2, 0.2], (1, 8, 1))
+    requests, server = recording(greeting, {"ok": True, "data": {"actions": chunks}})
+    with server as url, robotrial.connect(url, "starvla-simpler-widowx") as pilot:
+        action = pilot.act(Image.fromarray(FRAME).convert("RGBA"), "pick")
+    np.testing.assert_allclose(action, [0.1, 0, 0, *[2 * np.pi / 27**0.5] * 3, -1], atol=1e-6)
+    ((example,),) = (request["examples"] for request in requests)
+    assert np.array_equal(example["image"], [FRAME])
+    assert (example["lang"], "state" in example, requests[0]["unnorm_key"]) == ("pick", False, "oxe_bridge")
+
+
+def test_an_old_starvla_server_is_unnormalised_from_its_checkpoint(tmp_path):
+    _, server = recording(
+        {"env": "simpler_env"}, {"ok": True, "data": {"normalized_actions": np.ones((1, 8, 7))}}
+    )
+    with server as url, robotrial.connect(url, checkpoint=write_run(tmp_path)) as pilot:
+        np.testing.assert_allclose(pilot.act([FRAME, FRAME], "pick"), [0.4] * 6 + [-1])
+
+
+def test_an_openpi_server_gets_robosuites_frames_turned_and_its_quaternion_converted():
+    requests, server = recording({}, {"actions": np.ones((10, 7))})
+    with server as url, robotrial.connect(url, "openpi-libero") as pilot:
+        for _ in range(6):
+            pilot.act(np.array([FRAME, FRAME]), "pick", LIBERO_STATE)
+    assert len(requests) == 2
+    assert np.array_equal(requests[0]["observation/wrist_image"], FRAME[::-1, ::-1])
+    np.testing.assert_allclose(requests[0]["observation/state"], [1, 2, 3, 0, 0, np.pi, 4, 5])
+
+
+def test_an_openpi_server_of_another_robot_gets_the_presets_keys():
+    keys = {"eye": "observation/front", "state": "observation/joints", "instruction": "task"}
+    requests, server = recording({}, {"actions": np.ones((2, 1))})
+    with server as url, robotrial.connect(url, Preset("mine", SPEC, request_keys=keys)) as pilot:
+        pilot.act(EYE, "go", {"x": 3})
+    assert set(requests[0]) == set(keys.values())
+
+
+def test_a_declared_spec_needs_no_preset_and_is_converted_for_an_environment():
+    model = RecordingPolicy()
+    model.spec = get_preset("starvla-libero").spec
+    raw = get_preset("starvla-libero").environment
+    with PolicyServer(model) as server:
+        with robotrial.connect(server.url) as pilot:
+            assert pilot.act([EYE, EYE], "pick")[6] == 1
+        with robotrial.connect(server.url, environment=raw) as pilot:
+            assert pilot.act([FRAME, FRAME], "pick")[6] == -1
+    assert model.seen[-2].images["agentview"].shape == (224, 224, 3)
+    assert np.array_equal(model.seen[-1].images["agentview"], FRAME[::-1, ::-1])
+
+
+def test_a_policy_that_declares_nothing_needs_a_preset():
+    with pytest.raises(ConfigError, match="preset with one of"):
+        robotrial.connect(RecordingPolicy())
+
+
+def test_two_clients_of_a_model_with_state_get_what_they_would_alone():
+    with (
+        PolicyServer(load_policy(Counting)) as server,
+        robotrial.connect(server.url) as steady,
+        robotrial.connect(server.url) as restarted,
+    ):
+        played = []
+        for step in range(8):
+            if step == 4:
+                restarted.reset()
+            played.append([pilot.act(EYE, "go", [0]).item() for pilot in (steady, restarted)])
+    assert np.transpose(played).tolist() == [[10, 11, 12, 20, 21, 22, 30, 31], [10, 11, 12, 20] * 2]
+
+
+def test_a_new_instruction_drops_the_queue_and_starts_at_the_first_row():
+    pilot = robotrial.connect(Counting)
+    assert [pilot.act(EYE, words, [0]).item() for words in "aabb"] == [10, 11, 20, 21]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (({"side": EYE}, "go", [0]), "no image for eye, only for side"),
+        (([EYE, EYE], "go", [0]), "2 images"),
+        ((EYE / 255, "go", [0]), "float64.*uint8"),
+        ((FRAME.transpose(2, 0, 1), "go", [0]), r"\(3, 224, 224\)"),
+        ((EYE, [0], "go"), "instruction is a list"),
+        ((EYE, "go"), "state is missing"),
+        ((EYE, "go", [0, 1]), "has 2 values. Give 1"),
+        ((EYE, "go", [np.nan]), "NaN"),
+        ((EYE, "go", {"y": 0}), "has no 'x'"),
+        ((EYE, "go", "x"), "not a flat list"),
+    ],
+)
+@pytest.mark.parametrize("realtime", [False, True])
+def test_bad_readings_are_named_and_do_no_harm(arguments, message, realtime):
+    with robotrial.connect(Counting, realtime=realtime) as pilot:
+        with pytest.raises(ConfigError, match=message):
+            pilot.act(*arguments)
+        assert pilot.act(EYE, "go", [0]) == 10
+
+
+def test_a_refusal_is_raised_and_an_alert_logged(caplog):
+    model = RecordingPolicy(lambda _: Reply(refusal="it is hot", alerts=("smoke",)))
+    with pytest.raises(PolicyError, match="refuses: it is hot"):
+        robotrial.connect(model, Preset("mine", SPEC)).act(EYE, "go", [0])
+    assert "smoke" in caplog.text
+
+
+@pytest.fixture(params=["local", "served"])
+def slow(request):
+    model = Gated()
+    with PolicyServer(load_policy(model)) as server:
+        model.seen.clear()
+        with robotrial.connect(model if request.param == "local" else server.url, realtime=True) as pilot:
+            yield model, pilot
+            model.gate.release(10)
+
+
+def test_a_ramp_goes_on_while_the_policy_thinks_and_waits_when_it_is_late(slow):
+    model, pilot = slow
+    path = follow(pilot, 7, 100)
+    answer(model, pilot)
+    path += follow(pilot, 8, path[-1])
+    answer(model, pilot)
+    path += follow(pilot, 3, path[-1])
+    assert path == [*range(101, 113), 112, 112, 112, 113, 114, 115]
+    assert pilot.held_steps == 3
+
+
+def test_a_late_reply_from_before_a_reset_is_dropped(slow):
+    model, pilot = slow
+    follow(pilot, 6, 100)
+    wait_until(lambda: len(model.seen) == 2)
+    pilot.reset()
+    model.gate.release()
+    assert follow(pilot, 4, 0) == [1, 2, 3, 4]
+
+
+def test_after_a_new_instruction_the_robot_holds_until_that_is_answered(slow):
+    model, pilot = slow
+    follow(pilot, 6, 100)
+    wait_until(lambda: len(model.seen) == 2)
+    assert follow(pilot, 1, 106, "back") == [106]
+    model.gate.release()
+    wait_until(lambda: len(model.seen) == 3)
+    assert follow(pilot, 1, 106, "back") == [106]
+    answer(model, pilot)
+    assert follow(pilot, 2, 106, "back") == [105, 104]
+
+
+def test_a_fault_reaches_the_caller_who_may_go_on(slow):
+    model, pilot = slow
+    follow(pilot, 5, 100)
+    model.fault = ValueError("no memory")
+    answer(model, pilot)
+    with pytest.raises(PolicyError, match="no memory"):
+        follow(pilot, 1, 105)
+    model.fault = None
+    assert follow(pilot, 1, 105) == [106]
+    answer(model, pilot)
+    assert follow(pilot, 4, 106) == [107, 108, 109, 110]
+
+
+def test_a_camera_may_reuse_its_buffer():
+    model, buffer = Gated(), np.zeros((4, 4, 3), np.uint8)
+    with robotrial.connect(model, realtime=True) as pilot:
+        pilot.act(buffer, "go", [0])
+        buffer += 1
+    assert not model.seen[0]["image"][0].any()
+
+
+def test_a_deadline_is_kept_even_by_a_local_model():
+    model = Gated()
+    with robotrial.connect(model, realtime=True, timeout_s=0.3) as pilot:
+        follow(pilot, 5, 0)
+        with pytest.raises(ServerLostError, match=r"not answered in 0.3 s"):
+            wait_until(lambda: not follow(pilot, 1, 0))
+        pilot.reset()
+        with pytest.raises(ServerLostError):
+            follow(pilot, 1, 0)
+        model.gate.release()
+        assert follow(pilot, 1, 0) == [1]
+    with pytest.raises(ConfigError, match="closed"):
+        follow(pilot, 1, 0)
+
+
+def test_a_lost_server_reaches_the_caller():
+    model = RecordingPolicy(lambda _: Reply(np.ones((8, 1))))
+    model.spec = replace(SPEC, state=())
+    with PolicyServer(model) as server:
+        pilot = robotrial.connect(server.url, realtime=True, timeout_s=2)
+        follow(pilot, 1, 0)
+    with pilot, pytest.raises(ServerLostError):
+        wait_until(lambda: not follow(pilot, 1, 0))
