@@ -24,16 +24,27 @@ MAIN_SUITES = ("libero_spatial", "libero_object", "libero_goal", "libero_10")
 QPOS_BOUND = 1e-6
 SAME_OUTCOME_BOUND = 0.98
 EXPERT_BOUND = 0.8
+NUDGES = 50
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """For each of (T,) steps: the largest differences from stock, and what the step involved."""
+    """For each of (T,) steps: the largest differences from stock, and what the step involved.
+
+    A step is `chaotic` if it is past the bound, and stock too moves past the bound from its own result when
+    the last bit of qpos is changed. Only the very same rounding could agree with it there.
+    """
 
     qpos: np.ndarray
     state: np.ndarray
     same_success: np.ndarray
     robot_touches: np.ndarray
+    chaotic: np.ndarray
+
+    @property
+    def holds(self) -> bool:
+        within = np.maximum(self.qpos, self.state) <= QPOS_BOUND
+        return bool((within | self.chaotic).all() and self.same_success.all())
 
 
 def rummaging_actions(env: LiberoEnv, steps: int, seed: int) -> Iterator[np.ndarray]:
@@ -67,13 +78,28 @@ def compare_steps(suite: str, task: str, steps: int, episode: int = 0) -> Agreem
         fields = snapshot_dtype(fast.task)
         fast.reset(EpisodeId(task, episode))
         for action in rummaging_actions(fast, steps, episode):
-            stock.restore(fast.snapshot())
+            before = fast.snapshot()
+            stock.restore(before)
             same_success = fast.step(action) == stock.step(action)
             qpos = fast.snapshot().view(fields)["qpos"] - stock.snapshot().view(fields)["qpos"]
             state = fast.observe([]).state - stock.observe([]).state
             touches = bool(stock.libero.env.get_contacts(stock.libero.robots[0].gripper))
-            rows.append((np.abs(qpos).max(), np.abs(state).max(), same_success, touches))
+            chaotic = np.abs(qpos).max() > QPOS_BOUND and is_chaotic(stock, before, action)
+            rows.append((np.abs(qpos).max(), np.abs(state).max(), same_success, touches, chaotic))
     return Agreement(*map(np.array, zip(*rows, strict=True)))
+
+
+def is_chaotic(stock: LiberoEnv, before: np.ndarray, action: np.ndarray) -> bool:
+    """`stock` has just played `action` from the snapshot `before`."""
+    result, rng = stock.sim.data.qpos.copy(), np.random.default_rng(0)
+    for _ in range(NUDGES):
+        stock.restore(before)
+        qpos = stock.sim.data.qpos
+        qpos[:] = np.nextafter(qpos, qpos + rng.integers(-1, 2, len(qpos)))
+        stock.step(action)
+        if np.abs(qpos - result).max() > QPOS_BOUND:
+            return True
+    return False
 
 
 def play_expert(suite: LiberoSuite, env: LiberoEnv, episode: EpisodeId) -> tuple[bool, list[np.ndarray]]:
@@ -109,18 +135,19 @@ def build_and_step(suite: LiberoSuite, task: str) -> bool:
 
 
 def report_steps(suites: list[str]) -> bool:
-    print(f"{'task':18} steps  in contact  median qpos  largest qpos  largest state  same success")
+    print("task               steps  in contact  median qpos  largest qpos  chaotic steps (their largest)")
     holds = True
     for suite in suites or MAIN_SUITES:
         for index, task in enumerate(LiberoSuite(suite).tasks):
             found = compare_steps(suite, task.name, steps=140)
+            chaotic = f"{found.chaotic.sum()} ({found.qpos.max():.1e})" if found.chaotic.any() else "0"
             print(
                 f"{f'{suite}:{index}':18} {len(found.qpos):5} {found.robot_touches.sum():11} "
-                f"{np.median(found.qpos):12.1e} {found.qpos.max():13.1e} {found.state.max():14.1e} "
-                f"{found.same_success.sum():13}",
+                f"{np.median(found.qpos):12.1e} {found.qpos[~found.chaotic].max():13.1e}  {chaotic}",
+                "" if found.holds else "BROKEN",
                 flush=True,
             )
-            holds &= found.qpos.max() <= QPOS_BOUND and found.same_success.all()
+            holds &= found.holds
     return holds
 
 

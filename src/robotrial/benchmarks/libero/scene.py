@@ -19,6 +19,8 @@ from robotrial.render import make_renderer
 # robosuite's limits of 5,000 contacts and constraints reserve 1.3 GB for each MjData.
 _ARENA_SIZE = "64M"
 _COLLISION_GROUP = 0
+# The arm's first link turns just clear of its base. Finding that out takes a tenth of a quiet physics step.
+NEVER_TOUCH = ("robot0_link0", "robot0_link1")
 
 
 def physics_xml(xml: str) -> str:
@@ -30,6 +32,8 @@ def physics_xml(xml: str) -> str:
     meshes = {geom.get("mesh") for geom in root.iter("geom")}
     for assets in root.iter("asset"):
         assets[:] = [asset for asset in assets if asset.tag != "mesh" or asset.get("name") in meshes]
+    contact = ElementTree.SubElement(root, "contact")
+    ElementTree.SubElement(contact, "exclude", body1=NEVER_TOUCH[0], body2=NEVER_TOUCH[1])
     return ElementTree.tostring(root, encoding="unicode")
 
 
