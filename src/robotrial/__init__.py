@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from robotrial.api.evaluate import evaluate as evaluate
     from robotrial.api.loop import Pilot as Pilot
     from robotrial.api.loop import connect as connect
+    from robotrial.api.serve import serve as serve
     from robotrial.api.suites import list_suites as list_suites
     from robotrial.api.suites import load_suite as load_suite
     from robotrial.evaluation.runner import Listener as Listener
@@ -22,6 +23,7 @@ _HOMES = {
     "evaluate": "api.evaluate",
     "connect": "api.loop",
     "Pilot": "api.loop",
+    "serve": "api.serve",
     "list_suites": "api.suites",
     "load_suite": "api.suites",
     "Listener": "evaluation.runner",

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from robotrial.wire.endpoint import Endpoint
 from robotrial.wire.remote import RemotePolicy
 from robotrial.wire.server import PolicyServer
 from tests.wire.support import IMAGE, RecordingPolicy, observation
@@ -30,7 +31,7 @@ def peer(tmp_path_factory):
 
 def test_its_client_and_key_reach_our_server(peer):
     policy = RecordingPolicy()
-    with PolicyServer(policy, api_key="key") as server:
+    with PolicyServer(policy, Endpoint(api_key="key")) as server:
         command = [*peer, server.url.rpartition(":")[2]]
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, text=True, env=os.environ | {"no_proxy": "*"}

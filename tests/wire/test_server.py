@@ -13,7 +13,8 @@ from robotrial.actions.presets import get_preset
 from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
 from robotrial.core.policy import Reply
 from robotrial.models.loading import load_policy
-from robotrial.wire import codec, runner
+from robotrial.wire import codec, streams
+from robotrial.wire.endpoint import Endpoint
 from robotrial.wire.remote import RemotePolicy
 from robotrial.wire.server import PolicyServer
 from tests.wire.support import EXAMPLE, IMAGE, RecordingPolicy, observation, wait_until
@@ -50,7 +51,7 @@ def test_observations_and_the_spec_survive_the_trip():
 def test_replies_of_every_kind_survive_in_one_batch():
     replies = [
         Reply(actions=np.ones((2, 7)), alerts=("hot",)),
-        Reply(normalized_actions=np.full((3, 7), np.nan, np.float32)),
+        Reply(normalized_actions=np.full((3, 7), 0.5, np.float32)),
         Reply(refusal="unsafe"),
     ]
     with PolicyServer(RecordingPolicy(lambda seen: replies[seen.step])) as server:
@@ -75,7 +76,7 @@ def test_streams_are_reset_on_request_and_with_their_connection():
 
 
 def test_a_client_cannot_open_streams_without_end(monkeypatch):
-    monkeypatch.setattr(runner, "MAX_STREAMS_PER_CLIENT", 2)
+    monkeypatch.setattr(streams, "MAX_STREAMS_PER_CLIENT", 2)
     with (
         PolicyServer(RecordingPolicy()) as server,
         closing(RemotePolicy(server.url)) as remote,
@@ -149,6 +150,8 @@ def test_bad_requests_get_a_short_error_and_the_connection_goes_on():
     ]
     with PolicyServer(RecordingPolicy()) as server, connect(server.url, proxy=None) as client:
         client.recv(5)
+        client.send(codec.encode({"type": "ping"}))
+        client.recv(5)
         for frame in ["text", b"\xc1", *map(codec.encode, bad)]:
             client.send(frame)
             reply = codec.decode(client.recv(5))
@@ -206,7 +209,7 @@ def test_a_hung_model_holds_up_neither_greetings_nor_leaving():
 
 def test_the_key_is_checked_and_never_printed(monkeypatch):
     monkeypatch.delenv("ROBOTRIAL_API_KEY", raising=False)
-    with PolicyServer(RecordingPolicy(), api_key="right-secret") as server:
+    with PolicyServer(RecordingPolicy(), Endpoint(api_key="right-secret")) as server:
         for key, message in [
             (None, "needs an API key"),
             ("wrong-secret", "refused"),
@@ -231,4 +234,4 @@ def test_browsers_are_refused():
 
 def test_a_port_in_use():
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(ConfigError, match="Cannot listen"):
-        PolicyServer(RecordingPolicy(), port=taken.getsockname()[1]).serve_forever()
+        PolicyServer(RecordingPolicy(), Endpoint(port=taken.getsockname()[1])).serve_forever()

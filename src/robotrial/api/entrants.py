@@ -19,6 +19,7 @@ from robotrial.models.starvla import StarVLAModel, load_starvla
 from robotrial.models.weights import find_weights
 from robotrial.wire.endpoint import Endpoint
 from robotrial.wire.remote import RemotePolicy
+from robotrial.wire.runner import MAX_BATCH
 from robotrial.wire.server import PolicyServer
 
 
@@ -40,7 +41,9 @@ class Entrant:
 
 
 @contextmanager
-def enter(policy: object, suite: Suite, timeout_s: float, **hints: Any) -> Iterator[Entrant]:
+def enter(
+    policy: object, suite: Suite, timeout_s: float, max_batch: int | None = None, **hints: Any
+) -> Iterator[Entrant]:
     """Reach or load `policy` and settle its conventions. `hints` are the preset, checkpoint, key and mode."""
     if checkpoint := checkpoint_in(policy):
         hints["checkpoint"] = hints.get("checkpoint") or find_weights(checkpoint)
@@ -55,7 +58,7 @@ def enter(policy: object, suite: Suite, timeout_s: float, **hints: Any) -> Itera
             hints["checkpoint"] = hints.get("checkpoint") or policy.weights
         # The model loads once, here, and the workers reach it as they would any server.
         local, api_key = load_policy(policy), secrets.token_hex()
-        with PolicyServer(local, Endpoint(api_key=api_key)) as server:
+        with PolicyServer(local, Endpoint(api_key=api_key), max_batch=max_batch or MAX_BATCH) as server:
             entrant = _remote(server.url, suite, timeout_s, hints, local_key=api_key)
             yield replace(entrant, name=_name_of(policy), address=None)
 

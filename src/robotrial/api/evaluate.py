@@ -72,7 +72,7 @@ def evaluate(
     hints = {"preset": preset, "checkpoint": checkpoint, "unnorm_key": unnorm_key, "norm_mode": norm_mode}
     listener = listener or Listener()
 
-    with enter(policy, suite, timeout_s, **hints) as entrant:
+    with enter(policy, suite, timeout_s, max_batch, **hints) as entrant:
         contest = replace(_contest(suite, entrant, max_steps, max_batch), latency_ms=latency_ms)
         workers = _worker_count(suite, entrant, workers)
         run = Run(

@@ -1,60 +1,110 @@
 """Serve a policy over a socket."""
 
-import logging
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
+from robotrial.actions.checkpoint import read_checkpoint
 from robotrial.actions.presets import get_preset
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy
 from robotrial.models.builtin import BUILTIN_NAMES, make_builtin
-from robotrial.models.loading import load_policy
+from robotrial.models.loading import checkpoint_in, load_policy
+from robotrial.models.starvla import StarVLAModel, load_starvla
+from robotrial.models.weights import find_weights, name_weights
 from robotrial.wire.address import find_api_key
+from robotrial.wire.endpoint import MAX_CONNECTIONS, Endpoint
+from robotrial.wire.offer import Offer
+from robotrial.wire.runner import MAX_BATCH
 from robotrial.wire.server import PolicyServer
 
-logger = logging.getLogger(__name__)
+_STARVLA_IDLE_TIMEOUT_S = 1800
+_STOP_WAIT_S = 10.0
 
 
 def serve(
-    policy: str | object,
+    policy: str | Path | object,
     *,
     host: str = "127.0.0.1",
     port: int = 10093,
     preset: str | None = None,
+    checkpoint: str | Path | None = None,
+    unnorm_key: str | None = None,
+    norm_mode: str | None = None,
+    use_bf16: bool = False,
+    config_overrides: Sequence[str] = (),
+    device: str | None = None,
+    idle_timeout_s: float | None = None,
     api_key: str | None = None,
+    is_open: bool = False,
+    tls_cert: Path | None = None,
+    tls_key: Path | None = None,
+    max_batch: int = MAX_BATCH,
+    max_connections: int = MAX_CONNECTIONS,
+    warm_up: bool = True,
     on_ready: Callable[[str], None] | None = None,
 ) -> None:
     """Serve until Ctrl-C or SIGTERM.
 
-    `policy` is "idle", "random", `module:Class`, `file.py:Class`, a class or an instance.
+    `policy` is a StarVLA checkpoint, idle, random, `module:Class`, `file.py:Class`, a class or an instance.
     `preset` names the conventions in which it acts; for a built-in policy the default is starvla-libero.
-    `api_key` defaults to ROBOTRIAL_API_KEY. `on_ready` is given the address once clients can connect.
+    `checkpoint`, `unnorm_key` and `norm_mode` tell how to un-normalise its actions. `use_bf16`,
+    `config_overrides` and `device` are for loading a StarVLA checkpoint.
+    `idle_timeout_s` without a request stops the server; 0 or less is never, which is the default unless
+    `policy` is a StarVLA checkpoint. `api_key` defaults to ROBOTRIAL_API_KEY; a `host` beyond loopback needs
+    one, or `is_open`. `on_ready` is given the address once clients can connect.
     """
-    loaded = _resolve(policy, preset)
-    if not getattr(loaded, "action_chunk_size", None):
-        logger.warning(
-            "StarVLA's generation 3 clients need the policy to have an action_chunk_size attribute."
-        )
-    PolicyServer(loaded, host, port, find_api_key(api_key), name=_name(policy)).serve_forever(on_ready)
+    endpoint = Endpoint(
+        host,
+        port,
+        find_api_key(api_key),
+        is_open=is_open,
+        tls_cert=tls_cert,
+        tls_key=tls_key,
+        max_connections=max_connections,
+    )
+    endpoint.listen().close()  # A port that is taken should not wait for the model to load.
+    statistics = None if checkpoint is None else read_checkpoint(Path(checkpoint), config_overrides)
+    make_offer = partial(Offer, unnorm_key=unnorm_key, norm_mode=norm_mode)
+    if path := checkpoint_in(policy):
+        weights = find_weights(path)
+        statistics = statistics or read_checkpoint(weights, config_overrides)
+        offer = make_offer(name=name_weights(weights, config_overrides), preset=preset, checkpoint=statistics)
+        model = load_starvla(weights, use_bf16=use_bf16, config_overrides=config_overrides, device=device)
+        loaded = load_policy(model)
+    elif use_bf16 or config_overrides or device:
+        raise ConfigError("--use_bf16, --config_override and --device are only for a StarVLA checkpoint.")
+    elif isinstance(policy, str) and policy.isidentifier():
+        loaded = _builtin(policy.lower(), preset)
+        offer = make_offer(loaded.spec, name=policy.lower(), checkpoint=statistics)
+    else:
+        if isinstance(policy, StarVLAModel):
+            statistics = statistics or read_checkpoint(policy.weights)
+        loaded = load_policy(policy)
+        offer = make_offer(loaded.spec, name=_name(policy), preset=preset, checkpoint=statistics)
+    offer.log()
+    if idle_timeout_s is None:
+        idle_timeout_s = _STARVLA_IDLE_TIMEOUT_S if path else 0
+    server = PolicyServer(
+        loaded, endpoint, offer, max_batch=max_batch, warms_up=warm_up, stop_wait_s=_STOP_WAIT_S
+    )
+    server.serve_forever(on_ready, idle_timeout_s if idle_timeout_s > 0 else math.inf)
 
 
-def _name(policy: str | object) -> str:
+def _name(policy: object) -> str:
     """Without its folder, which is not the clients' business."""
+    if isinstance(policy, StarVLAModel):
+        return policy.name
     if isinstance(policy, str):
         return Path(policy).name
     model_class = policy if isinstance(policy, type) else type(policy)
     return f"{model_class.__module__}:{model_class.__qualname__}"
 
 
-def _resolve(policy: str | object, preset: str | None) -> Policy:
-    if isinstance(policy, str):
-        if policy in BUILTIN_NAMES:
-            return make_builtin(policy, get_preset(preset or "starvla-libero").spec)
-        if policy == "expert":
-            raise ConfigError(
-                "The expert reads the simulator's state, so it cannot be served. Give it to eval."
-            )
-        if policy.isidentifier():
-            raise unknown_name("policy", policy, [*BUILTIN_NAMES, "module:Class", "file.py:Class"])
-    spec = None if preset is None else get_preset(preset).spec
-    return load_policy(policy, spec)
+def _builtin(name: str, preset: str | None) -> Policy:
+    if name == "expert":
+        raise ConfigError("The expert reads the simulator's state, so it cannot be served. Give it to eval.")
+    if name not in BUILTIN_NAMES:
+        raise unknown_name("policy", name, [*BUILTIN_NAMES, "module:Class", "file.py:Class", "./checkpoint"])
+    return make_builtin(name, get_preset(preset or "starvla-libero").spec)

@@ -1,27 +1,73 @@
 """robotrial serve"""
 
+import logging
+from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option, echo
+
+from robotrial.core.errors import ConfigError
 
 
 def serve(
     policy: Annotated[
-        str, typer.Argument(metavar="POLICY", help="idle, random, module:Class or file.py:Class.")
-    ],
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 10093,
-    host: Annotated[
-        str,
-        typer.Option(help="Address to listen on. Set ROBOTRIAL_API_KEY to admit only clients that have it."),
-    ] = "127.0.0.1",
-    preset: Annotated[
-        str | None, typer.Option(help="The policy's conventions. For idle and random: starvla-libero.")
+        str | None,
+        Argument(
+            metavar="[POLICY]", help="A StarVLA checkpoint, module:Class, file.py:Class, idle or random."
+        ),
     ] = None,
+    ckpt_path: Annotated[Path | None, Option("--ckpt_path", help="A StarVLA checkpoint, as POLICY.")] = None,
+    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free port.")] = 10093,
+    host: Annotated[str, Option(help="Beyond loopback it needs ROBOTRIAL_API_KEY, or --open.")] = "127.0.0.1",
+    use_bf16: Annotated[bool, Option("--use_bf16", help="Run a StarVLA checkpoint in bfloat16.")] = False,
+    config_override: Annotated[
+        list[str] | None,
+        Option("--config_override", metavar="KEY=VALUE", help="Change a checkpoint's config. Repeatable."),
+    ] = None,
+    device: Annotated[str | None, Option(help="For a checkpoint. Default: cuda if there is one.")] = None,
+    idle_timeout: Annotated[
+        float | None,
+        Option(
+            "--idle_timeout",
+            help="Stop after this many seconds without a request; -1 is never. "
+            "Default: 1800 for a StarVLA checkpoint, else never.",
+        ),
+    ] = None,
+    preset: Annotated[str | None, Option(help="The model's conventions, if it does not tell them.")] = None,
+    checkpoint: Annotated[Path | None, Option(help="Training statistics for your own class.")] = None,
+    unnorm_key: Annotated[str | None, Option(help="Whose statistics, if a request names none.")] = None,
+    norm_mode: Annotated[str | None, Option(help="min_max, q99 or mean_std.")] = None,
+    is_open: Annotated[bool, Option("--open", help="Let anyone who can reach --host connect.")] = False,
+    tls_cert: Annotated[Path | None, Option(help="A PEM certificate, to serve wss://.")] = None,
+    tls_key: Annotated[Path | None, Option(help="Its private key, if in another file.")] = None,
+    max_batch: Annotated[int, Option(min=1, help="The most examples in one call of the model.")] = 64,
+    max_connections: Annotated[int, Option(min=1, help="The most clients at once.")] = 512,
+    warm_up: Annotated[bool, Option(help="Ask the model a made-up request before listening.")] = True,
+    verbose: Annotated[bool, Option("--verbose", help="Log each instruction, with its metadata.")] = False,
 ) -> None:
-    """Serve a policy to StarVLA's clients and to `robotrial eval`."""
+    """Serve a policy to StarVLA's, openpi's and vla-eval's clients, and to `robotrial eval`."""
     from robotrial.api.serve import serve as serve_policy
 
-    def announce(url: str) -> None:
-        typer.echo(f"Serving {policy} at {url} (Ctrl-C stops it)")
-
-    serve_policy(policy, host=host, port=port, preset=preset, on_ready=announce)
+    if (policy is None) == (ckpt_path is None):
+        raise ConfigError("Give either POLICY or --ckpt_path. To try the server, run: robotrial serve random")
+    logging.getLogger("robotrial").setLevel(logging.DEBUG if verbose else logging.INFO)
+    serve_policy(
+        ckpt_path or policy,
+        host=host,
+        port=port,
+        preset=preset,
+        checkpoint=checkpoint,
+        unnorm_key=unnorm_key,
+        norm_mode=norm_mode,
+        use_bf16=use_bf16,
+        config_overrides=config_override or (),
+        device=device,
+        idle_timeout_s=idle_timeout,
+        is_open=is_open,
+        tls_cert=tls_cert,
+        tls_key=tls_key,
+        max_batch=max_batch,
+        max_connections=max_connections,
+        warm_up=warm_up,
+        on_ready=lambda url: echo(f"Serving {ckpt_path or policy} at {url} (Ctrl-C stops it)"),
+    )

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from itertools import groupby
 from numbers import Integral
 from typing import Any
 
@@ -11,6 +10,7 @@ from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.core.spec import Spec
 from robotrial.wire.dialects import starvla
 from robotrial.wire.dialects.chunks import ACTION_KEYS, read_replies
+from robotrial.wire.dialects.requests import RequestedObservation
 
 
 class ModelPolicy:
@@ -47,10 +47,10 @@ class ModelPolicy:
         self._in_use: dict[StreamId, Any] = {}
 
     def infer(self, observations: Sequence[Observation]) -> list[Reply]:
+        """Observations that came with options must all have the same, as the server's batches do."""
         if self.stateful:
             return [self._predict(self._instance(each.stream), [each])[0] for each in observations]
-        requests = groupby(observations, key=lambda each: id(_options(each)))
-        return [reply for _, batch in requests for reply in self._predict(self._spare[0], list(batch))]
+        return self._predict(self._spare[0], observations) if observations else []
 
     def reset(self, stream: StreamId) -> None:
         if stream in self._in_use:
@@ -99,17 +99,13 @@ def _call(name: str, function: Callable[[], Any]) -> Any:
 
 
 def _example(observation: Observation) -> dict[str, Any]:
-    extras = observation.extras if isinstance(observation, starvla.RequestedObservation) else {}
+    extras = observation.extras if isinstance(observation, RequestedObservation) else {}
     return starvla.write_example(observation) | dict(extras)
 
 
 def _options(observation: Observation) -> Mapping[str, Any]:
     """The client's options; with no client, those that ours would have sent."""
-    return (
-        observation.options
-        if isinstance(observation, starvla.RequestedObservation)
-        else starvla.SAMPLING_OPTIONS
-    )
+    return observation.options if isinstance(observation, RequestedObservation) else starvla.SAMPLING_OPTIONS
 
 
 def _without_tensors(value: Any) -> Any:

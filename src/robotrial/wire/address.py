@@ -2,13 +2,16 @@
 
 import os
 from dataclasses import replace
+from typing import Literal, cast, get_args
 
 from websockets.exceptions import InvalidURI
 from websockets.uri import WebSocketURI, parse_uri
 
-from robotrial.core.errors import ConfigError
+from robotrial.core.errors import ConfigError, unknown_name
 
 API_KEY_VARIABLE = "ROBOTRIAL_API_KEY"
+
+NamedDialect = Literal["starvla", "openpi", "vla-eval"]
 
 # Peers' scripts often give the address a server listens on, which Windows cannot connect to.
 _LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -19,11 +22,22 @@ def format_url(host: str, port: int | None, scheme: str = "ws") -> str:
     return f"{scheme}://{f'[{host}]' if bare_ipv6 else host}{'' if port is None else f':{port}'}"
 
 
+def split_dialect(url: str) -> tuple[NamedDialect | None, str]:
+    """The dialect that an address such as vla-eval+ws://host:8000 names, and the rest of it."""
+    name, plus, _ = url.partition("://")[0].partition("+")
+    if not plus or "://" not in url:
+        return None, url
+    if (dialect := name.strip().lower()) not in get_args(NamedDialect):
+        raise unknown_name("dialect", dialect, get_args(NamedDialect))
+    return cast(NamedDialect, dialect), url.partition("+")[2]
+
+
 def parse_url(url: str) -> WebSocketURI:
     if "@" in url:
         raise ConfigError(f"A server's address cannot hold a password. Put its key in {API_KEY_VARIABLE}.")
+    plain = split_dialect(url)[1].strip()
     try:
-        uri = parse_uri(url.strip())
+        uri = parse_uri(plain)
         uri.host.encode("idna")
     except (InvalidURI, ValueError) as error:
         reason = error.msg if isinstance(error, InvalidURI) else error

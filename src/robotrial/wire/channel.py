@@ -1,31 +1,37 @@
-"""Requests and replies with a server that greets first, as StarVLA's and openpi's do.
+"""Requests and replies with any policy server.
 
 Replies carry no reliable name, so a connection on which a reply is overdue is never used again.
 
-Those servers drop a connection that misses their keep-alive, which happens when the client is busy for 40 s
-or their own event loop is held up by a slow model. They keep nothing per connection, so the request then goes
-over a new one. Our server never drops a live client and does keep state, so there a drop is an error.
+StarVLA's and openpi's servers drop a connection that misses their keep-alive, which happens when the client
+is busy for 40 s or their own event loop is held up by a slow model. They keep nothing per connection, so the
+request then goes over a new one. Ours and vla-eval's never drop a live client and do keep state, so there a
+drop is an error.
 """
 
 import logging
 import math
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Mapping
+from contextlib import ExitStack
 from http import HTTPStatus
 from typing import Any
 
+from websockets.client import ClientProtocol
 from websockets.exceptions import InvalidHandshake, InvalidStatus
 
 from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
 from robotrial.wire import address, codec
-from robotrial.wire.connection import Connection, open_socket
-from robotrial.wire.greeting import is_ours, read_dialect, read_model_name
+from robotrial.wire.connection import Connection
+from robotrial.wire.dialects import vla_eval
+from robotrial.wire.greeting import Dialect, read_dialect, read_model_name
 
 _RETRY_EVERY_S = 0.25
 _RECONNECT_TIMEOUT_S = 3.0
 _HANDSHAKE_ATTEMPTS = 3
+_SILENCE_S = 1.0
 
 logger = logging.getLogger(__name__)
 
@@ -40,20 +46,29 @@ class Channel:
         for name, seconds in (("timeout", timeout_s), ("connection timeout", connect_timeout_s)):
             if not 0 < seconds < math.inf:
                 raise ConfigError(f"The {name} is {seconds}, but must be a positive number of seconds.")
+        self._named = address.split_dialect(url)[0]
         self._uri = address.parse_url(url)
         self.url = address.format_url(self._uri.host, self._uri.port, "wss" if self._uri.secure else "ws")
         api_key = address.find_api_key(api_key)
         self._authorization = address.authorization(api_key) if api_key else None
         self._timeout_s = timeout_s
         self._lock = threading.Lock()
-        self._encoder = codec.Encoder()
         self._connection: Connection | None = None
+        self._speaks_first = None if self._named is None else self._named == "vla-eval"
         self._connection, self.greeting = self._connect(connect_timeout_s)
+        self.dialect: Dialect = read_dialect(self.greeting, self._named)
+        self._speaks_first = self.dialect == "vla-eval"
+        self._encoder = codec.Encoder(text_keys=self.dialect == "vla-eval")
 
-    def request(self, message: Mapping[str, Any]) -> dict[Any, Any]:
-        """The server's reply. A text frame, which is how peers send a traceback, is a PolicyError."""
-        with self._lock, self._encoder.view(message) as frame:
-            reply = self._exchange(frame)
+    def request(self, message: Mapping[str, Any], preface: Mapping[str, Any] | None = None) -> dict[Any, Any]:
+        """The server's reply. A text frame, which is how peers send a traceback, is a PolicyError.
+
+        A `preface` goes just before the message, and gets no reply of its own.
+        """
+        with self._lock:
+            frames = [] if preface is None else [bytes(self._encoder.view(preface))]
+            with self._encoder.view(message) as frame:
+                reply = self._exchange([*frames, frame])
             if isinstance(reply, str):
                 self.close()
                 last_line = reply.strip().rpartition("\n")[2]
@@ -63,20 +78,30 @@ class Channel:
         except codec.CodecError as error:
             raise PolicyError(f"The server's reply is unusable. {error}") from None
 
+    def notify(self, message: Mapping[str, Any]) -> None:
+        """Send a message that gets no reply, and that means nothing once the connection has gone."""
+        with self._lock, self._encoder.view(message) as frame:
+            try:
+                if self._connection:
+                    self._connection.send(frame, time.monotonic() + self._timeout_s)
+            except OSError:
+                self.close()
+
     def close(self) -> None:
         connection, self._connection = self._connection, None
         if connection:
             connection.close()
 
-    def _exchange(self, frame: memoryview) -> bytes | str:
-        may_resend = self._connection is not None and not is_ours(self.greeting)
+    def _exchange(self, frames: list[bytes | memoryview]) -> memoryview | str:
+        may_resend = self._connection is not None and self.dialect not in ("robotrial", "vla-eval")
         while True:
             connection = self._connection or self._reconnect()
             try:
-                if not connection.is_ready():
-                    raise ConnectionError("it closed, or spoke out of turn")
                 deadline = time.monotonic() + self._timeout_s
-                connection.send(frame, deadline)
+                if not connection.poll(deadline) or connection.has_unread:
+                    raise ConnectionError("it closed, or spoke out of turn")
+                for frame in frames:
+                    connection.send(frame, deadline)
                 return connection.receive(deadline)
             except TimeoutError:
                 self.close()
@@ -106,17 +131,20 @@ class Channel:
     def _connect(self, timeout_s: float, wait_for_start: bool = True) -> tuple[Connection, dict[Any, Any]]:
         # A peer whose event loop was held up drops the handshakes that were waiting for it.
         for _ in range(_HANDSHAKE_ATTEMPTS):
-            connection = Connection(self._reach(timeout_s, wait_for_start), self._uri)
             try:
-                return connection, self._greet(connection)
-            except BaseException as error:
-                connection.close()
+                return self._open(self._reach(timeout_s, wait_for_start))
+            except (OSError, InvalidHandshake, codec.CodecError) as error:
+                if isinstance(error, ServerLostError):
+                    raise
+                if isinstance(error, ssl.SSLCertVerificationError):
+                    raise ConfigError(
+                        f"The certificate of {self.url} is not trusted ({error.verify_message}). Use the "
+                        "host name that is on it, and if it is self-signed, set SSL_CERT_FILE to a copy."
+                    ) from None
                 if isinstance(error, TimeoutError):
                     raise self._overdue("greeting") from None
                 if isinstance(error, InvalidStatus):
                     raise self._declined(error.response.status_code) from None
-                if not isinstance(error, OSError | InvalidHandshake | codec.CodecError):
-                    raise
                 reason = str(error).rstrip(".")
         raise ServerLostError(
             f"Whatever listens at {self.url} does not greet as a policy server ({reason}). "
@@ -128,7 +156,8 @@ class Channel:
         announce = timeout_s > _RECONNECT_TIMEOUT_S
         while True:
             try:
-                return open_socket(self._uri, max(deadline - time.monotonic(), _RETRY_EVERY_S))
+                wait_s = max(deadline - time.monotonic(), _RETRY_EVERY_S)
+                return socket.create_connection((self._uri.host, self._uri.port), wait_s)
             except OSError as error:
                 reason = error.strerror or error
                 if not wait_for_start:
@@ -145,13 +174,48 @@ class Channel:
                 announce = False
             time.sleep(_RETRY_EVERY_S)
 
-    def _greet(self, connection: Connection) -> dict[Any, Any]:
+    def _open(self, sock: socket.socket) -> tuple[Connection, dict[Any, Any]]:
         deadline = time.monotonic() + self._timeout_s
-        connection.handshake(self._authorization, deadline)
-        greeting = connection.receive(deadline)
-        if isinstance(greeting, str):
-            raise codec.CodecError("it sent text")
-        return codec.decode(greeting)
+        with ExitStack() as on_failure:
+            on_failure.enter_context(sock)
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            if self._uri.secure:
+                sock.settimeout(self._timeout_s)
+                sock = ssl.create_default_context().wrap_socket(sock, server_hostname=self._uri.host)
+            protocol = ClientProtocol(self._uri, max_size=codec.MAX_FRAME_BYTES)
+            connection = Connection(sock, protocol, codec.MAX_FRAME_BYTES)
+            on_failure.callback(connection.close)
+            request = protocol.connect()
+            if self._authorization:
+                request.headers["Authorization"] = self._authorization
+            protocol.send_request(request)
+            connection.flush(deadline)
+            connection.receive_http(deadline)
+            if protocol.handshake_exc:
+                raise protocol.handshake_exc
+            greeting = self._greet(connection, deadline)
+            on_failure.pop_all()
+        return connection, greeting
+
+    def _greet(self, connection: Connection, deadline: float) -> dict[Any, Any]:
+        """Listen first, since a hello makes openpi's server close. Only vla-eval's stays silent for long."""
+        if self._speaks_first is None:
+            try:
+                return _read_greeting(connection, min(deadline, time.monotonic() + _SILENCE_S))
+            except TimeoutError:
+                pass
+        elif not self._speaks_first:
+            return _read_greeting(connection, deadline)
+        connection.send(codec.encode(vla_eval.write_hello()), deadline)
+        greeting = _read_greeting(connection, deadline)
+        if not vla_eval.is_message(greeting):
+            if self._named:
+                raise ConfigError(
+                    f"The server at {self.url} is not vla-eval's. Write its address as {self.url}."
+                )
+            self._speaks_first = False  # It was only slow, and now has a hello to answer. Start afresh.
+            raise ConnectionError("it was slow to greet")
+        return greeting
 
     def _overdue(self, awaited: str) -> ServerLostError:
         return ServerLostError(
@@ -165,6 +229,17 @@ class Channel:
             return ConfigError(
                 f"The server at {self.url} {problem}. Put its key in {address.API_KEY_VARIABLE}."
             )
+        if status == HTTPStatus.SERVICE_UNAVAILABLE:
+            return ServerLostError(
+                f"The server at {self.url} takes no more connections. Raise its --max-connections."
+            )
         return ServerLostError(
             f"The server at {self.url} answered HTTP {status}, not as a policy server. Check the address."
         )
+
+
+def _read_greeting(connection: Connection, deadline: float) -> dict[Any, Any]:
+    greeting = connection.receive(deadline)
+    if isinstance(greeting, str):
+        raise codec.CodecError("it sent text")
+    return codec.decode(greeting)

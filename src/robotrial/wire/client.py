@@ -1,14 +1,16 @@
 """The client that StarVLA's and openpi's users know, with deadlines and typed errors."""
 
 from collections.abc import Mapping
+from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
+from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.wire.address import format_url, parse_url
 from robotrial.wire.channel import Channel
-from robotrial.wire.dialects import starvla
+from robotrial.wire.dialects import starvla, vla_eval
 from robotrial.wire.dialects.chunks import ACTION_KEYS
-from robotrial.wire.greeting import OPENPI_BRIDGE, Dialect, read_dialect
+from robotrial.wire.greeting import OPENPI_BRIDGE, Dialect
 
 _STARVLA_PORT = 10093
 
@@ -39,11 +41,12 @@ class _Result(dict[str, Any]):
 
 
 class WebsocketClientPolicy:
-    """Talks to a StarVLA server of any generation, an openpi server or ours.
+    """Talks to a StarVLA server of any generation, an openpi or vla-eval server, or ours.
 
-    `host` may be a whole ws:// or wss:// address. The constructor waits `connect_timeout_s` for a server that
-    is still loading, and each answer may take `timeout_s`. Calls raise PolicyError when the server reports
-    an error and ServerLostError when it is gone or overdue; after either, the next call tries afresh.
+    `host` may be a whole ws:// or wss:// address, and may name the dialect, as in vla-eval+ws://host:8000.
+    The constructor waits `connect_timeout_s` for a server that is still loading, and each answer may take
+    `timeout_s`. Calls raise PolicyError when the server reports an error,
+    and ServerLostError when it is gone or overdue; after either, the next call tries afresh.
     """
 
     def __init__(
@@ -56,7 +59,10 @@ class WebsocketClientPolicy:
         connect_timeout_s: float = 300.0,
     ) -> None:
         self._channel = Channel(_url(host, port), api_key, timeout_s, connect_timeout_s)
-        self.dialect: Dialect = read_dialect(self._channel.greeting)
+        self.dialect: Dialect = self._channel.dialect
+        # vla-eval numbers its frames, of which the hello was the first.
+        self._frame_numbers = count(2)
+        self._episode_steps: int | None = None
 
     def get_server_metadata(self) -> dict[str, Any]:
         """The server's greeting."""
@@ -68,6 +74,8 @@ class WebsocketClientPolicy:
         Returns its envelope. The (B, T, A) `normalized_actions` or `actions` are under "data", and also at
         the top. An example's auxiliary values (episode, step, time) belong in a dict under "metadata".
         """
+        if self.dialect == "vla-eval":
+            raise ConfigError("A vla-eval server takes no examples. Call infer() with one observation.")
         request = starvla.as_batch(query_info) | options
         if "batch_images" in request or (self.dialect == "starvla-1" and "examples" in request):
             envelope = self._channel.request(starvla.as_generation_1(request))
@@ -78,7 +86,12 @@ class WebsocketClientPolicy:
         return _result(envelope)
 
     def infer(self, obs: Mapping[str, Any]) -> dict[str, Any]:
-        """Send an openpi server one observation as it is, and return its reply, with (T, A) `actions`."""
+        """Send an openpi or vla-eval server one observation as it is, and return its reply.
+
+        openpi's `actions` are (T, A). vla-eval's are usually (A,), so it is asked at every step.
+        """
+        if self.dialect == "vla-eval":
+            return self._act(obs)
         if "batch_images" in obs:  # Generation 1 of StarVLA's client has a method of this name too.
             return self.predict_action(obs)
         reply = self._channel.request(obs)
@@ -92,12 +105,16 @@ class WebsocketClientPolicy:
         return _result(reply)
 
     def reset(self, instruction: str | None = None, *, stream: str | None = None) -> None:
-        """End an episode: our server forgets `stream`, or all of this client's. Peers' servers have no reset.
+        """End an episode: our server forgets `stream`, or all of this client's.
 
-        `instruction` is taken because generation 1 of StarVLA's client takes it.
+        StarVLA's and openpi's servers have no reset. `instruction` is taken because generation 1 of StarVLA's
+        client takes it.
         """
         if self.dialect == "robotrial":
             starvla.check_envelope(self._channel.request({"type": "reset", "stream": stream}))
+        elif self._episode_steps is not None:
+            steps, self._episode_steps = self._episode_steps, None
+            self._channel.notify(self._numbered("episode_end", {"metrics": {}, "steps": steps}))
 
     def close(self) -> None:
         self._channel.close()
@@ -107,6 +124,22 @@ class WebsocketClientPolicy:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _numbered(self, kind: str, payload: Mapping[str, Any]) -> dict[str, Any]:
+        return vla_eval.write_message(kind, payload, next(self._frame_numbers))
+
+    def _act(self, obs: Mapping[str, Any]) -> dict[str, Any]:
+        """One step of a vla-eval episode. The first starts it, and a lost connection ends it."""
+        steps, self._episode_steps = self._episode_steps, None
+        start = None if steps else self._numbered("episode_start", vla_eval.write_episode_start(obs))
+        request = self._numbered("observation", obs)
+        reply = self._channel.request(request, start)
+        if reply.get("seq") != request["seq"]:
+            self._channel.close()  # The answer to the observation is still on its way.
+            vla_eval.read_action(reply)
+            raise PolicyError("The server answered another frame than the one it was sent.")
+        self._episode_steps = (steps or 0) + 1
+        return vla_eval.read_action(reply)
 
     def _settle_generation(self, request: Mapping[str, Any], envelope: dict[str, Any]) -> dict[str, Any]:
         """Generation 1 gives itself away by missing its own key, before its model has seen anything."""

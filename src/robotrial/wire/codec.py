@@ -1,9 +1,10 @@
-"""Maps of plain values and arrays as msgpack, byte for byte as StarVLA and openpi write them.
+"""Maps of plain values and arrays as msgpack, byte for byte as StarVLA, openpi and vla-eval write them.
 
 A frame is data only: nothing is unpickled, and an array's type must be on a fixed list. The library is
 msgpack because its hooks can stop a frame of millions of tiny values before it has filled the memory.
 """
 
+import io
 import math
 import re
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ import numpy as np
 from PIL import Image
 
 from robotrial.core.errors import RobotrialError
+from robotrial.core.spec import MAX_IMAGE_SIDE
 
 MAX_FRAME_BYTES = 128 * 2**20
 MAX_DEPTH = 32
@@ -21,9 +23,16 @@ MAX_LENGTH = 100_000
 """Items in one list or map."""
 MAX_VALUES = 1_000_000
 """Items in all lists and maps of a frame. An array counts as a few, whatever its size."""
+MAX_PIXELS = 40_000_000
+"""In all PNG and JPEG pictures of a frame, which then unpack to about as much as a frame may hold."""
+MAX_PICTURES = 256
 
 _DTYPES = re.compile(r"\|[biu]1|[<>][iuf][248]|([<>]U|\|S)[1-9][0-9]{0,5}")
 _MAX_AXES = 32
+_PLAIN_TYPES = frozenset({str, float, bool, bytes, type(None)})
+_PICTURE_FORMATS = {"png": "PNG", "jpeg": "JPEG"}
+_ARRAY_FIELDS = ("__ndarray__", "data", "dtype", "shape")
+_BINARY_ARRAY_FIELDS = tuple(field.encode() for field in _ARRAY_FIELDS)
 
 
 class CodecError(RobotrialError, ValueError):
@@ -31,9 +40,13 @@ class CodecError(RobotrialError, ValueError):
 
 
 class Encoder:
-    """Writes each frame into one buffer, since fresh memory for a large one costs more than filling it."""
+    """Writes each frame into one buffer, since fresh memory for a large one costs more than filling it.
 
-    def __init__(self) -> None:
+    With `text_keys` an array is written as vla-eval does, and otherwise as StarVLA and openpi do.
+    """
+
+    def __init__(self, text_keys: bool = False) -> None:
+        self._text_keys = text_keys
         self._packer = msgpack.Packer(autoreset=False, unicode_errors="replace")
 
     def view(self, message: Mapping[str, Any]) -> memoryview:
@@ -42,7 +55,7 @@ class Encoder:
         PIL images become (H, W, 3) RGB arrays; whatever is not data is refused by its path.
         """
         self._packer.reset()
-        self._packer.pack(_to_plain(message, ()))
+        self._packer.pack(_to_plain(message, (), self._text_keys))
         size = len(self._packer.getbuffer())
         if size > MAX_FRAME_BYTES:
             raise CodecError(
@@ -52,80 +65,133 @@ class Encoder:
         return self._packer.getbuffer()
 
 
-def encode(message: Mapping[str, Any]) -> bytes:
-    return bytes(Encoder().view(message))
+def encode(message: Mapping[str, Any], text_keys: bool = False) -> bytes:
+    return bytes(Encoder(text_keys).view(message))
 
 
-def decode(frame: bytes) -> dict[Any, Any]:
-    """The map that `frame` holds. Its arrays are read-only."""
-    values = 0
-
-    def count(container: Any) -> Any:
-        nonlocal values
-        values += len(container)
-        if values > MAX_VALUES:
-            raise ValueError(f"it holds more than {MAX_VALUES} values")
-        return container
-
+def decode(frame: bytes | memoryview) -> dict[Any, Any]:
+    """The map that `frame` holds, in any of the three encodings. Its arrays are read-only."""
+    reader = _Reader()
     try:
         if len(frame) > MAX_FRAME_BYTES:
             raise ValueError(f"it is larger than {MAX_FRAME_BYTES // 2**20} MiB")
-        plain = msgpack.unpackb(
+        message = msgpack.unpackb(
             frame,
-            object_hook=count,
-            list_hook=count,
+            object_hook=reader.read_map,
+            list_hook=reader.count,
             ext_hook=_refuse_extension,
             max_array_len=MAX_LENGTH,
             max_map_len=MAX_LENGTH,
             max_ext_len=0,
         )
-        message = _from_plain(plain, 0)
+        if not isinstance(message, dict):
+            raise ValueError(f"it must be a map, not {type(message).__name__}")
+        if reader.containers > MAX_DEPTH:
+            _check_depth(message, 0)
     except (ValueError, TypeError, OverflowError) as error:
         raise CodecError(
             f"Cannot read the message: {str(error)[:200] or 'it is not valid msgpack'}."
         ) from None
-    if not isinstance(message, dict):
-        raise CodecError(f"Cannot read the message: it must be a map, not {type(message).__name__}.")
     return message
 
 
-def _to_plain(value: Any, path: tuple[Any, ...]) -> Any:
-    if value is None or isinstance(value, str | float | bytes):
-        return value
-    if isinstance(value, int):
-        if not -(2**63) <= value < 2**64:
-            raise _unsendable(path, "it does not fit in 64 bits")
-        return value
-    if isinstance(value, np.ndarray | np.generic):
-        return _array_to_plain(value, path)
-    if isinstance(value, Image.Image):
-        return _array_to_plain(np.asarray(value.convert("RGB")), path)
-    if not isinstance(value, Mapping | list | tuple):
-        raise _unsendable(
-            path, f"it is a {type(value).__name__}. Convert it to a NumPy array, number, string, list or dict"
-        )
+class _Reader:
+    """Sees each list and map of one frame as it is completed, and keeps the totals."""
+
+    containers = values = pictures = pixels = 0
+
+    def count(self, container: Any) -> Any:
+        self.containers += 1
+        self.values += len(container)
+        if self.values > MAX_VALUES:
+            raise ValueError(f"it holds more than {MAX_VALUES} values")
+        return container
+
+    def read_map(self, plain: dict[Any, Any]) -> Any:
+        self.count(plain)
+        if b"__ndarray__" in plain:
+            return _array(plain.get(b"data"), plain.get(b"dtype"), plain.get(b"shape"))
+        if b"__npgeneric__" in plain:
+            return _scalar(plain.get(b"data"), plain.get(b"dtype"))
+        if "__image__" in plain and str(plain.get("format")) != "raw":
+            return self._picture(plain.get("data"), str(plain.get("format")), plain.get("shape"))
+        if "__ndarray__" in plain or "__image__" in plain:
+            return _array(plain.get("data"), plain.get("dtype"), plain.get("shape"))
+        return plain
+
+    def _picture(self, data: Any, kind: str, shape: Any) -> np.ndarray:
+        if kind not in _PICTURE_FORMATS or not isinstance(data, bytes):
+            raise ValueError("a picture must be bytes in the format png, jpeg or raw")
+        try:
+            # Only the header is read here. Unlike Image.open, this tries no other format and never warns.
+            Image.preinit()
+            picture = Image.OPEN[_PICTURE_FORMATS[kind]][0](io.BytesIO(data), "")
+        except Exception:  # Pillow has no one type for a damaged file.
+            raise ValueError(f"a picture is not a valid {kind}") from None
+        self.pictures += 1
+        self.pixels += picture.width * picture.height
+        if max(picture.size) > MAX_IMAGE_SIDE or self.pixels > MAX_PIXELS or self.pictures > MAX_PICTURES:
+            raise ValueError(
+                f"it may hold {MAX_PICTURES} pictures, with {MAX_IMAGE_SIDE} pixels a side "
+                f"and {MAX_PIXELS} in all"
+            )
+        if picture.mode not in ("RGB", "RGBA") or shape != [picture.height, picture.width, len(picture.mode)]:
+            raise ValueError("a picture must be RGB or RGBA, and match its shape")
+        try:
+            return np.asarray(picture)
+        except Exception:
+            raise ValueError(f"a picture is not a valid {kind}") from None
+
+
+def _check_depth(container: dict[Any, Any] | list[Any], depth: int) -> None:
+    if depth >= MAX_DEPTH:
+        raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
+    for item in container.values() if isinstance(container, dict) else container:
+        if isinstance(item, (dict, list)):
+            _check_depth(item, depth + 1)
+
+
+def _to_plain(value: Any, path: tuple[Any, ...], text_keys: bool) -> Any:
+    if not isinstance(value, (dict, list, tuple)):
+        if value is None or isinstance(value, (str, float, bytes)):
+            return value
+        if isinstance(value, int):
+            if not -(2**63) <= value < 2**64:
+                raise _unsendable(path, "it does not fit in 64 bits")
+            return value
+        if isinstance(value, (np.ndarray, np.generic)):
+            return _array_to_plain(value, path, text_keys)
+        if isinstance(value, Image.Image):
+            return _array_to_plain(np.asarray(value.convert("RGB")), path, text_keys)
+        if not isinstance(value, Mapping):
+            kind = type(value).__name__
+            raise _unsendable(
+                path, f"it is a {kind}. Convert it to a NumPy array, number, string, list or dict"
+            )
     if len(path) >= MAX_DEPTH:
         raise _unsendable(path, f"it is nested more than {MAX_DEPTH} deep")
     if len(value) > MAX_LENGTH:
         raise _unsendable(path, f"it has more than {MAX_LENGTH} items. Send an array")
-    if not isinstance(value, Mapping):
-        return [_to_plain(item, (*path, index)) for index, item in enumerate(value)]
-    for key in value:
-        if not isinstance(key, str | bytes):
+    if isinstance(value, (list, tuple)):
+        return [_to_plain(item, (*path, index), text_keys) for index, item in enumerate(value)]
+    plain = {}
+    for key, item in value.items():
+        if not isinstance(key, (str, bytes)):
             raise _unsendable(path, f"its key {key!r} is not a string")
-    return {key: _to_plain(item, (*path, key)) for key, item in value.items()}
+        plain[key] = item if type(item) in _PLAIN_TYPES else _to_plain(item, (*path, key), text_keys)
+    return plain
 
 
-def _array_to_plain(array: np.ndarray | np.generic, path: tuple[Any, ...]) -> dict[bytes, Any]:
+def _array_to_plain(array: np.ndarray | np.generic, path: tuple[Any, ...], text_keys: bool) -> Any:
     dtype = array.dtype.str
     if not _DTYPES.fullmatch(dtype):
         raise _unsendable(
             path, f"its dtype is {array.dtype}. Use bool, an integer, float16 to float64 or text"
         )
     if isinstance(array, np.generic):
-        return {b"__npgeneric__": True, b"data": array.item(), b"dtype": dtype}
-    data = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
-    return {b"__ndarray__": True, b"data": data, b"dtype": dtype, b"shape": array.shape}
+        return array.item() if text_keys else {b"__npgeneric__": True, b"data": array.item(), b"dtype": dtype}
+    fields = _ARRAY_FIELDS if text_keys else _BINARY_ARRAY_FIELDS
+    return dict(zip(fields, (True, array.ravel().view(np.uint8).data, dtype, array.shape), strict=True))
 
 
 def _unsendable(path: tuple[Any, ...], reason: str) -> CodecError:
@@ -136,21 +202,6 @@ def _refuse_extension(code: int, data: bytes) -> None:
     raise ValueError("it holds a msgpack extension")
 
 
-def _from_plain(value: Any, depth: int) -> Any:
-    if isinstance(value, dict):
-        if b"__ndarray__" in value:
-            return _array_from_plain(value)
-        if b"__npgeneric__" in value:
-            return _scalar_from_plain(value)
-    elif not isinstance(value, list):
-        return value
-    if depth >= MAX_DEPTH:
-        raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
-    if isinstance(value, list):
-        return [_from_plain(item, depth + 1) for item in value]
-    return {key: _from_plain(item, depth + 1) for key, item in value.items()}
-
-
 def _dtype(name: Any) -> np.dtype[Any]:
     if not isinstance(name, str):
         raise ValueError("an array has no dtype")
@@ -159,8 +210,8 @@ def _dtype(name: Any) -> np.dtype[Any]:
     return np.dtype(name)
 
 
-def _array_from_plain(plain: dict[Any, Any]) -> np.ndarray:
-    dtype, data, shape = _dtype(plain.get(b"dtype")), plain.get(b"data"), plain.get(b"shape")
+def _array(data: Any, dtype_name: Any, shape: Any) -> np.ndarray:
+    dtype = _dtype(dtype_name)
     if (
         not isinstance(shape, list)
         or len(shape) > _MAX_AXES
@@ -169,11 +220,11 @@ def _array_from_plain(plain: dict[Any, Any]) -> np.ndarray:
         raise ValueError(f"an array's shape must be a list of at most {_MAX_AXES} sizes")
     if not isinstance(data, bytes) or len(data) != math.prod(shape) * dtype.itemsize:
         raise ValueError(f"an array's data does not match its shape {tuple(shape)} and dtype {dtype}")
-    return np.frombuffer(data, dtype).reshape(shape)
+    return np.ndarray(shape, dtype, data)
 
 
-def _scalar_from_plain(plain: dict[Any, Any]) -> np.generic:
-    dtype, data = _dtype(plain.get(b"dtype")), plain.get(b"data")
+def _scalar(data: Any, dtype_name: Any) -> np.generic:
+    dtype = _dtype(dtype_name)
     if not isinstance(data, str | bytes if dtype.kind in "US" else int | float):
         raise ValueError(f"a scalar's value does not match its dtype {dtype}")
     with np.errstate(over="ignore"):

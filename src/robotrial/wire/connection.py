@@ -1,156 +1,246 @@
-"""One blocking WebSocket connection, on which every wait has a deadline.
+"""One blocking WebSocket connection, at either end, on which any wait can have a deadline.
 
-This drives the websockets library's protocol over a plain socket. The library's own blocking client has no
-deadline on sending, and hands each reply across threads, which costs more CPU. Proxies are never used.
+The websockets library's protocol does the handshake, and every frame but one kind. A whole binary message,
+which is what carries pictures, goes straight between the socket and its buffer: the library would copy it
+three or four times. Proxies are never used.
 """
 
-import secrets
+import math
+import os
 import socket
 import ssl
 import struct
 import time
 from collections import deque
 from contextlib import suppress
+from typing import NoReturn
 
 import numpy as np
-from websockets.client import ClientProtocol
 from websockets.frames import CloseCode, Frame, Opcode
-from websockets.protocol import State
-from websockets.uri import WebSocketURI
+from websockets.http11 import Request, Response
+from websockets.protocol import Protocol, Side, State
 
-from robotrial.wire.codec import MAX_FRAME_BYTES
+NEVER = math.inf
 
-_READ_BYTES = 2**16
+_READ_BYTES = 2**14
 _PIECE_BYTES = 2**19
 _HEADER_ROOM = 16
 
+# RFC 6455, section 5.2.
+_WHOLE_BINARY, _CONTROL_BIT, _MASK_BIT, _SIZE_BITS = 0x82, 0x08, 0x80, 0x7F
+_LONG_SIZE_BYTES = {126: 2, 127: 8}
+_KEY_BYTES = 4
 
-def open_socket(uri: WebSocketURI, timeout_s: float) -> socket.socket:
-    sock = socket.create_connection((uri.host, uri.port), timeout_s)
-    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-    return sock
 
-
-def _frame_header(size: int) -> bytes:
-    """Of a final, masked, binary frame, up to its key (RFC 6455, section 5.2)."""
+def _frame_header(size: int, mask_bit: int) -> bytes:
     if size < 126:
-        return struct.pack("!BB", 0x82, 0x80 | size)
-    return struct.pack("!BBH", 0x82, 0xFE, size) if size < 2**16 else struct.pack("!BBQ", 0x82, 0xFF, size)
+        return struct.pack("!BB", _WHOLE_BINARY, mask_bit | size)
+    if size < 2**16:
+        return struct.pack("!BBH", _WHOLE_BINARY, mask_bit | 126, size)
+    return struct.pack("!BBQ", _WHOLE_BINARY, mask_bit | 127, size)
 
 
-def _mask(data: np.ndarray, key: bytes, out: np.ndarray) -> None:
-    """XOR (N,) uint8 `data` with the repeated 4-byte `key`."""
-    whole = len(data) // 4 * 4
-    np.bitwise_xor(data[:whole].view(np.uint32), np.frombuffer(key, np.uint32), out[:whole].view(np.uint32))
-    out[whole:] = data[whole:] ^ np.frombuffer(key, np.uint8, len(data) - whole)
+def _mask(data: memoryview, key: bytes, out: memoryview) -> None:
+    """XOR `data` with the repeated 4-byte `key`. `out` may be `data`."""
+    words = len(data) // _KEY_BYTES
+    key_word = np.frombuffer(key, np.uint32)[0]
+    np.bitwise_xor(np.frombuffer(data, np.uint32, words), key_word, np.frombuffer(out, np.uint32, words))
+    for index in range(words * _KEY_BYTES, len(data)):
+        out[index] = data[index] ^ key[index % _KEY_BYTES]
 
 
 class Connection:
     """Deadlines are `time.monotonic()` values. Raises TimeoutError past one, and OSError once closed."""
 
-    def __init__(self, sock: socket.socket, uri: WebSocketURI) -> None:
-        self._socket = sock
-        self._protocol = ClientProtocol(uri, max_size=MAX_FRAME_BYTES)
-        self._fragments: list[Frame] = []
-        self._messages: deque[bytes | str] = deque()
-        self._scratch = np.empty(_HEADER_ROOM + _PIECE_BYTES, np.uint8)
+    def __init__(self, sock: socket.socket, protocol: Protocol, max_bytes: int) -> None:
+        """`protocol` must have the same `max_bytes`, since it is the one to refuse a larger message."""
+        self._socket, self._protocol, self._max_bytes = sock, protocol, max_bytes
+        self._is_client = protocol.side is Side.CLIENT
+        self._unread = bytearray()
+        self._fragments = bytearray()
+        self._fragments_opcode: Opcode | None = None
+        self._messages: deque[memoryview | str] = deque()
+        self._scratch = np.empty(_HEADER_ROOM + _PIECE_BYTES if self._is_client else 0, np.uint8).data
         self._is_mid_frame = False
 
-    def handshake(self, authorization: str | None, deadline: float) -> None:
-        """Raises websockets' InvalidHandshake if the other end declines, or is not a WebSocket server."""
-        uri = self._protocol.uri
-        if uri.secure:
-            self._limit_wait(deadline)
-            self._socket = ssl.create_default_context().wrap_socket(self._socket, server_hostname=uri.host)
-        request = self._protocol.connect()
-        if authorization:
-            request.headers["Authorization"] = authorization
-        self._protocol.send_request(request)
-        while self._protocol.state is State.CONNECTING and not self._protocol.handshake_exc:
-            self._read(deadline)
-        if self._protocol.handshake_exc:
-            raise self._protocol.handshake_exc
+    def receive_http(self, deadline: float) -> Request | Response:
+        """The other end's half of the handshake. Raises websockets' InvalidHandshake if it is not HTTP."""
+        while True:
+            self._fill(1, deadline)
+            # A line at a time, so that the frames behind it stay unread.
+            self._protocol.receive_data(self._take(self._unread.find(b"\n") + 1 or len(self._unread)))
+            for event in self._protocol.events_received():
+                if not isinstance(event, Frame):
+                    return event
+            if self._protocol.handshake_exc:
+                raise self._protocol.handshake_exc
 
-    def send(self, frame: memoryview, deadline: float) -> None:
-        """Send one binary frame, masked piece by piece; the library would copy it whole, twice."""
+    def flush(self, deadline: float) -> None:
+        """Send whatever the protocol has been told to."""
+        for data in self._protocol.data_to_send():
+            self._write(data, deadline)
+
+    def send(self, message: bytes | memoryview | str, deadline: float = NEVER) -> None:
         self._check_open()
-        self._flush(deadline)
-        key = secrets.token_bytes(4)
-        header = _frame_header(len(frame)) + key
-        begin = _HEADER_ROOM - len(header)
-        self._scratch.data[begin:_HEADER_ROOM] = header
         self._is_mid_frame = True
-        for start in range(0, len(frame), _PIECE_BYTES):
-            size = min(len(frame) - start, _PIECE_BYTES)
-            end = _HEADER_ROOM + size
-            _mask(np.frombuffer(frame, np.uint8, size, start), key, self._scratch[_HEADER_ROOM:end])
-            self._write(self._scratch.data[begin:end], deadline)
-            begin = _HEADER_ROOM
+        if isinstance(message, str):
+            self._protocol.send_text(message.encode(errors="replace"))
+            self.flush(deadline)
+        elif self._is_client:
+            self._send_masked(memoryview(message), deadline)
+        else:
+            self._write(_frame_header(len(message), 0) + message, deadline)
         self._is_mid_frame = False
 
-    def receive(self, deadline: float) -> bytes | str:
+    def receive(self, deadline: float = NEVER) -> memoryview | str:
         """The next message. Pings are answered meanwhile."""
         while not self._messages:
             self._check_open()
-            self._read(deadline)
+            self._read_frame(deadline)
         return self._messages.popleft()
 
-    def is_ready(self) -> bool:
-        """Whether it is still open, with no message that nobody asked for. Does not wait."""
-        self._socket.settimeout(0)
+    def poll(self, deadline: float = NEVER) -> bool:
+        """Answer any pings, and tell whether it is still open. Waits for nothing to arrive."""
         try:
-            while self._protocol.state is State.OPEN and not self._messages:
-                self._take(self._socket.recv(_READ_BYTES))
-        except (BlockingIOError, ssl.SSLWantReadError):
-            return not self._fragments
+            if len(self._unread) < _READ_BYTES:
+                self._socket.settimeout(0)
+                with suppress(BlockingIOError, ssl.SSLWantReadError):
+                    self._read_some()
+            while self._protocol.state is State.OPEN and self._has_control_frame():
+                self._read_frame(deadline)
         except OSError:
-            pass
-        return False
+            return False
+        return self._protocol.state is State.OPEN
 
-    def close(self) -> None:
-        """Say goodbye if that takes no waiting, and release the socket."""
+    @property
+    def has_unread(self) -> bool:
+        return bool(self._unread)
+
+    def stop_receiving(self) -> None:
+        """From any thread: wake a `receive`, and leave sending alone."""
+        with suppress(OSError):
+            socket.socket.shutdown(self._socket, socket.SHUT_RD)  # SSLSocket's would end the encryption.
+
+    def abort(self) -> None:
+        """From any thread: make every call fail."""
+        with suppress(OSError):
+            socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+
+    def close(self, code: CloseCode = CloseCode.NORMAL_CLOSURE, linger_s: float = 0) -> None:
+        """Say goodbye if that takes no waiting, and release the socket.
+
+        Closing on unread data loses our last words, so up to `linger_s` is spent reading the other end out.
+        """
         with self._socket, suppress(OSError):
             if self._is_mid_frame:  # The goodbye could complete the frame, and be read as a request.
                 return
             if self._protocol.state is State.OPEN:
-                self._protocol.send_close(CloseCode.NORMAL_CLOSURE)
+                self._protocol.send_close(code)
             self._socket.settimeout(0)
             self._socket.send(b"".join(self._protocol.data_to_send()))
+            self._socket.shutdown(socket.SHUT_WR)
+            deadline = time.monotonic() + linger_s
+            while True:
+                self._limit_wait(deadline)
+                if not self._socket.recv(_PIECE_BYTES):
+                    return
+
+    def _send_masked(self, message: memoryview, deadline: float) -> None:
+        """Piece by piece, so that each is still in the processor's cache when it is sent."""
+        key = os.urandom(_KEY_BYTES)
+        header = _frame_header(len(message), _MASK_BIT) + key
+        begin = _HEADER_ROOM - len(header)
+        self._scratch[begin:_HEADER_ROOM] = header
+        for start in range(0, len(message) or 1, _PIECE_BYTES):
+            piece = message[start : start + _PIECE_BYTES]
+            end = _HEADER_ROOM + len(piece)
+            _mask(piece, key, self._scratch[_HEADER_ROOM:end])
+            self._write(self._scratch[begin:end], deadline)
+            begin = _HEADER_ROOM
+
+    def _has_control_frame(self) -> bool:
+        if len(self._unread) < 2 or not self._unread[0] & _CONTROL_BIT:
+            return False
+        return len(self._unread) >= self._header_bytes() + (self._unread[1] & _SIZE_BITS)
+
+    def _header_bytes(self) -> int:
+        second = self._unread[1]
+        return 2 + _LONG_SIZE_BYTES.get(second & _SIZE_BITS, 0) + (_KEY_BYTES if second & _MASK_BIT else 0)
+
+    def _read_frame(self, deadline: float) -> None:
+        self._fill(2, deadline)
+        header_bytes = self._header_bytes()
+        self._fill(header_bytes, deadline)
+        header = self._take(header_bytes)
+        size, is_masked = header[1] & _SIZE_BITS, bool(header[1] & _MASK_BIT)
+        if size in _LONG_SIZE_BYTES:
+            size = int.from_bytes(header[2 : 2 + _LONG_SIZE_BYTES[size]], "big")
+        is_whole = header[0] == _WHOLE_BINARY and self._fragments_opcode is None
+        if is_whole and size <= self._max_bytes and is_masked != self._is_client:
+            message = self._read_body(size, deadline)
+            if is_masked:
+                _mask(message, header[-_KEY_BYTES:], message)
+            self._messages.append(message)
+            return
+        self._protocol.receive_data(header)
+        while size and self._protocol.state is State.OPEN:
+            self._fill(1, deadline)
+            piece = self._take(size)
+            size -= len(piece)
+            self._protocol.receive_data(piece)
+        for event in self._protocol.events_received():
+            if isinstance(event, Frame) and not event.opcode & _CONTROL_BIT:
+                self._add_fragment(event)
+        self.flush(deadline)
+
+    def _read_body(self, size: int, deadline: float) -> memoryview:
+        if size <= len(self._unread):
+            return memoryview(bytearray(self._take(size)))
+        body = np.empty(size, np.uint8).data  # Costs no memory until the promised bytes do come.
+        filled = len(self._unread)
+        body[:filled] = self._take(filled)
+        while filled < size:
+            self._limit_wait(deadline)
+            filled += self._socket.recv_into(body[filled:]) or _closed_abruptly()
+        return body
+
+    def _add_fragment(self, frame: Frame) -> None:
+        self._fragments_opcode = self._fragments_opcode or frame.opcode
+        self._fragments += frame.data
+        if frame.fin:
+            body, is_text = self._fragments, self._fragments_opcode is Opcode.TEXT
+            self._messages.append(body.decode(errors="replace") if is_text else memoryview(body))
+            self._fragments, self._fragments_opcode = bytearray(), None
 
     def _check_open(self) -> None:
         if self._protocol.state is not State.OPEN:
-            close = self._protocol.close_rcvd or self._protocol.close_sent
-            raise ConnectionError(f"closed with {close}" if close else "closed without a word")
+            raise ConnectionError(f"closed with {self._protocol.close_rcvd or self._protocol.close_sent}")
 
-    def _limit_wait(self, deadline: float) -> None:
-        remaining_s = deadline - time.monotonic()
-        if remaining_s <= 0:
-            raise TimeoutError
-        self._socket.settimeout(remaining_s)
+    def _take(self, size: int) -> bytes:
+        data = bytes(self._unread[:size])
+        del self._unread[:size]
+        return data
 
-    def _flush(self, deadline: float) -> None:
-        for data in self._protocol.data_to_send():
-            self._write(data, deadline)
+    def _fill(self, size: int, deadline: float) -> None:
+        while len(self._unread) < size:
+            self._limit_wait(deadline)
+            self._read_some()
+
+    def _read_some(self) -> None:
+        self._unread += self._socket.recv(_READ_BYTES) or _closed_abruptly()
 
     def _write(self, data: bytes | memoryview, deadline: float) -> None:
         self._limit_wait(deadline)
         self._socket.sendall(data)
 
-    def _read(self, deadline: float) -> None:
-        self._flush(deadline)
-        self._limit_wait(deadline)
-        self._take(self._socket.recv(_READ_BYTES))
+    def _limit_wait(self, deadline: float) -> None:
+        if deadline != NEVER:
+            if (remaining_s := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            self._socket.settimeout(remaining_s)
+        elif self._socket.gettimeout() is not None:
+            self._socket.settimeout(None)
 
-    def _take(self, data: bytes) -> None:
-        if data:
-            self._protocol.receive_data(data)
-        else:
-            self._protocol.receive_eof()
-        for event in self._protocol.events_received():
-            if isinstance(event, Frame) and event.opcode in (Opcode.BINARY, Opcode.TEXT, Opcode.CONT):
-                self._fragments.append(event)
-                if event.fin:
-                    body = b"".join(fragment.data for fragment in self._fragments)
-                    is_text = self._fragments[0].opcode is Opcode.TEXT
-                    self._messages.append(body.decode(errors="replace") if is_text else body)
-                    self._fragments.clear()
+
+def _closed_abruptly() -> NoReturn:
+    raise ConnectionError("closed without a word")

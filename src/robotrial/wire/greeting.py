@@ -9,6 +9,7 @@ import msgspec
 from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Policy
 from robotrial.core.spec import Spec
+from robotrial.wire.address import NamedDialect
 
 OUR_KEY = "robotrial"
 """Holds whatever we add to a peer's format, in the greeting and in each example."""
@@ -18,7 +19,7 @@ FORMAT = 1
 OPENPI_BRIDGE = "starvla_openpi_server"
 """The `env` of StarVLA's server for openpi's models: it takes openpi's request and answers in an envelope."""
 
-Dialect = Literal["robotrial", "starvla", "starvla-1", "starvla-2", "starvla-3", "openpi"]
+Dialect = Literal["robotrial", "starvla", "starvla-1", "starvla-2", "starvla-3", "openpi", "vla-eval"]
 """StarVLA's generations 1 and 2 greet alike, so they are plain "starvla" until the first reply."""
 
 
@@ -28,27 +29,20 @@ class Traits(msgspec.Struct, frozen=True):
     format: int = FORMAT
     name: str | None = None
     spec: Spec | None = None
+    preset: str | None = None
     stateful: bool = False
     max_batch: int | None = None
     max_streams: int | None = None
 
 
-def traits_of(policy: Policy, name: str | None = None) -> Traits:
+def traits_of(policy: Policy) -> Traits:
     """Beyond `spec` these attributes are optional, and a policy that does not say is taken to have state."""
     return Traits(
-        name=name,
         spec=policy.spec,
         stateful=getattr(policy, "stateful", True),
         max_batch=getattr(policy, "max_batch", None),
         max_streams=getattr(policy, "max_streams", None),
     )
-
-
-def make_greeting(policy: Policy, name: str | None) -> dict[str, Any]:
-    greeting = {"env": OUR_KEY, OUR_KEY: msgspec.to_builtins(traits_of(policy, name))}
-    if chunk_steps := getattr(policy, "action_chunk_size", None):
-        greeting["action_chunk_size"] = int(chunk_steps)
-    return greeting
 
 
 def is_ours(greeting: Mapping[str, Any]) -> bool:
@@ -71,6 +65,8 @@ def read_model_name(greeting: Mapping[str, Any]) -> str | None:
     """What tells one served model from another, wherever its files are kept."""
     if is_ours(greeting):
         return greeting[OUR_KEY].get("name")
+    if _is_hello(greeting):
+        return str(greeting["payload"].get("model_server"))
     path = greeting.get("ckpt_path") or greeting.get("checkpoint")
     if not isinstance(path, str):
         return None
@@ -78,9 +74,17 @@ def read_model_name(greeting: Mapping[str, Any]) -> str | None:
     return "/".join(PureWindowsPath(path).parts[-3:]).lstrip("\\/")
 
 
-def read_dialect(greeting: Mapping[str, Any]) -> Dialect:
-    if is_ours(greeting):
+def read_dialect(greeting: Mapping[str, Any], named: NamedDialect | None = None) -> Dialect:
+    if named in ("openpi", "vla-eval"):
+        return named
+    if named is None and is_ours(greeting):
         return "robotrial"
     if "action_chunk_size" in greeting:
         return "starvla-3"
-    return "starvla" if greeting.get("env") == "simpler_env" else "openpi"
+    if named or greeting.get("env") == "simpler_env":
+        return "starvla"
+    return "vla-eval" if _is_hello(greeting) else "openpi"
+
+
+def _is_hello(greeting: Mapping[str, Any]) -> bool:
+    return isinstance(greeting.get("payload"), dict) and str(greeting.get("type")) == "hello"

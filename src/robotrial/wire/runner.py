@@ -1,99 +1,290 @@
-"""The one thread on which a served policy runs, so that it needs no locks and never holds up the network."""
+"""The one thread on which a served policy runs, so that it needs no locks and never holds up the network.
+
+Requests that can share a call do. There is no wait to tune: the only one is for clients of the last batch
+that came straight back the time before, and it is a fraction of what one call costs. Without it, clients
+settle into two groups that take turns, and pay for two calls where one would do. A lone client never waits.
+"""
 
 import logging
 import queue
 import threading
+import time
+from collections import deque
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import Future
-from dataclasses import replace
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
 
+import numpy as np
+
+from robotrial.core.batches import Answer, BatchAsker
 from robotrial.core.errors import PolicyError
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
+from robotrial.wire import codec
+from robotrial.wire.dialects.chunks import check_finite_reply
+from robotrial.wire.dialects.requests import RequestedObservation
 from robotrial.wire.greeting import traits_of
+from robotrial.wire.metrics import Metrics
+from robotrial.wire.streams import Streams
 
-MAX_STREAMS_PER_CLIENT = 1024
+MAX_BATCH = 64
+
+_PATIENCE_OF_A_CALL = 0.5
+_ATTEND_EVERY_S = 0.2
+# A batch size that failed is tried again after this long, in case the fault has passed.
+_RETRY_SIZE_AFTER_S = 300
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Client:
+    """One connection. `attend` keeps it alive during a wait, and tells whether it is still there."""
+
+    name: str
+    attend: Callable[[], bool] = lambda: True
+    answered_at_s: float = -np.inf
+    pause_s: float = np.inf
+    has_failed: bool = False
+
+
+@dataclass(eq=False)
+class _Job:
+    """A request. With no observations it is a reset: of `stream`, or with None of all the client's."""
+
+    client: Client
+    observations: Sequence[Observation] = ()
+    forms: Sequence[Hashable] = ()
+    stream: StreamId | None = None
+    submitted_at_s: float = field(default_factory=time.monotonic)
+    is_abandoned: bool = False
+    replies: list[Reply] = field(default_factory=list)
+    error: PolicyError | None = None
+    unfinished: threading.Lock = field(default_factory=threading.Lock)
 
 
 class PolicyRunner:
-    """Calls the policy in order of arrival, and knows which client each stream belongs to.
+    """`infer` and `reset` block the thread that calls them, so a client has one request in at a time.
 
     The thread is a daemon rather than an executor's, which the interpreter would wait for at exit.
     """
 
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-        self._stateful = traits_of(policy).stateful
-        # For each client, what the policy calls each of that client's open streams.
-        self._streams: dict[Hashable, dict[StreamId, StreamId]] = {}
-        self._jobs: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
+    def __init__(self, policy: Policy, metrics: Metrics, max_batch: int = MAX_BATCH) -> None:
+        traits = traits_of(policy)
+        self._policy = _Guarded(policy, metrics)
+        self._metrics = metrics
+        # Retrying part of a failed batch would show a policy with state the same step twice.
+        self._shares_calls = not traits.stateful
+        self._max_batch = min(max_batch, traits.max_batch or max_batch)
+        self._asker_for = lru_cache(64)(lambda form, period: BatchAsker(self._max_batch))
+        self._streams = Streams(are_private=traits.stateful)
+        self._arrivals: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        self._waiting: list[_Job] = []
+        self._is_stopping = False
+        self._expected: set[Client] = set()
+        self._expected_form: Hashable = None
+        self._expected_until_s = 0.0
+        metrics.waiting.set_function(lambda: len(self._waiting) + self._arrivals.qsize())
         self._thread = threading.Thread(target=self._work, name="robotrial-policy", daemon=True)
         self._thread.start()
 
-    def infer(self, client: Hashable, observations: Sequence[Observation]) -> Future[list[Reply]]:
-        return self._submit(lambda: self._infer(client, observations))
+    def infer(self, client: Client, observations: Sequence[RequestedObservation]) -> list[Reply]:
+        """Raises PolicyError if any cannot be answered, and ConnectionError if the client leaves first."""
+        forms = [_form(each) for each in observations] if self._shares_calls else ()
+        return self._await(_Job(client, observations, forms))
 
-    def reset(self, client: Hashable, stream: StreamId | None = None) -> Future[None]:
+    def reset(self, client: Client, stream: StreamId | None = None) -> None:
         """Forget one of the client's streams, or all of them."""
-        return self._submit(lambda: self._reset(client, stream))
+        self._await(_Job(client, stream=stream))
+
+    def forget(self, client: Client) -> None:
+        """Reset all of the client's streams, without waiting."""
+        self._submit(_Job(client))
 
     def stop(self, wait_s: float) -> None:
         """Finish what is queued, but do not wait long for a model that hangs."""
-        self._jobs.put(None)
+        self._arrivals.put(None)
         self._thread.join(wait_s)
 
-    def _submit(self, job: Callable[[], T]) -> Future[T]:
-        future: Future[T] = Future()
-        self._jobs.put((future, job))
-        return future
+    def _submit(self, job: _Job) -> None:
+        job.unfinished.acquire()
+        self._arrivals.put(job)
+
+    def _await(self, job: _Job) -> list[Reply]:
+        self._submit(job)
+        while not job.unfinished.acquire(timeout=_ATTEND_EVERY_S):
+            if not job.client.attend():
+                job.is_abandoned, job.observations = True, ()
+                raise ConnectionError("the client left")
+        if job.error:
+            raise PolicyError(str(job.error))
+        return job.replies
 
     def _work(self) -> None:
-        for future, job in iter(self._jobs.get, None):
-            if not future.set_running_or_notify_cancel():
-                continue
-            try:
-                future.set_result(job())
-            except BaseException as error:  # A model that calls sys.exit() must not take this thread with it.
-                logger.exception("The policy failed")
-                message = str(error) if isinstance(error, PolicyError) else f"{type(error).__name__}: {error}"
-                future.set_exception(PolicyError(message))
+        while self._waiting or not self._is_stopping:
+            if not self._waiting:
+                self._admit(self._arrivals.get())
+            if batch := self._gather():
+                self._answer(batch)
+            del batch
 
-    def _infer(self, client: Hashable, observations: Sequence[Observation]) -> list[Reply]:
-        replies = self._policy.infer(
-            [replace(each, stream=self._open(client, each.stream)) for each in observations]
-        )
-        if len(replies) != len(observations):
-            raise PolicyError(f"The policy gave {len(replies)} replies to {len(observations)} observations.")
+    def _admit(self, job: _Job | None) -> None:
+        if job is None:
+            self._is_stopping = True
+        elif job.observations:
+            self._expected.discard(job.client)
+            job.client.pause_s = job.submitted_at_s - job.client.answered_at_s
+            self._waiting.append(job)
+        elif not job.is_abandoned:
+            if job.stream is None:
+                self._expected.discard(job.client)
+            for name in self._streams.close(job.client, job.stream):
+                try:
+                    self._policy.reset(name)
+                except PolicyError as error:  # The other streams must still be freed.
+                    logger.error("The policy could not reset %r", name, exc_info=error)
+                    job.error = error
+            job.unfinished.release()
+
+    def _gather(self) -> list[_Job]:
+        """The oldest request, and all that can share its call."""
+        while True:
+            while not self._arrivals.empty():
+                self._admit(self._arrivals.get())
+            self._waiting = [job for job in self._waiting if not job.is_abandoned]
+            batch, has_room = self._companions()
+            wait_s = self._expected_until_s - time.monotonic()
+            if not (has_room and self._expected and wait_s > 0 and batch[0].forms[0] == self._expected_form):
+                self._waiting = [job for job in self._waiting if job not in batch]
+                return batch
+            try:
+                self._admit(self._arrivals.get(timeout=wait_s))
+            except queue.Empty:
+                self._expected.clear()
+
+    def _companions(self) -> tuple[list[_Job], bool]:
+        """A client whose last request failed goes alone, so that it cannot spoil one batch after another."""
+        batch = self._waiting[:1]
+        if not batch or not self._shares_calls or batch[0].client.has_failed:
+            return batch, False
+        form = batch[0].forms[0]
+        room = self._asker(form).max_batch - len(batch[0].forms)
+        for job in self._waiting[1:]:
+            if not job.client.has_failed and all(each == form for each in job.forms):
+                if len(job.forms) > room:
+                    return batch, False
+                batch.append(job)
+                room -= len(job.forms)
+        return batch, room > 0
+
+    def _asker(self, form: Hashable) -> BatchAsker:
+        """One for each form, so that a size which fails for large pictures does not hold back small ones."""
+        return self._asker_for(form, time.monotonic() // _RETRY_SIZE_AFTER_S)
+
+    def _answer(self, batch: list[_Job]) -> None:
+        started_at_s = time.monotonic()
+        asked: dict[Hashable, list[tuple[_Job, int, Observation]]] = {}
+        for job in batch:
+            try:
+                for index, observation in enumerate(self._streams.open(job.client, job.observations)):
+                    asked.setdefault(job.forms[index] if job.forms else None, []).append(
+                        (job, index, observation)
+                    )
+                    job.replies.append(Reply())
+            except PolicyError as error:
+                job.error = error
+        for form, rows in asked.items():
+            answers = self._ask(form, [observation for _, _, observation in rows])
+            for (job, index, observation), answer in zip(rows, answers, strict=True):
+                if isinstance(answer, Reply):
+                    job.replies[index] = answer
+                elif job.error is None:
+                    job.error = answer
+                    about = job.client.name, observation.metadata
+                    logger.error("The policy failed for %s, with metadata %.500r", *about, exc_info=answer)
+        ended_at_s, patience_s = time.monotonic(), _PATIENCE_OF_A_CALL * self._policy.quickest_call_s
+        self._expected = {job.client for job in batch if job.client.pause_s < patience_s and not job.error}
+        self._expected_form, self._expected_until_s = next(iter(asked), None), ended_at_s + patience_s
+        for job in batch:
+            job.client.answered_at_s, job.client.has_failed = ended_at_s, job.error is not None
+            self._metrics.queue_s.observe(started_at_s - job.submitted_at_s)
+            job.unfinished.release()
+
+    def _ask(self, form: Hashable, observations: list[Observation]) -> Sequence[Answer]:
+        if self._shares_calls:
+            return self._asker(form).ask(self._policy, observations)
+        try:
+            parts = (
+                observations[at : at + self._max_batch] for at in range(0, len(observations), self._max_batch)
+            )
+            return [reply for part in parts for reply in self._policy.infer(part)]
+        except PolicyError as error:
+            return [error] * len(observations)
+
+
+class _Guarded:
+    """The policy, timed, and raising only PolicyError. NaN is a failure, since it can cross a batch."""
+
+    def __init__(self, policy: Policy, metrics: Metrics) -> None:
+        self._policy, self._metrics, self.spec = policy, metrics, policy.spec
+        self._recent_calls_s: deque[float] = deque(maxlen=32)
+
+    @property
+    def quickest_call_s(self) -> float:
+        return min(self._recent_calls_s, default=0.0)
+
+    def infer(self, observations: Sequence[Observation]) -> list[Reply]:
+        started_at_s = time.monotonic()
+        replies = _call(self._infer, observations)
+        self._recent_calls_s.append(time.monotonic() - started_at_s)
+        self._metrics.call_s.observe(self._recent_calls_s[-1])
+        self._metrics.batch_size.observe(len(observations))
         return replies
 
-    def _open(self, client: Hashable, stream: StreamId) -> StreamId:
-        """The stream's name for the policy: its own, unless that would share state with another client."""
-        streams = self._streams.setdefault(client, {})
-        if stream not in streams:
-            if len(streams) >= MAX_STREAMS_PER_CLIENT:
-                raise PolicyError(
-                    f"A client may have {MAX_STREAMS_PER_CLIENT} streams open. Reset those that have ended."
-                )
-            name = stream
-            while self._stateful and any(name in others.values() for others in self._streams.values()):
-                name += "'"
-            streams[stream] = name
-        return streams[stream]
+    def reset(self, stream: StreamId) -> None:
+        _call(self._policy.reset, stream)
 
-    def _reset(self, client: Hashable, stream: StreamId | None) -> None:
-        if stream is None:
-            names = list(self._streams.pop(client, {}).values())
-        else:
-            streams = self._streams.get(client, {})
-            names = [streams.pop(stream)] if stream in streams else []
-        failure = None
-        for name in names:
-            try:
-                self._policy.reset(name)
-            except Exception as error:  # The other streams must still be freed.
-                failure = error
-        if failure:
-            raise failure
+    def _infer(self, observations: Sequence[Observation]) -> list[Reply]:
+        replies = self._policy.infer(observations)
+        if len(replies) != len(observations):
+            raise PolicyError(f"The policy gave {len(replies)} replies to {len(observations)} observations.")
+        for reply in replies:
+            check_finite_reply(reply)
+        return replies
+
+
+def _call(function: Callable[[Any], Any], argument: Any) -> Any:
+    try:
+        return function(argument)
+    except PolicyError:
+        raise
+    except BaseException as error:  # A model that calls sys.exit() must not take the thread with it.
+        raise PolicyError(f"{type(error).__name__}: {error}") from error
+
+
+def _form(observation: RequestedObservation) -> Hashable:
+    """Equal for observations that can share a call: they have the same options, keys, shapes and types."""
+    options = observation.options
+    return (
+        frozenset(
+            (
+                key,
+                type(value),
+                codec.encode({"": value}) if isinstance(value, (list, dict, np.ndarray)) else value,
+            )
+            for key, value in options.items()
+        ),
+        tuple((view.shape, view.dtype) for view in observation.images.values()),
+        _layout(observation.state),
+        _layout(observation.depth_m),
+        _layout(observation.extras),
+        bool(observation.metadata),
+    )
+
+
+def _layout(value: Any) -> Hashable:
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype
+    if isinstance(value, dict):
+        return frozenset((key, _layout(item)) for key, item in value.items()) if value else None
+    return tuple(map(_layout, value)) if isinstance(value, list) else type(value).__name__

@@ -1,30 +1,45 @@
-"""The listening side: who may connect, and the life of the server and of each connection."""
+"""The listening side: the life of the server, and of each connection.
 
-import asyncio
-import hmac
+Each connection has a thread, which reads a request, decodes and resizes it, waits for the policy's thread and
+writes the reply. So a client that stalls, floods or sends something costly holds up only itself, and as
+nothing more is read meanwhile, TCP's own window is the back-pressure.
+"""
+
 import itertools
 import logging
+import math
+import selectors
 import signal
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from http import HTTPStatus
 
-from websockets.asyncio.server import ServerConnection, serve
-from websockets.exceptions import ConnectionClosed
+import numpy as np
+from websockets.exceptions import InvalidHandshake
+from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
+from websockets.server import ServerProtocol
 
 from robotrial.core.errors import ConfigError
-from robotrial.core.policy import Policy
+from robotrial.core.policy import Policy, Reply
 from robotrial.wire import address, codec
-from robotrial.wire.greeting import make_greeting
-from robotrial.wire.runner import PolicyRunner
-from robotrial.wire.session import StarVLASession
+from robotrial.wire.connection import Connection
+from robotrial.wire.endpoint import Endpoint
+from robotrial.wire.metrics import Metrics
+from robotrial.wire.offer import Offer
+from robotrial.wire.runner import MAX_BATCH, Client, PolicyRunner
+from robotrial.wire.session import Session
+from robotrial.wire.warm_up import warm_up
 
-_STOP_WAIT_S = 1.0
+MAX_HANDSHAKES = 256
+HANDSHAKE_TIMEOUT_S = 10.0
+
+_LINGER_S = 1.0
+_HEALTH_PAGES = {"/healthz": ("OK\n", "text/plain"), "/health": ('{"status": "ok"}\n', "application/json")}
 
 logger = logging.getLogger(__name__)
 
@@ -34,10 +49,10 @@ _library_logger.setLevel(logging.CRITICAL)
 
 
 class PolicyServer:
-    """Serves `policy` to StarVLA's clients and ours. Port 0 picks a free one.
+    """Serves `policy` to StarVLA's, openpi's and vla-eval's clients and to ours, by default on loopback.
 
-    As a context manager it runs on background threads, at `url`. Clients must present any `api_key`.
-    `name` tells them which model this is.
+    As a context manager it runs on background threads, at `url`. On leaving, requests that have arrived get
+    `stop_wait_s` to be answered.
     """
 
     url: str
@@ -45,104 +60,214 @@ class PolicyServer:
     def __init__(
         self,
         policy: Policy,
-        host: str = "127.0.0.1",
-        port: int = 0,
-        api_key: str | None = None,
+        endpoint: Endpoint | None = None,
+        offer: Offer | None = None,
         *,
-        name: str | None = None,
+        max_batch: int = MAX_BATCH,
+        warms_up: bool = False,
+        stop_wait_s: float = 1.0,
     ) -> None:
-        self._policy = policy
-        self._host = host
-        self._port = port
-        self._authorization = address.authorization(api_key).encode() if api_key else None
-        self._greeting = codec.encode(make_greeting(policy, name))
+        if max_batch < 1:
+            raise ConfigError(f"--max-batch is {max_batch}. Give 1 or more.")
+        self._policy, self._max_batch = policy, max_batch
+        self._endpoint, self._offer = endpoint or Endpoint(), offer or Offer(policy.spec)
+        self._warms_up, self._stop_wait_s = warms_up, stop_wait_s
+        self._metrics = Metrics()
+        self._metrics.connections.set_function(lambda: len(self._admitted))
         self._client_numbers = itertools.count()
+        self._lock = threading.Lock()
+        self._shaking_hands: dict[Connection, threading.Thread] = {}
+        self._admitted: dict[Connection, threading.Thread] = {}
+        self._answering: set[Connection] = set()
+        self._is_stopping = False
 
     def __enter__(self) -> "PolicyServer":
-        listener = self._listen()
-        self.url = address.format_url(*listener.getsockname()[:2])
-        self._runner = PolicyRunner(self._policy)
-        self._stopping: Future[None] = Future()
-        self._network = threading.Thread(
-            target=lambda: asyncio.run(self._run(listener)), name="robotrial-network", daemon=True
-        )
-        self._network.start()
+        _keep_freed_memory()
+        with ExitStack() as stack:
+            self._runner = PolicyRunner(self._policy, self._metrics, self._max_batch)
+            stack.callback(self._runner.stop, _LINGER_S)
+            sample = warm_up(self._runner, self._offer) if self._warms_up else None
+            self._greeting = codec.encode(self._offer.greeting(self._policy, self._chunk_steps(sample)))
+            listener = stack.enter_context(self._endpoint.listen())
+            host, port = listener.getsockname()[:2]
+            self.url = address.format_url(host, port, "wss" if self._endpoint.tls else "ws")
+            self._active_at_s = time.monotonic()
+            self._stop_signal, stop_listener = map(stack.enter_context, socket.socketpair())
+            self._acceptor = threading.Thread(
+                target=self._accept_all,
+                args=(listener, stop_listener),
+                name="robotrial-listener",
+                daemon=True,
+            )
+            self._acceptor.start()
+            self._resources = stack.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._stopping.set_result(None)
-        self._network.join(2 * _STOP_WAIT_S)
-        self._runner.stop(_STOP_WAIT_S)
+        with self._resources:
+            self._is_stopping = True
+            self._stop_signal.close()
+            self._acceptor.join()
+            with self._lock:
+                threads = self._shaking_hands | self._admitted
+            deadline = time.monotonic() + self._stop_wait_s
+            try:
+                for connection in threads:
+                    connection.stop_receiving()
+                for thread in threads.values():
+                    thread.join(max(deadline - time.monotonic(), 0))
+            finally:
+                self._stop_wait_s = 0
+                for connection in threads:
+                    connection.abort()
 
-    def serve_forever(self, on_ready: Callable[[str], None] | None = None) -> None:
-        """Serve until Ctrl-C or SIGTERM. `on_ready` is given the address once clients can connect."""
-        with ExitStack() as stack, suppress(KeyboardInterrupt):
+    def serve_forever(
+        self, on_ready: Callable[[str], None] | None = None, idle_timeout_s: float = math.inf
+    ) -> None:
+        """Serve until Ctrl-C, SIGTERM or `idle_timeout_s` without a request.
+
+        `on_ready` is given the address once clients can connect.
+        """
+        with ExitStack() as handlers, suppress(KeyboardInterrupt):
             if threading.current_thread() is threading.main_thread():
                 for number in (signal.SIGINT, signal.SIGTERM):
-                    stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
-            stack.enter_context(self)
-            if on_ready:
-                on_ready(self.url)
-            while self._network.is_alive():
-                time.sleep(0.2)  # On Windows, Ctrl-C does not interrupt a join.
+                    handlers.callback(
+                        signal.signal, number, signal.signal(number, signal.default_int_handler)
+                    )
+            with self:
+                if on_ready:
+                    on_ready(self.url)
+                while self._answering or time.monotonic() - self._active_at_s < idle_timeout_s:
+                    time.sleep(0.2)
+                logger.warning("Stopping after %g s without a request (--idle_timeout).", idle_timeout_s)
 
-    def _listen(self) -> socket.socket:
-        if not 0 <= self._port <= 65535:
-            raise ConfigError(f"The port is {self._port}, but must be from 0 to 65535.")
-        family = socket.AF_INET6 if ":" in self._host else socket.AF_INET
-        try:
-            return socket.create_server((self._host, self._port), family=family)
-        except OSError as error:
-            raise ConfigError(
-                f"Cannot listen on {self._host}, port {self._port}: {error.strerror}. Choose another."
-            ) from None
+    def _chunk_steps(self, sample: Reply | None) -> int | None:
+        """Also warns of any clients that the policy cannot serve."""
+        steps = getattr(self._policy, "action_chunk_size", None) or self._offer.training.chunk_rows
+        if sample and sample.normalized_actions is not None:
+            steps = steps or len(sample.normalized_actions)
+            if sample.actions is None and not self._offer.keys:
+                logger.warning(
+                    "The model gives only normalized_actions. Without its statistics (--checkpoint), "
+                    "openpi's, vla-eval's and StarVLA's generation 3 clients cannot be served."
+                )
+        elif sample and sample.actions is not None:
+            steps = steps or len(sample.actions)
+        if self._warms_up and not steps:
+            logger.warning("StarVLA's generation 3 clients need the model to have an action_chunk_size.")
+        return steps
 
-    async def _run(self, listener: socket.socket) -> None:
-        server = await serve(
-            self._converse,
-            sock=listener,
-            process_request=self._admit,
-            compression=None,
-            max_size=codec.MAX_FRAME_BYTES,
-            max_queue=1,
-            # A client that is building a scene answers no ping; the system's keep-alive finds dead ones.
-            ping_interval=None,
-            close_timeout=_STOP_WAIT_S / 4,
-            server_header=None,
-            logger=_library_logger,
-        )
-        await asyncio.wrap_future(self._stopping)
-        server.close()
-        with suppress(asyncio.TimeoutError):
-            await asyncio.wait_for(server.wait_closed(), _STOP_WAIT_S)
+    def _accept_all(self, listener: socket.socket, stop_listener: socket.socket) -> None:
+        listener.setblocking(False)
+        with listener, selectors.DefaultSelector() as selector:
+            for each in (listener, stop_listener):
+                selector.register(each, selectors.EVENT_READ)
+            while selector.select() and not self._is_stopping:
+                try:
+                    self._start(listener.accept()[0])
+                except (BlockingIOError, ConnectionError, ssl.SSLError):
+                    pass
+                except (OSError, RuntimeError) as error:  # Out of files or threads, until a client leaves.
+                    logger.warning("Cannot accept a connection: %s", error)
+                    time.sleep(0.1)
 
-    def _admit(self, connection: ServerConnection, request: Request) -> Response | None:
-        if "Origin" in request.headers:  # Any web page can open a socket to loopback.
-            return connection.respond(HTTPStatus.FORBIDDEN, "Browsers may not connect.\n")
-        presented = ",".join(request.headers.get_all("Authorization")).encode(errors="replace")
-        if self._authorization and not hmac.compare_digest(presented, self._authorization):
-            return connection.respond(HTTPStatus.UNAUTHORIZED, "This server needs its API key.\n")
-        return None
-
-    async def _converse(self, connection: ServerConnection) -> None:
-        sock = connection.transport.get_extra_info("socket")
+    def _start(self, sock: socket.socket) -> None:
+        # We send no pings, which a client that is building a scene would miss. The system finds dead ones.
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        session = StarVLASession(self._runner, f"client-{next(self._client_numbers)}")
-        answering = asyncio.create_task(self._answer_all(connection, session))
-        try:
-            await connection.wait_closed()
-        finally:
-            answering.cancel()  # A request that the policy has not begun is dropped with its client.
-            session.close()
+        if self._endpoint.tls:  # Its handshake happens at the first read, on the connection's own thread.
+            sock = self._endpoint.tls.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
+        protocol = ServerProtocol(max_size=codec.MAX_FRAME_BYTES, logger=_library_logger)
+        connection = Connection(sock, protocol, codec.MAX_FRAME_BYTES)
+        name = f"client-{next(self._client_numbers)}"
+        thread = threading.Thread(
+            target=self._serve, args=(connection, protocol, name), name=name, daemon=True
+        )
+        with self._lock:
+            if (
+                len(self._shaking_hands) >= MAX_HANDSHAKES
+            ):  # The slowest makes way, so none can block the door.
+                oldest = next(iter(self._shaking_hands))
+                del self._shaking_hands[oldest]
+                oldest.abort()
+            thread.start()
+            self._shaking_hands[connection] = thread
 
-    async def _answer_all(self, connection: ServerConnection, session: StarVLASession) -> None:
+    def _serve(self, connection: Connection, protocol: ServerProtocol, name: str) -> None:
         try:
-            await connection.send(self._greeting)
-            async for frame in connection:
-                await connection.send(await session.answer(frame))
-        except ConnectionClosed:
-            pass
-        except Exception:
-            logger.exception("Could not answer a client")
-            await connection.close(1011, "internal error")
+            with suppress(OSError, InvalidHandshake):
+                deadline = time.monotonic() + HANDSHAKE_TIMEOUT_S
+                request = connection.receive_http(deadline)
+                assert isinstance(request, Request)
+                response = self._respond(connection, protocol, request)
+                protocol.send_response(response)
+                connection.flush(deadline)
+                if response.status_code == HTTPStatus.SWITCHING_PROTOCOLS:
+                    self._converse(connection, name)
+        finally:
+            connection.close(CloseCode.GOING_AWAY, _LINGER_S)
+            with self._lock:
+                self._shaking_hands.pop(connection, None)
+                self._admitted.pop(connection, None)
+
+    def _respond(self, connection: Connection, protocol: ServerProtocol, request: Request) -> Response:
+        path, is_upgrade = request.path.partition("?")[0], "Upgrade" in request.headers
+        if path in _HEALTH_PAGES and not is_upgrade:
+            return _page(protocol, *_HEALTH_PAGES[path])
+        if refusal := self._endpoint.refusal(request.headers):
+            return self._refuse(protocol, *refusal)
+        if not is_upgrade:
+            if path == "/metrics":
+                return _page(protocol, self._metrics.text(), "text/plain; version=0.0.4; charset=utf-8")
+            return protocol.reject(HTTPStatus.NOT_FOUND, "This is a policy server. Connect by WebSocket.\n")
+        with self._lock:
+            if len(self._admitted) >= self._endpoint.max_connections or connection not in self._shaking_hands:
+                return self._refuse(protocol, HTTPStatus.SERVICE_UNAVAILABLE, "Too many connections.\n")
+            self._admitted[connection] = self._shaking_hands.pop(connection)
+        return protocol.accept(request)
+
+    def _refuse(self, protocol: ServerProtocol, status: HTTPStatus, text: str) -> Response:
+        self._metrics.refusals(str(status.value)).inc()
+        return protocol.reject(status, text)
+
+    def _converse(self, connection: Connection, name: str) -> None:
+        # While stopping, nothing can be received, but the client is still owed its answer.
+        client = Client(
+            name, attend=lambda: connection.poll() or (self._is_stopping and self._stop_wait_s > 0)
+        )
+        session = Session(self._runner, self._offer, client)
+        try:
+            connection.send(self._greeting)
+            while not self._is_stopping:
+                self._answer(connection, session, connection.receive())
+        finally:
+            self._runner.forget(client)
+
+    def _answer(self, connection: Connection, session: Session, frame: memoryview | str) -> None:
+        started_at_s = time.monotonic()
+        self._answering.add(connection)
+        try:
+            reply = session.answer(frame)
+        finally:
+            self._active_at_s = time.monotonic()
+            self._answering.discard(connection)
+        if reply is not None:
+            connection.send(reply)
+        self._metrics.request_s.observe(time.monotonic() - started_at_s)
+        self._metrics.requests(session.dialect, "error" if session.has_failed else "ok").inc()
+
+
+def _page(protocol: ServerProtocol, text: str, content_type: str) -> Response:
+    response = protocol.reject(HTTPStatus.OK, text)
+    del response.headers["Content-Type"]
+    response.headers["Content-Type"] = content_type
+    return response
+
+
+def _keep_freed_memory() -> None:
+    """Free one large block, untouched. glibc then stops handing smaller ones back to the system.
+
+    Otherwise each request's pictures land on fresh pages, which costs more than all the rest of a round trip.
+    See M_MMAP_THRESHOLD in mallopt(3).
+    """
+    np.empty(16 * 2**20, np.uint8)

@@ -1,74 +1,205 @@
-"""One client's conversation with our server, in StarVLA's dialect."""
+"""One client's conversation with our server, in whichever dialect it speaks."""
 
-import asyncio
-from collections.abc import Mapping
+import logging
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from robotrial.core.errors import PolicyError, RobotrialError
+from robotrial.core.policy import Reply
 from robotrial.wire import codec
-from robotrial.wire.dialects import starvla
+from robotrial.wire.address import NamedDialect
+from robotrial.wire.dialects import openpi, starvla, vla_eval
 from robotrial.wire.dialects.chunks import write_replies
+from robotrial.wire.dialects.requests import RequestedObservation, RequestError
 from robotrial.wire.greeting import OUR_KEY
-from robotrial.wire.runner import PolicyRunner
+from robotrial.wire.offer import Offer
+from robotrial.wire.runner import Client, PolicyRunner
 
 MAX_ERROR_CHARACTERS = 400
 
-_REPLY_TYPES = {
+_STARVLA_REPLY_TYPES = {
     "infer": "inference_result",
     "predict_action": "inference_result",
     "ping": "ping",
     "reset": "reset",
 }
+# One that starts at a root, or ends in an extension. A key such as observation/image is neither.
+_PATH = re.compile(
+    r"""(?<![\w./\\-])(?:[A-Za-z]:[\\/]|[~.]*/|\\\\)[^\s'",)]+|[\w.-]+(?:[\\/]+[\w.-]+)+\.[A-Za-z]\w*"""
+)
+
+logger = logging.getLogger(__name__)
 
 
-class StarVLASession:
-    """Gives each frame exactly one answer. Whatever is wrong with it, the connection can go on."""
+class Session:
+    """Gives each frame the one answer that its dialect expects. After an error the connection can go on."""
 
-    def __init__(self, runner: PolicyRunner, name: str) -> None:
-        self._runner = runner
-        self._name = name
-        self._requests_since_reset = 0
+    def __init__(self, runner: PolicyRunner, offer: Offer, client: Client) -> None:
+        self._runner, self._offer, self._client = runner, offer, client
+        # Until a client shows its dialect, errors go as openpi's: as text, at which StarVLA's raises too.
+        self.dialect: NamedDialect = "openpi"
+        self.has_failed = False
+        self._begin_episode({})
 
-    async def answer(self, frame: bytes | str) -> bytes:
-        kind, request_id = "unknown", "default"
+    def answer(self, frame: memoryview | str) -> bytes | str | None:
+        message: dict[Any, Any] = {}
+        self.has_failed = False
         try:
             if isinstance(frame, str):
-                raise starvla.RequestError("Send msgpack in a binary frame, not text.")
+                raise RequestError("Send msgpack in a binary frame, not text.")
             message = codec.decode(frame)
-            request_id = message.get("request_id", request_id)
-            # Generation 1 asks for a reset with a flag.
-            asked = "reset" if message.get("reset") is True else str(message.get("type", "infer"))
-            if asked not in _REPLY_TYPES:
-                raise starvla.RequestError(f"Unsupported message type {asked!r}. Use infer, ping or reset.")
-            kind = _REPLY_TYPES[asked]
-            body = {}
-            if kind == "reset":
-                await self._reset(message.get("stream"))
-            elif kind == "inference_result":
-                body = await self._infer(message)
-            return codec.encode(starvla.write_envelope(kind, request_id, **body))
+            if vla_eval.is_message(message):
+                self.dialect = "vla-eval"
+            elif starvla.is_request(message):
+                self.dialect = "starvla"
+            elif "prompt" in message:
+                self.dialect = "openpi"
+            if self.dialect == "starvla":
+                return codec.encode(self._answer_starvla(message))
+            if self.dialect == "openpi":
+                return codec.encode(self._answer_openpi(message))
+            reply = self._answer_vla_eval(message)
+            return None if reply is None else codec.encode(reply, text_keys=True)
         except RobotrialError as error:
-            short = {"message": str(error)[:MAX_ERROR_CHARACTERS]}
-            return codec.encode(starvla.write_envelope(kind, request_id, error=short))
+            if not isinstance(error, PolicyError):
+                logger.warning("Refused a request from %s: %.1000r", self._client.name, str(error))
+            return self._error(message, _shortened(str(error)))
+        except ConnectionError:
+            raise
+        except Exception:
+            logger.exception("Could not answer %s", self._client.name)
+            return self._error(message, "The server could not answer this request. See its log.")
 
-    def close(self) -> None:
-        self._runner.reset(self._name)
+    def _error(self, message: Mapping[str, Any], text: str) -> bytes | str:
+        self.has_failed = True
+        if self.dialect == "starvla":
+            kind = _STARVLA_REPLY_TYPES.get(_starvla_type(message), "unknown")
+            return codec.encode(starvla.write_envelope(kind, _request_id(message), error={"message": text}))
+        if self.dialect == "vla-eval":
+            return codec.encode(vla_eval.write_message("error", {"error": text}, _seq(message)))
+        return text
 
-    async def _infer(self, message: Mapping[str, Any]) -> dict[str, Any]:
-        request = starvla.as_batch(message)
-        observations = starvla.read_request(request, self._name, self._requests_since_reset)
-        replies = await asyncio.wrap_future(self._runner.infer(self._name, observations))
-        self._requests_since_reset += 1
-        refusals = [reply.refusal for reply in replies if reply.refusal is not None]
-        if refusals and not any(OUR_KEY in example for example in request.get("examples", ())):
-            raise PolicyError(f"The policy refused: {refusals[0]}")  # StarVLA's clients know of no refusal.
-        data = write_replies(replies)
-        # StarVLA's guide reads the actions from the top of the reply.
-        return {"data": data} | (data if starvla.is_bare_example(message) else {})
+    def _begin_episode(self, metadata: dict[str, Any]) -> None:
+        self._step = 0
+        self._episode_metadata = metadata
+        self._playback = self._offer.bridge.playback()
 
-    async def _reset(self, stream: Any) -> None:
-        if not isinstance(stream, str | None):
-            raise starvla.RequestError("'stream' must be a string.")
-        if stream is None:
-            self._requests_since_reset = 0
-        await asyncio.wrap_future(self._runner.reset(self._name, stream))
+    def _infer(self, observations: Sequence[RequestedObservation], key: str | None) -> list[Reply]:
+        if logger.isEnabledFor(logging.DEBUG):
+            for each in observations:
+                logger.debug(
+                    "%s (%s): %.200r %.500r", self._client.name, self.dialect, each.instruction, each.metadata
+                )
+        return [
+            self._offer.with_actions(reply, key) for reply in self._runner.infer(self._client, observations)
+        ]
+
+    def _answer_starvla(self, message: Mapping[str, Any]) -> dict[str, Any]:
+        asked, body = _starvla_type(message), {}
+        if asked not in _STARVLA_REPLY_TYPES:
+            raise RequestError(f"Unsupported message type {asked!r:.80}. Use infer, ping or reset.")
+        if asked == "reset":
+            stream = message.get("stream")
+            if not isinstance(stream, str | None):
+                raise RequestError("'stream' must be a string.")
+            if stream is None:
+                self._begin_episode({})
+            self._runner.reset(self._client, stream)
+        elif asked != "ping":
+            data = write_replies(self._infer_starvla(starvla.as_batch(message)))
+            # StarVLA's guide reads the actions from the top of the reply.
+            body = {"data": data} | (data if starvla.is_bare_example(message) else {})
+        return starvla.write_envelope(_STARVLA_REPLY_TYPES[asked], _request_id(message), **body)
+
+    def _infer_starvla(self, request: dict[str, Any]) -> list[Reply]:
+        is_generation_1 = "batch_images" in request
+        # Generations 2 and 3 ask alike, but only one that leaves un-normalising to us sends a nil key.
+        is_generation_3 = not is_generation_1 and request.get("unnorm_key", "") is None
+        key = None
+        if self._offer.keys:  # The key is then ours and not the model's, so different ones can share a call.
+            key = self._offer.choose_key(request.pop("unnorm_key", None), is_needed=is_generation_3)
+        observations = starvla.read_request(request, self._client.name, self._step)
+        replies = self._infer(observations, key)
+        self._step += 1
+        if is_generation_1 or OUR_KEY not in request["examples"][0]:
+            for reply in replies:
+                _check_usable(reply, needs_actions=is_generation_3)
+                if is_generation_1 and reply.normalized_actions is None:
+                    raise PolicyError(
+                        "This model gives no 'normalized_actions'. Use a client that reads 'actions'."
+                    )
+        return replies
+
+    def _infer_actions(self, observation: RequestedObservation, camera_keys: Mapping[str, str]) -> Reply:
+        key = self._offer.choose_key(None, is_needed=True)
+        (reply,) = self._infer([self._offer.bridge.prepare(observation, camera_keys)], key)
+        _check_usable(reply, needs_actions=True)
+        return replace(reply, normalized_actions=None)
+
+    def _answer_openpi(self, message: Mapping[str, Any]) -> dict[str, Any]:
+        started_at_s = time.perf_counter()
+        observation = openpi.read_request(message, f"{self._client.name}/0", self._step)
+        reply = self._infer_actions(observation, openpi.LIBERO_CAMERA_KEYS)
+        self._step += 1
+        timing = {"infer_ms": 1000 * (time.perf_counter() - started_at_s)}
+        actions = self._offer.bridge.convert(reply, observation.state)
+        return {"actions": actions, "policy_timing": timing, "server_timing": timing}
+
+    def _answer_vla_eval(self, message: Mapping[str, Any]) -> dict[str, Any] | None:
+        kind, payload = str(message.get("type")), message.get("payload")
+        if not vla_eval.is_message(message) or not isinstance(payload, dict):
+            raise RequestError("A frame needs 'type', 'seq', 'timestamp' and 'payload', a map.")
+        if kind in ("episode_start", "episode_end"):
+            # Only the task is kept: `recording` names a file for the server to write.
+            self._begin_episode({"task": payload["task"]} if "task" in payload else {})
+            self._runner.forget(self._client)
+        elif kind == "observation":
+            stream = f"{self._client.name}/0"
+            observation = vla_eval.read_observation(payload, stream, self._step, self._episode_metadata)
+            if self._playback.needs_reply:
+                reply = self._infer_actions(observation, vla_eval.LIBERO_CAMERA_KEYS)
+                self._playback.accept(reply, observation.state)
+            self._step += 1
+            action = self._playback.next_action(observation.state).astype(np.float32)
+            return vla_eval.write_message("action", {"actions": action}, _seq(message))
+        elif kind not in ("hello", "error"):  # The greeting has answered the hello already.
+            raise RequestError(f"Unsupported message type {kind!r:.80}.")
+        return None
+
+
+def _check_usable(reply: Reply, needs_actions: bool) -> None:
+    """Peers' clients know of no refusal."""
+    if reply.refusal is not None:
+        raise PolicyError(f"The policy refused: {reply.refusal}")
+    if needs_actions and reply.actions is None:
+        raise PolicyError(
+            "This client needs 'actions', but the model gives only 'normalized_actions'. "
+            "Start the server with --checkpoint, so that it has the statistics to un-normalise them."
+        )
+
+
+def _starvla_type(message: Mapping[str, Any]) -> str:
+    """Generation 1 asks for a reset with a flag."""
+    kind = "reset" if message.get("reset") is True else message.get("type", "infer")
+    return kind if isinstance(kind, str) else type(kind).__name__
+
+
+def _request_id(message: Mapping[str, Any]) -> Any:
+    request_id = message.get("request_id", "default")
+    return request_id if isinstance(request_id, str | int | float | np.number | None) else "default"
+
+
+def _seq(message: Mapping[str, Any]) -> int:
+    seq = message.get("seq")
+    return seq if isinstance(seq, int) else 0
+
+
+def _shortened(text: str) -> str:
+    """Its first line, without the server's paths, which a model's own message may hold."""
+    line = text[: 2 * MAX_ERROR_CHARACTERS].partition("\n")[0]
+    return _PATH.sub("<path>", line)[:MAX_ERROR_CHARACTERS]

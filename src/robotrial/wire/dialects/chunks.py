@@ -26,6 +26,14 @@ def read_chunk(value: Any, key: str) -> np.ndarray:
     return chunk if chunk.dtype.kind == "f" else chunk.astype(np.float32)
 
 
+def check_finite_reply(reply: Reply) -> None:
+    for key in ACTION_KEYS:
+        chunk = getattr(reply, key)
+        if chunk is not None and not np.isfinite(chunk).all():
+            value = "NaN" if np.isnan(chunk).any() else "infinity"
+            raise PolicyError(f"The policy's {key!r} hold {value}. Check the model's weights and precision.")
+
+
 def read_replies(data: Any, count: int) -> list[Reply]:
     """One reply for each of `count` examples."""
     if not isinstance(data, Mapping):
@@ -61,7 +69,7 @@ def write_replies(replies: Sequence[Reply]) -> dict[str, Any]:
         chunks = [getattr(reply, key) for reply in replies]
         shapes = {None if chunk is None else np.shape(chunk) for chunk in chunks}
         if shapes != {None}:
-            data[key] = np.stack(chunks) if len(shapes) == 1 else chunks
+            data[key] = np.array(chunks) if len(shapes) == 1 else chunks
     if any(reply.refusal is not None for reply in replies):
         data["refusals"] = [reply.refusal for reply in replies]
     if any(reply.alerts for reply in replies):

@@ -5,35 +5,31 @@ models pass over it. Between our own client and server an example also names its
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from robotrial.core.errors import PolicyError, RobotrialError
+from robotrial.core.errors import PolicyError
 from robotrial.core.policy import Observation, StreamId
+from robotrial.wire.dialects.requests import (
+    MAX_EXAMPLES,
+    MAX_VIEWS,
+    RequestedObservation,
+    RequestError,
+    check_finite,
+    read_metadata,
+    read_state,
+    read_view,
+)
 from robotrial.wire.greeting import OUR_KEY
-
-MAX_EXAMPLES = 256
 
 SAMPLING_OPTIONS: Mapping[str, Any] = {"do_sample": False, "use_ddim": True, "num_ddim_steps": 10}
 """What StarVLA's own clients ask of the model."""
 
+_MAX_STREAM_CHARACTERS = 1000
 _ROUTING_KEYS = ("type", "request_id")
 _OPTION_KEYS = ("unnorm_key", "cfg_scale", *SAMPLING_OPTIONS)
-
-
-class RequestError(RobotrialError, ValueError):
-    """A request that is not in StarVLA's format."""
-
-
-@dataclass(frozen=True, eq=False)
-class RequestedObservation(Observation):
-    """An observation from a socket, with its request's options and its example's other keys, untouched."""
-
-    options: Mapping[str, Any] = field(default_factory=dict)
-    extras: Mapping[str, Any] = field(default_factory=dict)
 
 
 class _Context(msgspec.Struct):
@@ -66,6 +62,12 @@ def write_our_example(observation: Observation) -> dict[str, Any]:
     return example
 
 
+def is_request(message: Mapping[str, Any]) -> bool:
+    if "examples" in message or "batch_images" in message or "payload" in message:
+        return True
+    return "prompt" not in message and ("lang" in message or "type" in message or "reset" in message)
+
+
 def is_bare_example(message: Mapping[str, Any]) -> bool:
     """Whether this is the `{image, lang}` of StarVLA's guide, which none of StarVLA's servers accepts."""
     return "examples" not in message and ("image" in message or "lang" in message)
@@ -73,10 +75,11 @@ def is_bare_example(message: Mapping[str, Any]) -> bool:
 
 def as_batch(message: Mapping[str, Any]) -> dict[str, Any]:
     """The flat request, which is the one form that every server of generations 2 and 3 takes."""
-    payload = message.get("payload", {})
-    if not isinstance(payload, Mapping):
-        raise RequestError(f"'payload' must be a map, not {type(payload).__name__}.")
-    flat = {key: value for key, value in message.items() if key != "payload"} | dict(payload)
+    flat = dict(message)
+    if "payload" in flat:
+        if not isinstance(payload := flat.pop("payload"), Mapping):
+            raise RequestError(f"'payload' must be a map, not {type(payload).__name__}.")
+        flat.update(payload)
     if not is_bare_example(flat):
         return flat
     outer = {key: flat.pop(key) for key in (*_ROUTING_KEYS, *_OPTION_KEYS) if key in flat}
@@ -119,7 +122,10 @@ def write_envelope(kind: str, request_id: Any, **body: Any) -> dict[str, Any]:
 
 
 def read_request(request: Mapping[str, Any], stream: StreamId, step: int) -> list[RequestedObservation]:
-    """The observations in a flat request. Examples that name no stream get `stream`/index, and `step`."""
+    """The observations in a flat request. Examples that name no stream get `stream`/index, and `step`.
+
+    Any `metadata` beside the examples is added to that of each, and is no option.
+    """
     options = {key: value for key, value in request.items() if key not in _ROUTING_KEYS}
     examples = (
         _pop_generation_1_examples(options) if "batch_images" in options else options.pop("examples", None)
@@ -128,8 +134,10 @@ def read_request(request: Mapping[str, Any], stream: StreamId, step: int) -> lis
         raise RequestError("A request needs 'examples': a list of maps, each with 'image' and 'lang'.")
     if len(examples) > MAX_EXAMPLES:
         raise RequestError(f"The request has {len(examples)} examples, but the limit is {MAX_EXAMPLES}.")
+    metadata = read_metadata(options.pop("metadata", None))
+    check_finite(options)
     return [
-        _read_example(_checked(example, index), options, f"{stream}/{index}", step)
+        _read_example(_checked(example, index), options, metadata, f"{stream}/{index}", step)
         for index, example in enumerate(examples)
     ]
 
@@ -155,23 +163,22 @@ def _checked(example: Any, index: int) -> dict[str, Any]:
             f"Example {index} must be a map with 'image', a list of arrays, and 'lang', a string."
         )
     views = example["image"]
-    is_stack = isinstance(views, np.ndarray) and views.ndim == 4 and views.size > 0
-    return {**example, "image": list(views) if is_stack or isinstance(views, list | tuple) else [views]}
+    if not (isinstance(views, (list, tuple)) or (isinstance(views, np.ndarray) and views.ndim == 4)):
+        views = [views]
+    if len(views) > MAX_VIEWS:
+        raise RequestError(f"Example {index} has {len(views)} views, but the limit is {MAX_VIEWS}.")
+    return {**example, "image": list(views)}
 
 
 def _read_example(
-    example: dict[str, Any], options: Mapping[str, Any], stream: StreamId, step: int
+    example: dict[str, Any],
+    options: Mapping[str, Any],
+    metadata: dict[str, Any],
+    stream: StreamId,
+    step: int,
 ) -> RequestedObservation:
-    views = example.pop("image")
-    if not all(isinstance(view, np.ndarray) and view.ndim in (2, 3) and view.size for view in views):
-        raise RequestError("Each view in 'image' must be an (H, W, 3) array.")
-    state = example.get("state")
-    try:
-        if state is not None:
-            state = np.asarray(state, None if isinstance(state, np.ndarray) else np.float32).reshape(-1)
-    except (TypeError, ValueError):
-        raise RequestError("'state' must be an array of numbers.") from None
-    context = _Context(stream, step, [f"view_{index}" for index in range(len(views))], {})
+    views = [read_view(view, "image") for view in example.pop("image")]
+    state = read_state(example.get("state"))
     if OUR_KEY in example:
         example.pop("state", None)
         try:
@@ -180,17 +187,21 @@ def _read_example(
             raise RequestError(f"{OUR_KEY!r} cannot be read: {error}.") from None
         if len(set(context.cameras)) != len(views) or len(context.cameras) != len(views):
             raise RequestError("Each view in 'image' needs a camera name of its own.")
-    metadata = example.pop("metadata", None)
-    if not isinstance(metadata, dict | None):
-        raise RequestError("'metadata' must be a map.")
+        if len(context.stream) > _MAX_STREAM_CHARACTERS:
+            raise RequestError(f"A stream's name may have {_MAX_STREAM_CHARACTERS} characters.")
+        check_finite(context.depth_m)
+    else:
+        context = _Context(stream, step, [f"view_{index}" for index in range(len(views))], {})
+    instruction, metadata = example.pop("lang"), metadata | read_metadata(example.pop("metadata", None))
+    check_finite(example)
     return RequestedObservation(
         images=dict(zip(context.cameras, views, strict=True)),
-        instruction=example.pop("lang"),
+        instruction=instruction,
         state=state,
         depth_m=context.depth_m,
         stream=context.stream,
         step=context.step,
-        metadata=metadata or {},
+        metadata=metadata,
         options=options,
         extras=example,
     )
