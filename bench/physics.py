@@ -9,7 +9,7 @@ The tests run the same functions.
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -68,16 +68,16 @@ def rummaging_actions(env: LiberoEnv, steps: int, seed: int) -> Iterator[np.ndar
         yield np.array([*move + rng.normal(0, 0.1, 3), *turn, grip])
 
 
-def compare_steps(suite: str, task: str, steps: int, episode: int = 0) -> Agreement:
-    """Play an episode on the fast path. Before each step, put stock into the same state."""
+def compare_steps(suite: str, task: str, actions: Iterable[np.ndarray] | None = None) -> Agreement:
+    """Play `actions`, or rummage, on the fast path. Before each step, put stock into the same state."""
     rows = []
     with (
         closing(LiberoSuite(suite).make_env(task)) as fast,
         closing(LiberoSuite(suite, physics="stock").make_env(task)) as stock,
     ):
         fields = snapshot_dtype(fast.task)
-        fast.reset(EpisodeId(task, episode))
-        for action in rummaging_actions(fast, steps, episode):
+        fast.reset(EpisodeId(task, 0))
+        for action in rummaging_actions(fast, steps=140, seed=0) if actions is None else actions:
             before = fast.snapshot()
             stock.restore(before)
             same_success = fast.step(action) == stock.step(action)
@@ -139,7 +139,7 @@ def report_steps(suites: list[str]) -> bool:
     holds = True
     for suite in suites or MAIN_SUITES:
         for index, task in enumerate(LiberoSuite(suite).tasks):
-            found = compare_steps(suite, task.name, steps=140)
+            found = compare_steps(suite, task.name)
             chaotic = f"{found.chaotic.sum()} ({found.qpos.max():.1e})" if found.chaotic.any() else "0"
             print(
                 f"{f'{suite}:{index}':18} {len(found.qpos):5} {found.robot_touches.sum():11} "

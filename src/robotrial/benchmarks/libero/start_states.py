@@ -39,7 +39,7 @@ def read_start_states(path: Path) -> np.ndarray:
         states = np.asarray(stored, dtype=np.float64)
         if states.ndim != 2 or not states.size:
             raise ValueError(f"it holds an array of shape {states.shape}")
-    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, pickle.UnpicklingError) as error:
+    except Exception as error:  # A damaged zip or pickle fails in many ways.
         raise ConfigError(
             f"Cannot read start states from {path}: {error}. Restore it from LIBERO."
         ) from error

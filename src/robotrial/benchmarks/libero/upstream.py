@@ -5,6 +5,7 @@ and loads it, prints three warnings and opens /tmp/robosuite.log.
 """
 
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from functools import cache
@@ -28,7 +29,8 @@ def libero_envs() -> Any:
     installation()
     import_module("mujoco")  # Before MUJOCO_GL is hidden, so that MuJoCo's own GL classes stay as they were.
     try:
-        with quiet() as sink, redirect_stderr(sink), _deferred_imports():
+        with quiet() as sink, redirect_stderr(sink), warnings.catch_warnings(), _deferred_imports():
+            warnings.simplefilter("ignore")
             if "robosuite" not in sys.modules:
                 _import_robosuite()
             return import_module("libero.libero.envs")
