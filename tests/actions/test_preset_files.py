@@ -1,12 +1,14 @@
 import pickle
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from robotrial.actions.chunks import Ensemble
 from robotrial.actions.conventions import resolve_conventions
-from robotrial.actions.presets import get_preset
+from robotrial.actions.presets import get_preset, preset_names
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.core.policy import Reply
 from robotrial.core.spec import Gripper
@@ -66,6 +68,10 @@ def test_extending_changes_only_what_is_named(load):
     gripper = replace(base.gripper, threshold=0.7)
     assert preset == replace(base, name="my.yaml", ensemble=Ensemble("age", 0.001), gripper=gripper)
     assert load("format: 1\nextends: starvla-simpler-widowx\nensemble: null").ensemble is None
+
+
+def test_a_chosen_resize_holds_for_every_server(load):
+    assert load(EXTENDS + "resize: pad").resize_by_dialect == {}
 
 
 def test_another_environment_leaves_the_policys_side_alone(load):
@@ -204,3 +210,10 @@ def test_a_controllers_source_is_a_setting_and_its_folder_is_not(tmp_path):
         == settings("b", CONTROLLER)
         != settings("c", CONTROLLER.replace("+=", "-="))
     )
+
+
+def test_the_manuals_presets_load(load):
+    manual = (Path(__file__).parents[2] / "docs" / "presets.md").read_text("utf-8")
+    examples = re.findall(r"```yaml\n(format: .*?)```", manual, re.DOTALL)
+    assert [len(resolve_conventions(None, preset=load(text)).spec.state) for text in examples] == [0, 12]
+    assert all(f"`{name}`" in manual for name in preset_names())

@@ -137,6 +137,8 @@ class _PresetReader(YamlReader):
                 self._controller(entries.pop("controller"), spec) if "controller" in entries else None
             )
             given = {"name": name, "spec": spec, "environment": environment, "controller": controller}
+            if base and "resize" in entries:  # The base's exceptions would quietly overrule it.
+                base = replace(base, resize_by_dialect={})
             return self.build(Preset, entries, "", base, **given)
 
     def _check_format(self) -> None:
