@@ -9,8 +9,9 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -41,11 +42,22 @@ def select_backend() -> str:
     if not backend:
         raise ConfigError(f"OpenGL does not load (tried {', '.join(_HEADLESS)}). {_REMEDY}")
     os.environ["MUJOCO_GL"] = backend
-    try:
-        import_module(f"mujoco.{_MODULES[backend]}")
-    except (ImportError, AttributeError, OSError) as error:  # PyOpenGL reports a missing library in each way.
-        raise ConfigError(f"MUJOCO_GL is {backend!r}, which does not load ({error}). {_REMEDY}") from error
+    _check(backend)
     return backend
+
+
+@cache
+def _check(backend: str) -> None:
+    _make_context(backend, 1, 1).free()
+
+
+def _make_context(backend: str, width: int, height: int) -> Any:
+    try:
+        context = import_module(f"mujoco.{_MODULES[backend]}").GLContext(width, height)
+        context.make_current()
+    except Exception as error:  # PyOpenGL has many ways to report a missing library.
+        raise ConfigError(f"MUJOCO_GL is {backend!r}, which does not start ({error}). {_REMEDY}") from error
+    return context
 
 
 def _works(backend: str) -> bool:
@@ -71,13 +83,7 @@ class OpenGLRenderer(BaseRenderer):
         import mujoco
 
         super().__init__(model, height, width, max_geom)
-        try:
-            self._gl = import_module(f"mujoco.{_MODULES[backend]}").GLContext(width, height)
-            self._gl.make_current()
-        except (ImportError, RuntimeError) as error:
-            raise ConfigError(
-                f"MUJOCO_GL is {backend!r}, which does not start ({error}). {_REMEDY}"
-            ) from error
+        self._gl = _make_context(backend, width, height)
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_150)
         if width > self._context.offWidth or height > self._context.offHeight:
             mujoco.mjr_resizeOffscreen(width, height, self._context)

@@ -8,6 +8,7 @@ from robotrial.render.cpu.buffers import Buffers
 from robotrial.render.cpu.draws import Planner
 from robotrial.render.cpu.passes import Frame
 from robotrial.render.cpu.scene import SceneReader
+from robotrial.render.cpu.stills import Stills
 
 _SEGMENT, _IDCOLOR = int(mujoco.mjtRndFlag.mjRND_SEGMENT), int(mujoco.mjtRndFlag.mjRND_IDCOLOR)
 
@@ -26,6 +27,7 @@ class Renderer(BaseRenderer):
         self._reader = SceneReader(self.scene)
         self._planner = Planner(model)
         self._buffers = Buffers(height, width)
+        self._stills = Stills(layer_bytes=2 * self._buffers.main.samples.nbytes)
         self._open = True
 
     def _frame(self) -> Frame:
@@ -33,7 +35,7 @@ class Renderer(BaseRenderer):
 
     def _draw_colour(self) -> np.ndarray:
         if not self.scene.flags[_SEGMENT]:
-            return self._frame().colour()
+            return self._frame().colour(self._stills)
         segments = np.arange(self.scene.ngeom)
         if self.scene.flags[_IDCOLOR]:
             palette = (segments[:, None] + 1) >> [0, 8, 16] & 255
@@ -51,4 +53,4 @@ class Renderer(BaseRenderer):
         return self._frame().surfaces()[1]
 
     def _release(self) -> None:
-        del self._reader, self._planner, self._buffers
+        del self._reader, self._planner, self._buffers, self._stills

@@ -7,6 +7,7 @@ from robotrial.render.cpu.lanes import LANES
 from robotrial.render.cpu.lighting import Planes
 from robotrial.render.cpu.maths import aligned_empty
 from robotrial.render.cpu.raster import make_scratch
+from robotrial.render.cpu.shading import make_batch
 from robotrial.render.cpu.shadows import Probes, make_probes
 from robotrial.render.cpu.target import MULTISAMPLED, Fragments, Target
 
@@ -16,14 +17,14 @@ class Buffers:
         self.size_px = width, height
         self._rows, self._columns = (height + 1) // 2, (width + 1) // 2
         self._samples = self._rows * self._columns * LANES
-        self.main, self.behind_mirror = self._target(0), self._target(self._samples)
-        self.scratch = make_scratch()
+        self.main, self.behind_mirror = self.new_target(), self.new_target(self._samples)
+        self.scratch, self.batch = make_scratch(), make_batch()
         self.kept = self.listed = np.zeros(0, np.int32)
         self.planes = Planes(*aligned_empty((2, 0, LANES), np.float32))
         self._probes: Probes | None = None
         self.reserve_fragments(self._samples)
 
-    def _target(self, ceiling: int) -> Target:
+    def new_target(self, ceiling: int = 0) -> Target:
         nearness, samples = (
             aligned_empty((self._samples,), np.float32),
             aligned_empty((self._samples,), np.int32),

@@ -15,7 +15,10 @@ LIT, SKY, HAZE = 0, 1, 2
 DRAW = np.dtype(
     [
         # Fixed by the kinds and sizes of the scene's geoms.
-        *((name, np.int32) for name in ("geom", "role", "first_packet", "packets", "texture")),
+        *(
+            (name, np.int32)
+            for name in ("geom", "role", "first_packet", "packets", "texture_kind", "texture_size")
+        ),
         ("scale", np.float64, 3),
         ("lift_m", np.float64),  # Along the geom's z axis.
         ("texgen", np.float32, (3, 6)),  # From (x, y, z, 1, u, v) to a texture coordinate.
@@ -30,11 +33,12 @@ DRAW = np.dtype(
     align=True,
 )
 OPAQUE_ALPHA = 0.995
-_PLANE, _BOX, _MODEL_GEOM = int(mjtGeom.mjGEOM_PLANE), int(mjtGeom.mjGEOM_BOX), int(mujoco.mjtObj.mjOBJ_GEOM)
+_PLANE = int(mjtGeom.mjGEOM_PLANE)
 _SKY_TEXGEN = [[1, 0, 0, 0, 0, 0], [0, 0, 1, 0, 0, 0], [0, -1, 0, 0, 0, 0]]
 _PRESCALED = mjtGeom.mjGEOM_MESH, mjtGeom.mjGEOM_SDF, mjtGeom.mjGEOM_HFIELD
 _PRIMITIVES_HAVE_UVS = mujoco.mj_version() >= 3_012_000
 _KEPT_PLANS = 32
+# The fields before this one are all that a plan depends on.
 _PLAN_BYTES = GEOM.fields["objtype"][1]  # type: ignore[index]
 
 
@@ -60,41 +64,32 @@ class Planner:
 
     def _make_plan(self, geoms: np.ndarray, transparent: list[bool]) -> np.ndarray:
         rows: list[tuple[Any, ...]] = []
-        for number, geom in enumerate(geoms[list(GEOM.names or ())[:8]].tolist()):
-            kind, data, size = mjtGeom(geom[0]), geom[1], geom[7].tolist()
-            texture, texgen = self._texturing(kind, *geom[1:7], size)
-            for name, scale, lift_m in _pieces(kind, data, *size):
-                shape = name._replace(keep_order=transparent[number] and name.kind == "mesh")
-                rows.append((shape, number, LIT, texture, scale, lift_m, texgen))
+        for number, geom in enumerate(geoms):
+            kind = mjtGeom(int(geom["type"]))
+            texture, texgen = self._texturing(kind, geom)
+            for name, scale, lift_m in _pieces(kind, int(geom["dataid"]), *geom["size"].tolist()):
+                shape = name._replace(keep_order=transparent[number])
+                rows.append((shape, texture, number, LIT, scale, lift_m, texgen))
         for sky in np.flatnonzero(self._model.tex_type == int(mujoco.mjtTexture.mjTEXTURE_SKYBOX))[:1]:
             endless = np.flatnonzero((geoms["type"] == _PLANE) & ~geoms["size"][:, :2].any(axis=1))
-            rows.append((ShapeName("cylinder"), -1, SKY, int(sky), (1, 1, 1), 0, _SKY_TEXGEN))
-            rows += [(ShapeName("haze"), plane, HAZE, -1, (1, 1, 1), 0, _SKY_TEXGEN) for plane in endless[:1]]
+            rows.append((ShapeName("cylinder"), int(sky), -1, SKY, (1, 1, 1), 0, _SKY_TEXGEN))
+            rows += [(ShapeName("haze"), -1, plane, HAZE, (1, 1, 1), 0, _SKY_TEXGEN) for plane in endless[:1]]
         draws = np.zeros(len(rows), DRAW)
         if rows:
-            names, *columns = zip(*rows, strict=True)
-            for field, column in zip(
-                ("geom", "role", "texture", "scale", "lift_m", "texgen"), columns, strict=True
-            ):
+            names, textures, *columns = zip(*rows, strict=True)
+            for field, column in zip(("geom", "role", "scale", "lift_m", "texgen"), columns, strict=True):
                 draws[field] = column
             draws["first_packet"], draws["packets"] = zip(*self.shapes.packet_ranges(names), strict=True)
-        for texture in set(draws["texture"].tolist()) - {-1}:
-            self.textures.prepare(texture)
+            draws["texture_kind"], draws["texture_size"] = zip(
+                *map(self.textures.describe, textures), strict=True
+            )
         return draws
 
-    def _texturing(
-        self,
-        kind: Any,
-        data: int,
-        material: int,
-        has_uvs: int,
-        texture: int,
-        uniform: int,
-        repeats: Any,
-        size: Any,
-    ) -> tuple[int, Any]:
+    def _texturing(self, kind: Any, geom: Any) -> tuple[int, Any]:
         """The texture, and how its coordinates are made, as MuJoCo's `settexture` has them."""
         model, texgen = self._model, np.zeros((3, 6))
+        material, texture, has_uvs = int(geom["matid"]), int(geom["texid"]), geom["texcoord"]
+        uniform, repeats, size = geom["texuniform"], geom["texrepeat"], geom["size"].tolist()
         if material < 0:
             return -1, texgen
         if texture < 0:
@@ -115,7 +110,7 @@ class Planner:
             if kind == mjtGeom.mjGEOM_PLANE and min(size[:2]) <= 0:
                 texgen[:2, 3] = -0.5
         elif is_flat:
-            scale = repeats / (extent if data >= 0 else 1) * (extent if uniform else 1)
+            scale = repeats / (extent if geom["dataid"] >= 0 else 1) * (extent if uniform else 1)
             texgen[0, 0], texgen[1, 1], texgen[:2, 3] = scale[0] / 2, -scale[1] / 2, -0.5
         else:
             texgen[0, 0], texgen[1, 1], texgen[2, 2] = size if uniform else (1, 1, 1)

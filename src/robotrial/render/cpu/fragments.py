@@ -9,80 +9,109 @@ from robotrial.render.cpu.lanes import (
     LANES,
     Lanes,
     bits,
+    count_bits,
+    first_lane,
     lane,
     lane_numbers,
     least,
     load,
     partner,
+    pick,
     repeat,
     store,
     where,
 )
 from robotrial.render.cpu.raster import FIRST_SLOT
 from robotrial.render.cpu.sampling import EVEN_BYTES, split
-from robotrial.render.cpu.target import Fragments, Target, block_of, first_sample, place
+from robotrial.render.cpu.target import Fragments, Target, block_of, place
 
+# For each byte, the numbers of its set bits (with a spare row to read into), and how many those are.
+_BYTE_BITS = np.arange(257)[:, None] >> np.arange(8) & 1
+_SET_BITS, _BIT_COUNTS = np.argsort(-_BYTE_BITS, kind="stable").astype(np.int32), _BYTE_BITS.sum(axis=1)
 ADD, BLEND, BLEND_ADDITIVE = 0, 1, 2
 _LEAST_ALPHA_TO_LIGHT = 253  # MuJoCo's alpha test, of 0.99.
 
 
 @kernel
-def clear(target: Target) -> None:
+def clear(target: Target, under: Target, layered: bool) -> None:
+    """Start with nothing drawn or, if `layered`, hidden wherever `under` is nearer."""
     left, bottom, right, top = target.window
     for row in range(bottom, top):
         for block in range(row * target.columns + left, row * target.columns + right):
-            store(target.nearness, block * LANES, repeat(0.0))
+            store(
+                target.nearness,
+                block * LANES,
+                load(under.nearness, block * LANES) if layered else repeat(0.0),
+            )
             store(target.samples, block * LANES, repeat(0))
 
 
 @kernel
+def has_ties(target: Target, under: Target) -> bool:
+    """Whether a triangle is exactly as near as the layer under it, so that the order of drawing decides."""
+    for at in range(0, len(target.samples), LANES):
+        drawn = load(target.samples, at) != 0
+        if bits(drawn) and bits(drawn & (load(target.nearness, at) == load(under.nearness, at))):
+            return True
+    return False
+
+
+@kernel
 def list_fragments(target: Target, fragments: Fragments) -> None:
-    """One for each different triangle among each pixel's samples."""
+    """One for each different triangle among each pixel's samples.
+
+    Each sample's slot becomes its fragment's number, or -1.
+    """
     left, bottom, right, top = target.window
-    own_bit = 1 << (lane_numbers() & 3)
-    count = np.uint64(0)
+    own_bit, pixels = 1 << (lane_numbers() & 3), lane_numbers() >> 2
+    count = 0
     for row in range(bottom, top):
         for column in range(left, right):
-            slots = load(target.samples, (row * target.columns + column) * LANES)
+            at = (row * target.columns + column) * LANES
+            slots = load(target.samples, at)
+            if not bits((slots != pick(slots, pixels << 2)) | (slots == 0)):  # Every pixel is one fragment.
+                store(fragments.slots, count, pick(slots, lane_numbers() << 2))
+                store(fragments.places, count, place(column, row, lane_numbers(), 15))
+                store(target.samples, at, pixels + count)
+                count += 4
+                continue
             coverage = own_bit | where(slots == partner(slots, 1), partner(own_bit, 1), 0)
             coverage |= where(slots == partner(slots, 2), partner(own_bit, 2), 0)
             coverage |= where(slots == partner(slots, 3), partner(own_bit, 3), 0)
             firsts = bits(((coverage & (own_bit - 1)) == 0) & (slots != 0))
-            places = place(column, row, lane_numbers() >> 2, coverage)
-            if firsts == 0x1111:
-                for pixel in range(4):
-                    fragments.slots[count], fragments.places[count] = (
-                        lane(slots, 4 * pixel),
-                        lane(places, 4 * pixel),
-                    )
-                    count += np.uint64(1)
-            elif firsts:
-                for number in range(LANES):
-                    fragments.slots[count], fragments.places[count] = (
-                        lane(slots, number),
-                        lane(places, number),
-                    )
-                    count += np.uint64(firsts >> number & 1)
-    fragments.count[0] = count
+            # The lanes before the first of each lane's fragment.
+            earlier = ((coverage & (0 - coverage)) << (pixels << 2)) - 1
+            store(target.samples, at, where(slots != 0, count_bits(earlier & firsts) + count, -1))
+            places = place(column, row, pixels, coverage)
+            for half in range(0, LANES, 8):
+                sources = load(_SET_BITS, (firsts >> half & 255) * 8) + half
+                store(fragments.slots, count, pick(slots, sources))
+                store(fragments.places, count, pick(places, sources))
+                count += _BIT_COUNTS[firsts >> half & 255]
+    fragments.total[0] = count
     pad(fragments)
 
 
 @kernel
 def pad(fragments: Fragments) -> None:
     """Make the spare lanes after the last fragment safe to shade."""
-    store(fragments.slots, fragments.count[0], repeat(FIRST_SLOT))
-    store(fragments.places, fragments.count[0], repeat(0))
+    store(fragments.slots, fragments.total[0], repeat(FIRST_SLOT))
+    store(fragments.places, fragments.total[0], repeat(0))
 
 
 @kernel
-def paint(target: Target, fragments: Fragments) -> None:
-    """Replace the samples' slots with their fragments' colours."""
-    for number in range(fragments.count[0]):
-        where_to, colour = fragments.places[number], fragments.colours[number]
-        at = np.uint64(first_sample(target, where_to))
-        for sample in range(4):
-            before = target.samples[at + np.uint64(sample)]
-            target.samples[at + np.uint64(sample)] = colour if where_to >> sample & 1 else before
+def paint(target: Target, fragments: Fragments, under: Target, layered: bool) -> None:
+    """Replace the samples' fragment numbers with those fragments' colours."""
+    left, bottom, right, top = target.window
+    for row in range(bottom, top):
+        for block in range(row * target.columns + left, row * target.columns + right):
+            numbers = load(target.samples, block * LANES)
+            first = lane(
+                numbers, first_lane(bits(numbers >= 0) | 1 << LANES - 1)
+            )  # A block's follow each other.
+            colours = pick(load(fragments.colours, max(first, 0)), numbers - first)
+            behind = load(under.samples, block * LANES) if layered else repeat(0)
+            store(target.samples, block * LANES, where(numbers >= 0, colours, behind))
 
 
 @inlined
@@ -101,7 +130,7 @@ def _sum(a: Any, b: Any) -> Lanes:
 
 @kernel
 def blend(target: Target, fragments: Fragments, mode: int) -> None:
-    for number in range(fragments.count[0]):
+    for number in range(fragments.total[0]):
         where_to, colour = fragments.places[number], fragments.colours[number]
         alpha = colour >> 24 & 255
         if alpha < (_LEAST_ALPHA_TO_LIGHT if mode == ADD else 1):

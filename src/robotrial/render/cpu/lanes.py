@@ -141,6 +141,7 @@ float_bits = _unary(_FLOATS, _INTS, lambda b, value: b.bitcast(value, _vector(_I
 bits_float = _unary(_INTS, _FLOATS, lambda b, value: b.bitcast(value, _vector(ir.FloatType())))
 # A mask as an integer with a bit a lane, and the first lane set in such an integer.
 bits = _unary(_MASK, types.int64, lambda b, mask: b.zext(b.bitcast(mask, ir.IntType(LANES)), _I64))
+count_bits = _unary(_INTS, _INTS, lambda b, value: _call(b, "llvm.ctpop.v16i32", value.type, value))
 first_lane = _unary(types.int64, types.int64, lambda b, value: b.cttz(value, cgutils.true_bit))
 
 
@@ -217,51 +218,37 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     return types.void(array, types.int64, _LanesType(array.dtype)), lower
 
 
+def _prefetch(builder: Any, pointer: Any) -> None:
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(3), _I32(1))
+
+
 @_operation
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
     """Start fetching an item that will be read soon."""
 
     def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
-        pointer = builder.bitcast(_pointer(context, builder, array, *values), cgutils.voidptr_t)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(3), _I32(1))
+        _prefetch(builder, builder.bitcast(_pointer(context, builder, array, *values), cgutils.voidptr_t))
 
     return types.void(array, types.int64), lower
 
 
-def _read_each(builder: Any, item: Any, pointers: list[Any]) -> Any:
-    # Separate loads are as fast as gather instructions, which several processors run in microcode.
-    result = _vector(item)(ir.Undefined)
-    for number, pointer in enumerate(pointers):
-        result = builder.insert_element(result, builder.load(pointer, align=1), _I32(number))
-    return result
-
-
-def _each(builder: Any, lanes: Any) -> list[Any]:
-    return [builder.extract_element(lanes, _I32(number)) for number in range(LANES)]
-
-
-def _gather(builder: Any, item: Any, addresses: Any) -> Any:
-    pointers = builder.inttoptr(addresses, _vector(item.as_pointer()))
-    name = "f32" if item == ir.FloatType() else f"i{item.width}"
-    everywhere, unused = _vector(ir.IntType(1))([1] * LANES), _vector(item)(ir.Undefined)
-    return _call(
-        builder, f"llvm.masked.gather.v16{name}.v16p0", _vector(item), pointers, _I32(1), everywhere, unused
-    )
+# The same for an address in memory, and the four bytes there.
+prefetch_at = _unary(types.int64, types.void, lambda b, at: _prefetch(b, b.inttoptr(at, cgutils.voidptr_t)))
+word_at = _unary(types.int64, types.int32, lambda b, at: b.load(b.inttoptr(at, _I32.as_pointer()), align=1))
 
 
 @_operation
-def gather(typing: Any, array: Any, indices: Any) -> Any:
+def pick(typing: Any, lanes: Any, numbers: Any) -> Any:
+    """Each lane takes the value of the lane whose number it holds, modulo 16."""
+
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        data = context.make_array(array)(context, builder, values[0]).data
-        start = _spread(context, builder, builder.ptrtoint(data, _I64), types.int64, _LONGS)
-        size = _vector(_I64)([array.dtype.bitwidth // 8] * LANES)
-        offsets = builder.mul(builder.sext(values[1], _vector(_I64)), size)
-        return _gather(builder, context.get_data_type(array.dtype), builder.add(start, offsets))
+        result, wrapped = values[0], builder.and_(values[1], _vector(_I32)([LANES - 1] * LANES))
+        for number in map(_I32, range(LANES)):
+            picked = builder.extract_element(values[0], builder.extract_element(wrapped, number))
+            result = builder.insert_element(result, picked, number)
+        return result
 
-    return _LanesType(array.dtype)(array, _INTS), lower
-
-
-read_words = _unary(_LONGS, _INTS, lambda b, addresses: _gather(b, _I32, addresses))  # Four bytes at each.
+    return lanes(lanes, _INTS), lower
 
 
 def _transpose(builder: Any, rows: list[Any]) -> list[Any]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from robotrial.render.cpu.jit import inlined
-from robotrial.render.cpu.lanes import LANES, Lanes, load, to_float, to_long
+from robotrial.render.cpu.lanes import LANES, load, to_float, to_long
 from robotrial.render.cpu.target import BLOCK, BLOCK_SHIFT, SUBPIXELS, Target, cover
 
 GUARD_PX = 16000  # Corners further out than this would overflow the subpixel grid.
@@ -39,11 +39,14 @@ def _clip(source: np.ndarray, count: int, plane: np.ndarray, out: np.ndarray) ->
 
 
 @inlined
+def _finite(pixels: Any) -> Any:
+    return pixels if abs(pixels) < 2 * GUARD_PX else 0.0
+
+
+@inlined
 def _snap(corner: np.ndarray) -> Any:
     inverse = np.float32(1) / np.float32(corner[3])  # In float32, to agree with small neighbours.
-    x, y = np.float32(corner[0]) * inverse, np.float32(corner[1]) * inverse
-    limit = 2.0 * GUARD_PX
-    x, y = (x if abs(x) < limit else limit), (y if abs(y) < limit else limit)
+    x, y = _finite(np.float32(corner[0]) * inverse), _finite(np.float32(corner[1]) * inverse)
     return int(np.rint(x * SUBPIXELS)), int(np.rint(y * SUBPIXELS)), corner[2] / corner[3]
 
 
@@ -70,7 +73,7 @@ def fill_polygon(
 
 @inlined
 def _edge(a: Any, b: Any) -> Any:
-    """(per x, per y, constant), not negative inside. A sample on the edge goes to just one of its triangles."""
+    """(per x, per y, constant), not negative inside. A sample on an edge goes to just one side."""
     per_x, per_y = a[1] - b[1], b[0] - a[0]
     owns = per_x > 0 or (per_x == 0 and per_y > 0)
     return per_x, per_y, -per_x * a[0] - per_y * a[1] - (not owns)
@@ -84,11 +87,6 @@ def _narrow(edge: Any, inverse: float, y: int, first: int, last: int) -> Any:
     if per_x > 0:
         return max(first, int(crossing)), last
     return first, min(last, int(crossing)) if per_x < 0 else last
-
-
-@inlined
-def _values(edge: Any, x: Lanes, y: Lanes, left: int, bottom: int) -> Lanes:
-    return to_long(x * edge[0] + y * edge[1]) + (edge[0] * left + edge[1] * bottom + edge[2])
 
 
 @inlined

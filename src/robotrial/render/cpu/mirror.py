@@ -13,16 +13,16 @@ def open_mirror(
     fragments: Fragments,
     slots: tuple[int, int],
     listed: np.ndarray,
-    corners: np.ndarray,
+    normals: np.ndarray,
     ceiling: np.ndarray,
 ) -> tuple[int, int, int, int]:
-    """Set `ceiling` to the mirror's nearness where it shows, given its range of slots. Returns that window."""
+    """Set `ceiling` to the mirror's nearness where it shows, given its `slots`. Returns that window."""
     left, bottom, right, top = target.window[2], target.window[3], 0, 0
     for at in range(0, len(ceiling), LANES):
         store(ceiling, at, repeat(-1.0))
-    for number in range(fragments.count[0]):
+    for number in range(fragments.total[0]):
         slot, place = fragments.slots[number], fragments.places[number]
-        if slots[0] <= slot < slots[1] and corners[listed[slot], 2] > 0.5:
+        if slots[0] <= slot < slots[1] and normals[listed[slot], 2] > 0.5:
             column, row = block_of(place)
             left, bottom, right, top = (
                 min(left, column),

@@ -31,12 +31,15 @@ class Packed(NamedTuple):
     """Shapes one after another, each filled up to a whole number of groups of 16 packets."""
 
     packets: np.ndarray  # (P, 9, 16): x, y and z of each corner, a triangle a lane.
-    corners: np.ndarray  # (16 P, 16): a triangle's three normals, then its three texture coordinates.
+    corners: np.ndarray  # (16 P, 16): a triangle's three positions, then its three texture coordinates.
+    normals: (
+        np.ndarray
+    )  # (16 P, 16): its three normals. Only a triangle that shows is looked up in these two.
     bounds: np.ndarray  # (P / 16, 8, 16): a sphere's centre and radius, a normal cone's axis and sine.
 
 
 def empty_packed(groups: int) -> Packed:
-    shapes = (groups * LANES, 9, LANES), (groups * LANES * LANES, LANES), (groups, 8, LANES)
+    shapes = (groups * LANES, 9, LANES), *[(groups * LANES * LANES, LANES)] * 2, (groups, 8, LANES)
     return Packed(*(aligned_empty(shape, np.float32) for shape in shapes))
 
 
@@ -118,16 +121,16 @@ def _fill_triangle(mesh: Mesh, face: int, out: Packed, packet: int, number: int)
     flat, length = _unit_normal(mesh, face)
     if length < 1e-10:  # As mjr_normalizeVec.
         flat = (0.0, 0.0, 1.0)
-    corners = out.corners[packet * LANES + number]
+    corners, normals = out.corners[packet * LANES + number], out.normals[packet * LANES + number]
     for corner in range(3):
         smooth = _point(mesh.normals, mesh.normal_faces[face, corner])
         is_flat = dot(smooth, flat) < mesh.flat_below
         for axis in range(3):
-            out.packets[packet, 3 * corner + axis, number] = mesh.positions[mesh.faces[face, corner], axis]
-            corners[3 * corner + axis] = flat[axis] if is_flat else smooth[axis]
+            position = mesh.positions[mesh.faces[face, corner], axis]
+            out.packets[packet, 3 * corner + axis, number] = corners[3 * corner + axis] = position
+            normals[3 * corner + axis] = flat[axis] if is_flat else smooth[axis]
         for axis in range(2):
             corners[9 + 2 * corner + axis] = mesh.uvs[mesh.uv_faces[face, corner], axis]
-    corners[15] = 0
 
 
 @inlined

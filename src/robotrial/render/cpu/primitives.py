@@ -16,7 +16,7 @@ def _corners(*columns: Any) -> np.ndarray:
 
 
 def _quads(grid: np.ndarray, reverse: bool = False) -> np.ndarray:
-    """Triangles of an (R, C, 8) grid whose quads go along a row first. Mesa splits each from corner 1 to 3."""
+    """Triangles of an (R, C, 8) grid whose quads go along a row first. Mesa cuts from corner 1 to 3."""
     corners = [grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]]
     quads = np.stack(corners[::-1] if reverse else corners, axis=2)
     return quads[:, :, [0, 1, 3, 1, 2, 3]].reshape(-1, 3, 8)
@@ -45,7 +45,8 @@ def dome(sign: int, slices: int, stacks: int, of_capsule: bool) -> np.ndarray:
 
 
 def sphere(slices: int, stacks: int) -> np.ndarray:
-    return np.concatenate([dome(sign, slices, stacks, of_capsule=False) for sign in (-1, 1)])
+    lower, upper = (dome(sign, slices, stacks, of_capsule=False) for sign in (-1, 1))
+    return np.concatenate([lower[:slices], upper[:slices], lower[slices:], upper[slices:]])
 
 
 def _disk(z: int, slices: int, rings: int) -> np.ndarray:
@@ -85,12 +86,11 @@ def box(quads: int) -> np.ndarray:
     a = np.linspace(-1, 1, quads + 1)
     b = a[:, None]
     u, v = (a + 1) / 2, (1 - b) / 2
-    faces = []
-    for side in (1, -1):
-        faces.append(_quads(_corners(a, b, side, 0, 0, side, u, v), reverse=side < 0))
-        faces.append(_quads(_corners(side, a, b, side, 0, 0, u, v), reverse=side < 0))
-        faces.append(_quads(_corners(a, -side, b, 0, -side, 0, u, v), reverse=side < 0))
-    return np.concatenate(faces)
+    faces = [_quads(_corners(a, b, side, 0, 0, side, u, v), reverse=side < 0) for side in (1, -1)]
+    faces += [_quads(_corners(side, a, b, side, 0, 0, u, v), reverse=side < 0) for side in (1, -1)]
+    faces += [_quads(_corners(a, side, b, 0, side, 0, u, v), reverse=side > 0) for side in (-1, 1)]
+    # Blending depends on the order: a quad of each face in turn, column by column.
+    return np.stack(faces).reshape(6, quads, quads, 2, 3, 8).swapaxes(0, 2).reshape(-1, 3, 8)
 
 
 def plane_lines(half_size_m: float, spacing_m: float, repeats: float, far_m: float) -> np.ndarray:

@@ -21,6 +21,7 @@ from robotrial.render.cpu.lanes import (
     magnitude,
     most,
     prefetch,
+    repeat,
     store,
     to_float,
     where,
@@ -32,7 +33,9 @@ from robotrial.render.cpu.maths import (
     local_rows,
     nearest_int,
     packet_corner,
+    plane_at,
     project,
+    scaled,
 )
 from robotrial.render.cpu.target import BLOCK, BLOCK_SHIFT, SUBPIXELS, Target, cover
 from robotrial.render.cpu.view import View
@@ -69,7 +72,7 @@ def rasterise(
     scratch: Scratch,
     listed: np.ndarray,
 ) -> int:
-    """Draw the `kept` packets. Each slot's triangle goes to `listed`, and `ends` changes from packets to slots.
+    """Draw the `kept` packets. Slots' triangles go to `listed`, and `ends` turns from packets to slots.
 
     A draw's slots are filled up to a multiple of 16. Returns the number of slots.
     """
@@ -85,28 +88,31 @@ def rasterise(
             b = project(rows, packet_corner(packets, packet, 1))
             c = project(rows, packet_corner(packets, packet, 2))
             small, large, clipped = _set_up(a, b, c, facing, target, scratch)
-            while small:
-                number = first_lane(small)
-                small &= small - 1
+            remaining = small | large
+            while remaining:
+                number = first_lane(remaining)
+                remaining &= remaining - 1
+                if small >> number & 1:
+                    covered = _fill_small(target, blended, scratch, number, slot)
+                else:
+                    _copy_corners((a, b, c), number, scratch.polygon)
+                    covered = fill_polygon(
+                        target, blended, scratch.polygon, clipped >> number & 1 != 0, facing, slot
+                    )
                 listed[slot] = packet * LANES + number
-                slot += _fill_small(target, blended, scratch, number, slot) != 0
-            while large:
-                number = first_lane(large)
-                large &= large - 1
-                for axis in range(4):
-                    scratch.polygon[0, 0, axis] = lane(a[axis], number)
-                    scratch.polygon[0, 1, axis] = lane(b[axis], number)
-                    scratch.polygon[0, 2, axis] = lane(c[axis], number)
-                listed[slot] = packet * LANES + number
-                slot += (
-                    fill_polygon(target, blended, scratch.polygon, clipped >> number & 1 != 0, facing, slot)
-                    != 0
-                )
+                slot += covered != 0
         while slot % LANES:
             listed[slot] = listed[slot - 1]
             slot += 1
         start, ends[position] = ends[position], slot
     return slot
+
+
+@inlined
+def _copy_corners(corners: Any, number: int, polygon: np.ndarray) -> None:
+    for corner in range(3):
+        for axis in range(4):
+            polygon[0, corner, axis] = lane(corners[corner][axis], number)
 
 
 @inlined
@@ -198,11 +204,19 @@ def _set_up(a: Any, b: Any, c: Any, facing: int, target: Target, scratch: Scratc
 
 
 @inlined
-def _inside(edges: Any, x: Lanes, y: Lanes) -> Lanes:
-    ab, bc, ca = edges
-    return (
-        x * ab[0] + y * ab[1] + ab[2] | x * bc[0] + y * bc[1] + bc[2] | x * ca[0] + y * ca[1] + ca[2]
-    ) >= 0
+def _values(edges: Any, x: Lanes, y: Lanes) -> Any:
+    return plane_at(edges[0], x, y), plane_at(edges[1], x, y), plane_at(edges[2], x, y)
+
+
+@inlined
+def _inside(values: Any) -> Lanes:
+    return (values[0] | values[1] | values[2]) >= 0
+
+
+@inlined
+def _next_block(values: Any, edges: Any, axis: int) -> Any:
+    steps = scaled((repeat(edges[0][axis]), repeat(edges[1][axis]), repeat(edges[2][axis])), BLOCK)
+    return values[0] + steps[0], values[1] + steps[1], values[2] + steps[2]
 
 
 @inlined
@@ -212,7 +226,7 @@ def _covers_a_sample(pattern: np.ndarray, edges: Any, low_x: Lanes, low_y: Lanes
     for sample in range(4):
         x = low_x + ((pattern[0, sample] - low_x) & (SUBPIXELS - 1))
         y = low_y + ((pattern[1, sample] - low_y) & (SUBPIXELS - 1))
-        found |= bits(_inside(edges, x, y))
+        found |= bits(_inside(_values(edges, x, y)))
     return found
 
 
@@ -225,14 +239,17 @@ def _fill_small(target: Target, blended: Any, scratch: Scratch, number: int, slo
         (ints[6, n], ints[7, n], ints[8, n]),
     )
     left, right, bottom, top = ints[9, n], ints[10, n], ints[11, n], ints[12, n]
-    column, row, covered = np.int64(left), np.int64(bottom), 0
-    while True:  # One loop for both axes has fewer branches to mispredict.
-        x = load(target.pattern, 0) + (column - left) * BLOCK
-        y = load(target.pattern, LANES) + (row - bottom) * BLOCK
-        nearness = to_float(x) * floats[0, n] + to_float(y) * floats[1, n] + floats[2, n]
-        covered |= cover(target, blended, column, row, _inside(edges, x, y), nearness, slot)
-        ends_row = column == right
-        row += ends_row
-        column = left if ends_row else column + 1
-        if row > top:
-            return covered
+    x, y = load(target.pattern, 0), load(target.pattern, LANES)
+    row_values = _values(edges, x, y)
+    row_nearness = to_float(x) * floats[0, n] + to_float(y) * floats[1, n] + floats[2, n]
+    covered = 0
+    for row in range(bottom, top + 1):
+        values, nearness = row_values, row_nearness
+        for column in range(left, right + 1):
+            covered |= cover(target, blended, column, row, _inside(values), nearness, slot)
+            values, nearness = _next_block(values, edges, 0), nearness + repeat(floats[0, n]) * BLOCK
+        row_values, row_nearness = (
+            _next_block(row_values, edges, 1),
+            row_nearness + repeat(floats[1, n]) * BLOCK,
+        )
+    return covered

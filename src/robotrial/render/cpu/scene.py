@@ -38,7 +38,7 @@ _SPOT, _DIRECTIONAL = 0, 1  # mjtLightType
 
 def cannot_draw(what: str) -> ConfigError:
     return ConfigError(
-        f"The CPU renderer cannot draw {what}. Use `--renderer gl` (in Python, `mujoco.Renderer`), or hide it."
+        f"The CPU renderer cannot draw {what}. Use `--renderer gl` (in Python, `mujoco.Renderer`)."
     )
 
 
@@ -74,12 +74,10 @@ class _Structs:
         self._scene = scene  # Owns the memory.
         self._source = np.zeros(0, layout)
         if structs:
-            # The first field that we want need not be the struct's first, so the last struct may end sooner.
             start = structs[0].pos.ctypes.data - layout.fields["pos"][1]
-            self._source = np.frombuffer(
-                (ctypes.c_byte * (layout.itemsize * len(structs))).from_address(start), layout
-            )
-        self.copy = np.zeros(len(structs) + 2, dtype)
+            memory = (ctypes.c_byte * (layout.itemsize * len(structs))).from_address(start)
+            self._source = np.ctypeslib.as_array(memory).view(layout)
+        self.copy = np.zeros(len(structs), dtype)
         self._target = self.copy[self.fields]
 
     def read(self, count: int) -> np.ndarray:

@@ -61,7 +61,7 @@ def place_probes(
     fragments: Fragments, planes: Planes, to_light: np.ndarray, size: int, probes: Probes
 ) -> None:
     """`to_light` takes a camera's clip x, clip y and depth to the clip coordinates of a `size`-texel map."""
-    count, stride = fragments.count[0], probes.unsorted.shape[1]
+    count, stride = fragments.total[0], probes.unsorted.shape[1]
     for start in range(0, count, LANES):
         colour = load_columns(planes.colour, fragments.slots, start)
         detail = load_columns(planes.detail, fragments.slots, start)
@@ -120,7 +120,7 @@ def cast_shadows(
             c = project(rows, packet_corner(packets, kept[index], 2))
             _cast_packet(a, b, c, size, probes)
         start = ends[position]
-    for number in range(fragments.count[0]):
+    for number in range(fragments.total[0]):
         index = probes.cells[number]
         if probes.by_cell[2, index] == np.inf and index < probes.starts[CELLS * CELLS]:
             fragments.colours[number] = 0

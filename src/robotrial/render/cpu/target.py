@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from robotrial.render.cpu.jit import inlined
-from robotrial.render.cpu.lanes import LANES, Lanes, bits, load, store, where
+from robotrial.render.cpu.lanes import LANES, Lanes, bits, load, most, store, where
 
 SUBPIXELS = 256  # Corners snap to this grid, as in Mesa.
 BLOCK_SHIFT = 9  # From subpixels to blocks.
@@ -42,7 +42,7 @@ class Fragments(NamedTuple):
     slots: np.ndarray  # Int32: whose fragment each is.
     places: np.ndarray  # Int32: see `place`.
     colours: np.ndarray  # Int32 RGBA.
-    count: np.ndarray  # (1,) Passes the capacity, less 16 spare, if the arrays were too short.
+    total: np.ndarray  # (1,) Passes the capacity, less 16 spare, if the arrays were too short.
 
 
 @inlined
@@ -77,14 +77,15 @@ def cover(
     if len(target.ceiling):
         wins &= nearness <= load(target.ceiling, at)
     if blended is None:
-        store(target.nearness, at, where(wins, nearness, before))
+        # With `most` this is a plain store. A masked one would hold up the next triangle's load.
+        store(target.nearness, at, most(where(wins, nearness, 0.0), before))
         store(target.samples, at, where(wins, slot, load(target.samples, at)))
     elif bits(wins):
-        count = blended.count[0]
+        count = blended.total[0]
         for pixel in range(4):
             coverage = bits(wins) >> 4 * pixel & 15
             index = min(count, len(blended.slots) - 1)
             blended.slots[index], blended.places[index] = slot, place(column, row, pixel, coverage)
             count += coverage != 0
-        blended.count[0] = count
+        blended.total[0] = count
     return bits(wins)
