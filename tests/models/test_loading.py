@@ -78,11 +78,9 @@ def test_bad_sources(folder, source, message):
         load_policy(source)
 
 
-def test_a_policy_is_taken_as_it_is_and_keeps_its_own_spec():
+def test_a_policy_is_taken_as_it_is():
     policy = IdlePolicy(get_preset("starvla-libero").spec)
     assert load_policy(policy) is policy
-    with pytest.raises(ConfigError, match="differ"):
-        load_policy(policy, get_preset("openpi-libero").spec)
 
 
 def test_a_model_is_asked_alike_locally_and_served():

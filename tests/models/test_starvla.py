@@ -1,4 +1,3 @@
-import logging
 import os
 import shutil
 import sys
@@ -84,7 +83,6 @@ def test_the_device_is_chosen_and_told(starvla, weights, caplog, capsys, has_cud
     import torch
 
     torch.has_cuda = has_cuda
-    caplog.set_level(logging.INFO)
     load_starvla(weights, **options)
     assert starvla().steps == [*steps, "eval"]
     assert words in caplog.text  # Although importing StarVLA disabled every logger.

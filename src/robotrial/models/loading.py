@@ -7,7 +7,6 @@ from typing import Any
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import blaming, find_class
 from robotrial.core.policy import Policy
-from robotrial.core.spec import Spec
 from robotrial.models.adapter import ModelPolicy
 from robotrial.models.builtin import BUILTIN_NAMES
 from robotrial.models.starvla import load_starvla
@@ -26,11 +25,10 @@ def checkpoint_in(source: object) -> Path | None:
     return path if is_path and path.suffix.lower() != ".py" else None
 
 
-def load_policy(source: str | object, spec: Spec | None = None) -> Policy:
+def load_policy(source: str | object) -> Policy:
     """The policy at `module:Class`, `file.py:Class` or a StarVLA checkpoint, or a class or an instance.
 
     A class is built with no arguments. It needs `predict_action(examples, **options)`, or to be a Policy.
-    `spec` is for a model that declares no conventions of its own.
     """
     if checkpoint := checkpoint_in(source):
         source = load_starvla(checkpoint)
@@ -46,10 +44,4 @@ def load_policy(source: str | object, spec: Spec | None = None) -> Policy:
             f"{name} is not a policy. Give it a method predict_action(examples, **options) that returns "
             "{'normalized_actions': ...} or {'actions': ...}, of shape (examples, steps, action width)."
         )
-    if spec is not None and model.spec != spec:
-        if model.spec is not None:
-            raise ConfigError(
-                f"{name} declares conventions that differ from the preset's. Leave the preset out."
-            )
-        model.spec = spec
     return model

@@ -20,6 +20,7 @@ from robotrial.models.weights import check_weights, find_weights, name_weights
 from robotrial.wire.dialects.starvla import as_generation_1
 
 logger = logging.getLogger(__name__)
+logger.setLevel(logging.INFO)  # Where the model runs is always worth its one line.
 
 _LOADER = "starVLA.model.framework.base_framework:baseframework"
 _NAMES_SHOWN = 3
