@@ -4,6 +4,7 @@ They are linked by name. A ctypes pointer would be compiled in as a number, whic
 """
 
 import ctypes
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -15,12 +16,15 @@ from numba import njit, types
 from numpy.lib.stride_tricks import as_strided
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
+_SOURCES_CRC = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 _folder = Path(mujoco.__file__).parent
 load_library_permanently(str(next(iter([*_folder.glob("libmujoco*"), *_folder.glob("mujoco.dll")]))))
 
 
 def compiled(function: _Function) -> _Function:
+    """Numba's cache misses a change to a callee in another file, so entries are named after all the files."""
+    function.__qualname__ += f"_{_SOURCES_CRC:08x}"
     return njit(cache=True, nogil=True, error_model="numpy")(function)
 
 
