@@ -16,6 +16,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -58,17 +59,16 @@ class Channel:
         self._connection, self.greeting = self._connect(connect_timeout_s)
         self.dialect: Dialect = read_dialect(self.greeting, self._named)
         self._speaks_first = self.dialect == "vla-eval"
-        self._encoder = codec.Encoder(text_keys=self.dialect == "vla-eval")
+        self._encode = partial(codec.encode_parts, text_keys=self.dialect == "vla-eval")
 
     def request(self, message: Mapping[str, Any], preface: Mapping[str, Any] | None = None) -> dict[Any, Any]:
         """The server's reply. A text frame, which is how peers send a traceback, is a PolicyError.
 
         A `preface` goes just before the message, and gets no reply of its own.
         """
+        frames = [self._encode(each) for each in (preface, message) if each is not None]
         with self._lock:
-            frames = [] if preface is None else [bytes(self._encoder.view(preface))]
-            with self._encoder.view(message) as frame:
-                reply = self._exchange([*frames, frame])
+            reply = self._exchange(frames)
             if isinstance(reply, str):
                 self.close()
                 last_line = reply.strip().rpartition("\n")[2]
@@ -80,10 +80,10 @@ class Channel:
 
     def notify(self, message: Mapping[str, Any]) -> None:
         """Send a message that gets no reply, and that means nothing once the connection has gone."""
-        with self._lock, self._encoder.view(message) as frame:
+        with self._lock:
             try:
                 if self._connection:
-                    self._connection.send(frame, time.monotonic() + self._timeout_s)
+                    self._connection.send(self._encode(message), time.monotonic() + self._timeout_s)
             except OSError:
                 self.close()
 
@@ -92,7 +92,7 @@ class Channel:
         if connection:
             connection.close()
 
-    def _exchange(self, frames: list[bytes | memoryview]) -> memoryview | str:
+    def _exchange(self, frames: list[codec.Parts]) -> memoryview | str:
         may_resend = self._connection is not None and self.dialect not in ("robotrial", "vla-eval")
         while True:
             connection = self._connection or self._reconnect()
@@ -206,7 +206,7 @@ class Channel:
                 pass
         elif not self._speaks_first:
             return _read_greeting(connection, deadline)
-        connection.send(codec.encode(vla_eval.write_hello()), deadline)
+        connection.send(codec.encode_parts(vla_eval.write_hello()), deadline)
         greeting = _read_greeting(connection, deadline)
         if not vla_eval.is_message(greeting):
             if self._named:

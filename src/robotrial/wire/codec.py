@@ -8,6 +8,7 @@ import io
 import math
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import msgpack
@@ -29,7 +30,8 @@ MAX_PICTURES = 256
 
 _DTYPES = re.compile(r"\|[biu]1|[<>][iuf][248]|([<>]U|\|S)[1-9][0-9]{0,5}")
 _MAX_AXES = 32
-_PLAIN_TYPES = frozenset({str, float, bool, bytes, type(None)})
+_PLAIN_TYPES = (str, float, bool, bytes, type(None))
+_BIN_32, _BIN_32_FROM_BYTES = b"\xc6", 2**16
 _PICTURE_FORMATS = {"png": "PNG", "jpeg": "JPEG"}
 _ARRAY_FIELDS = ("__ndarray__", "data", "dtype", "shape")
 _BINARY_ARRAY_FIELDS = tuple(field.encode() for field in _ARRAY_FIELDS)
@@ -39,34 +41,28 @@ class CodecError(RobotrialError, ValueError):
     """A value that cannot be sent, or a frame that cannot be read."""
 
 
-class Encoder:
-    """Writes each frame into one buffer, since fresh memory for a large one costs more than filling it.
+Parts = list[bytes | memoryview]
+"""A frame, in order. Large arrays are in it as views, so it is to be sent before they change."""
+
+
+def encode_parts(message: Mapping[str, Any], text_keys: bool = False) -> Parts:
+    """PIL images become (H, W, 3) RGB arrays; whatever is not data is refused by its path.
 
     With `text_keys` an array is written as vla-eval does, and otherwise as StarVLA and openpi do.
     """
-
-    def __init__(self, text_keys: bool = False) -> None:
-        self._text_keys = text_keys
-        self._packer = msgpack.Packer(autoreset=False, unicode_errors="replace")
-
-    def view(self, message: Mapping[str, Any]) -> memoryview:
-        """The frame, to be released before the next is written.
-
-        PIL images become (H, W, 3) RGB arrays; whatever is not data is refused by its path.
-        """
-        self._packer.reset()
-        self._packer.pack(_to_plain(message, (), self._text_keys))
-        size = len(self._packer.getbuffer())
-        if size > MAX_FRAME_BYTES:
-            raise CodecError(
-                f"Cannot send {size / 2**20:.0f} MiB at once: the limit is {MAX_FRAME_BYTES // 2**20}. "
-                "Send smaller images or fewer examples."
-            )
-        return self._packer.getbuffer()
+    writer = _Writer(text_keys)
+    writer.write(message, ())
+    parts = [*writer.parts, writer.packer.bytes()]
+    if (size := sum(map(len, parts))) > MAX_FRAME_BYTES:
+        raise CodecError(
+            f"Cannot send {size / 2**20:.0f} MiB at once: the limit is {MAX_FRAME_BYTES // 2**20}. "
+            "Send smaller images or fewer examples."
+        )
+    return parts
 
 
 def encode(message: Mapping[str, Any], text_keys: bool = False) -> bytes:
-    return bytes(Encoder(text_keys).view(message))
+    return b"".join(encode_parts(message, text_keys))
 
 
 def decode(frame: bytes | memoryview) -> dict[Any, Any]:
@@ -151,47 +147,77 @@ def _check_depth(container: dict[Any, Any] | list[Any], depth: int) -> None:
             _check_depth(item, depth + 1)
 
 
-def _to_plain(value: Any, path: tuple[Any, ...], text_keys: bool) -> Any:
-    if not isinstance(value, (dict, list, tuple)):
-        if value is None or isinstance(value, (str, float, bytes)):
-            return value
-        if isinstance(value, int):
-            if not -(2**63) <= value < 2**64:
-                raise _unsendable(path, "it does not fit in 64 bits")
-            return value
-        if isinstance(value, (np.ndarray, np.generic)):
-            return _array_to_plain(value, path, text_keys)
-        if isinstance(value, Image.Image):
-            return _array_to_plain(np.asarray(value.convert("RGB")), path, text_keys)
-        if not isinstance(value, Mapping):
-            kind = type(value).__name__
-            raise _unsendable(
-                path, f"it is a {kind}. Convert it to a NumPy array, number, string, list or dict"
-            )
-    if len(path) >= MAX_DEPTH:
-        raise _unsendable(path, f"it is nested more than {MAX_DEPTH} deep")
-    if len(value) > MAX_LENGTH:
-        raise _unsendable(path, f"it has more than {MAX_LENGTH} items. Send an array")
-    if isinstance(value, (list, tuple)):
-        return [_to_plain(item, (*path, index), text_keys) for index, item in enumerate(value)]
-    plain = {}
-    for key, item in value.items():
-        if not isinstance(key, (str, bytes)):
-            raise _unsendable(path, f"its key {key!r} is not a string")
-        plain[key] = item if type(item) in _PLAIN_TYPES else _to_plain(item, (*path, key), text_keys)
-    return plain
+class _Writer:
+    def __init__(self, text_keys: bool) -> None:
+        self.packer = msgpack.Packer(autoreset=False, unicode_errors="replace", buf_size=1024)
+        self.parts: Parts = []
+        self._text_keys = text_keys
+
+    def write(self, value: Any, path: tuple[Any, ...]) -> None:
+        if isinstance(value, (np.ndarray, np.generic)) and not isinstance(value, _PLAIN_TYPES):
+            self._write_array(value, path)
+        elif isinstance(value, (dict, list, tuple)):
+            self._write_container(value, path)
+        elif isinstance(value, _PLAIN_TYPES) or (isinstance(value, int) and -(2**63) <= value < 2**64):
+            self.packer.pack(value)
+        elif isinstance(value, int):
+            raise _unsendable(path, "it does not fit in 64 bits")
+        elif isinstance(value, Image.Image):
+            self._write_array(np.asarray(value.convert("RGB")), path)
+        elif isinstance(value, Mapping):
+            self._write_container(dict(value), path)
+        else:
+            remedy = "Convert it to a NumPy array, number, string, list or dict"
+            raise _unsendable(path, f"it is a {type(value).__name__}. {remedy}")
+
+    def _write_container(self, value: Any, path: tuple[Any, ...]) -> None:
+        if len(path) >= MAX_DEPTH:
+            raise _unsendable(path, f"it is nested more than {MAX_DEPTH} deep")
+        if len(value) > MAX_LENGTH:
+            raise _unsendable(path, f"it has more than {MAX_LENGTH} items. Send an array")
+        if not isinstance(value, dict):
+            self.packer.pack_array_header(len(value))
+            for index, item in enumerate(value):
+                self.write(item, (*path, index))
+            return
+        self.packer.pack_map_header(len(value))
+        for key, item in value.items():
+            if not isinstance(key, (str, bytes)):
+                raise _unsendable(path, f"its key {key!r} is not a string")
+            self.packer.pack(key)
+            if isinstance(item, _PLAIN_TYPES):
+                self.packer.pack(item)
+            else:
+                self.write(item, (*path, key))
+
+    def _write_array(self, array: np.ndarray | np.generic, path: tuple[Any, ...]) -> None:
+        pack, dtype = self.packer.pack, _name_of(array.dtype)
+        if dtype is None:
+            remedy = "Use bool, an integer, float16 to float64 or text"
+            raise _unsendable(path, f"its dtype is {array.dtype}. {remedy}")
+        if isinstance(array, np.generic):
+            item = array.item()
+            pack(item if self._text_keys else {b"__npgeneric__": True, b"data": item, b"dtype": dtype})
+            return
+        marker, data_key, dtype_key, shape_key = _ARRAY_FIELDS if self._text_keys else _BINARY_ARRAY_FIELDS
+        if array.nbytes > MAX_FRAME_BYTES:
+            raise _unsendable(path, f"it is larger than the limit of {MAX_FRAME_BYTES // 2**20} MiB")
+        if array.nbytes < _BIN_32_FROM_BYTES:
+            pack({marker: True, data_key: array.tobytes(), dtype_key: dtype, shape_key: array.shape})
+            return
+        self.packer.pack_map_header(4)
+        for item in (marker, True, data_key):
+            pack(item)
+        header = _BIN_32 + array.nbytes.to_bytes(4, "big")
+        self.parts += self.packer.bytes() + header, np.asarray(array).ravel().view(np.uint8).data
+        self.packer.reset()
+        for item in (dtype_key, dtype, shape_key, array.shape):
+            pack(item)
 
 
-def _array_to_plain(array: np.ndarray | np.generic, path: tuple[Any, ...], text_keys: bool) -> Any:
-    dtype = array.dtype.str
-    if not _DTYPES.fullmatch(dtype):
-        raise _unsendable(
-            path, f"its dtype is {array.dtype}. Use bool, an integer, float16 to float64 or text"
-        )
-    if isinstance(array, np.generic):
-        return array.item() if text_keys else {b"__npgeneric__": True, b"data": array.item(), b"dtype": dtype}
-    fields = _ARRAY_FIELDS if text_keys else _BINARY_ARRAY_FIELDS
-    return dict(zip(fields, (True, array.ravel().view(np.uint8).data, dtype, array.shape), strict=True))
+@lru_cache(64)
+def _name_of(dtype: np.dtype[Any]) -> str | None:
+    return dtype.str if _DTYPES.fullmatch(dtype.str) else None
 
 
 def _unsendable(path: tuple[Any, ...], reason: str) -> CodecError:
@@ -205,6 +231,11 @@ def _refuse_extension(code: int, data: bytes) -> None:
 def _dtype(name: Any) -> np.dtype[Any]:
     if not isinstance(name, str):
         raise ValueError("an array has no dtype")
+    return _named_dtype(name)
+
+
+@lru_cache(64)
+def _named_dtype(name: str) -> np.dtype[Any]:
     if not _DTYPES.fullmatch(name):
         raise ValueError(f"arrays of dtype {name[:20]!r} are not allowed")
     return np.dtype(name)

@@ -12,6 +12,7 @@ import ssl
 import struct
 import time
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
@@ -22,7 +23,7 @@ from websockets.protocol import Protocol, Side, State
 
 NEVER = math.inf
 
-_READ_BYTES = 2**14
+_READ_BYTES = 2**12
 _PIECE_BYTES = 2**19
 _HEADER_ROOM = 16
 
@@ -40,13 +41,13 @@ def _frame_header(size: int, mask_bit: int) -> bytes:
     return struct.pack("!BBQ", _WHOLE_BINARY, mask_bit | 127, size)
 
 
-def _mask(data: memoryview, key: bytes, out: memoryview) -> None:
-    """XOR `data` with the repeated 4-byte `key`. `out` may be `data`."""
-    words = len(data) // _KEY_BYTES
-    key_word = np.frombuffer(key, np.uint32)[0]
-    np.bitwise_xor(np.frombuffer(data, np.uint32, words), key_word, np.frombuffer(out, np.uint32, words))
-    for index in range(words * _KEY_BYTES, len(data)):
-        out[index] = data[index] ^ key[index % _KEY_BYTES]
+def _mask(words: np.ndarray, key: bytes) -> None:
+    """XOR uint32 `words` with `key`, in place. Buffers are padded to whole words for this."""
+    np.bitwise_xor(words, np.frombuffer(key, np.uint32)[0], words)
+
+
+def _words_for(size: int) -> int:
+    return -(-size // _KEY_BYTES)
 
 
 class Connection:
@@ -60,7 +61,7 @@ class Connection:
         self._fragments = bytearray()
         self._fragments_opcode: Opcode | None = None
         self._messages: deque[memoryview | str] = deque()
-        self._scratch = np.empty(_HEADER_ROOM + _PIECE_BYTES if self._is_client else 0, np.uint8).data
+        self._scratch = np.empty(_words_for(_HEADER_ROOM + _PIECE_BYTES) if self._is_client else 0, np.uint32)
         self._is_mid_frame = False
 
     def receive_http(self, deadline: float) -> Request | Response:
@@ -80,16 +81,17 @@ class Connection:
         for data in self._protocol.data_to_send():
             self._write(data, deadline)
 
-    def send(self, message: bytes | memoryview | str, deadline: float = NEVER) -> None:
+    def send(self, message: Sequence[bytes | memoryview] | str, deadline: float = NEVER) -> None:
+        """Send text, or one binary message given in parts."""
         self._check_open()
         self._is_mid_frame = True
         if isinstance(message, str):
             self._protocol.send_text(message.encode(errors="replace"))
             self.flush(deadline)
         elif self._is_client:
-            self._send_masked(memoryview(message), deadline)
+            self._send_masked(message, deadline)
         else:
-            self._write(_frame_header(len(message), 0) + message, deadline)
+            self._write(b"".join([_frame_header(sum(map(len, message)), 0), *message]), deadline)
         self._is_mid_frame = False
 
     def receive(self, deadline: float = NEVER) -> memoryview | str:
@@ -145,18 +147,21 @@ class Connection:
                 if not self._socket.recv(_PIECE_BYTES):
                     return
 
-    def _send_masked(self, message: memoryview, deadline: float) -> None:
+    def _send_masked(self, parts: Sequence[bytes | memoryview], deadline: float) -> None:
         """Piece by piece, so that each is still in the processor's cache when it is sent."""
-        key = os.urandom(_KEY_BYTES)
-        header = _frame_header(len(message), _MASK_BIT) + key
-        begin = _HEADER_ROOM - len(header)
-        self._scratch[begin:_HEADER_ROOM] = header
-        for start in range(0, len(message) or 1, _PIECE_BYTES):
-            piece = message[start : start + _PIECE_BYTES]
-            end = _HEADER_ROOM + len(piece)
-            _mask(piece, key, self._scratch[_HEADER_ROOM:end])
-            self._write(self._scratch[begin:end], deadline)
-            begin = _HEADER_ROOM
+        unsent, key, scratch = sum(map(len, parts)), os.urandom(_KEY_BYTES), self._scratch.data.cast("B")
+        header = _frame_header(unsent, _MASK_BIT) + key
+        begin, end = _HEADER_ROOM - len(header), _HEADER_ROOM
+        scratch[begin:end] = header
+        for part in parts:
+            rest = memoryview(part)
+            while size := min(len(rest), len(scratch) - end):
+                scratch[end : end + size] = rest[:size]
+                rest, end, unsent = rest[size:], end + size, unsent - size
+                if end == len(scratch) or not unsent:
+                    _mask(self._scratch[_words_for(_HEADER_ROOM) : _words_for(end)], key)
+                    self._write(scratch[begin:end], deadline)
+                    begin = end = _HEADER_ROOM
 
     def _has_control_frame(self) -> bool:
         if len(self._unread) < 2 or not self._unread[0] & _CONTROL_BIT:
@@ -177,10 +182,9 @@ class Connection:
             size = int.from_bytes(header[2 : 2 + _LONG_SIZE_BYTES[size]], "big")
         is_whole = header[0] == _WHOLE_BINARY and self._fragments_opcode is None
         if is_whole and size <= self._max_bytes and is_masked != self._is_client:
-            message = self._read_body(size, deadline)
-            if is_masked:
-                _mask(message, header[-_KEY_BYTES:], message)
-            self._messages.append(message)
+            self._messages.append(
+                self._read_body(size, header[-_KEY_BYTES:] if is_masked else None, deadline)
+            )
             return
         self._protocol.receive_data(header)
         while size and self._protocol.state is State.OPEN:
@@ -193,16 +197,23 @@ class Connection:
                 self._add_fragment(event)
         self.flush(deadline)
 
-    def _read_body(self, size: int, deadline: float) -> memoryview:
-        if size <= len(self._unread):
-            return memoryview(bytearray(self._take(size)))
-        body = np.empty(size, np.uint8).data  # Costs no memory until the promised bytes do come.
-        filled = len(self._unread)
+    def _read_body(self, size: int, key: bytes | None, deadline: float) -> memoryview:
+        if key is None and size <= len(self._unread):
+            return memoryview(self._take(size))
+        words = np.empty(_words_for(size), np.uint32)  # Costs no memory until the promised bytes do come.
+        body = words.view(np.uint8).data[:size]
+        filled, unmasked_words = min(len(self._unread), size), 0
         body[:filled] = self._take(filled)
-        while filled < size:
-            self._limit_wait(deadline)
-            filled += self._socket.recv_into(body[filled:]) or _closed_abruptly()
-        return body
+        while True:
+            if filled < size:
+                self._limit_wait(deadline)
+                filled += self._socket.recv_into(body[filled : filled + _PIECE_BYTES]) or _closed_abruptly()
+            whole_words = len(words) if filled == size else filled // _KEY_BYTES
+            if key:
+                _mask(words[unmasked_words:whole_words], key)
+            if filled == size:
+                return body
+            unmasked_words = whole_words
 
     def _add_fragment(self, frame: Frame) -> None:
         self._fragments_opcode = self._fragments_opcode or frame.opcode

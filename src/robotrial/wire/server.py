@@ -87,7 +87,7 @@ class PolicyServer:
             self._runner = PolicyRunner(self._policy, self._metrics, self._max_batch)
             stack.callback(self._runner.stop, _LINGER_S)
             sample = warm_up(self._runner, self._offer) if self._warms_up else None
-            self._greeting = codec.encode(self._offer.greeting(self._policy, self._chunk_steps(sample)))
+            self._greeting = codec.encode_parts(self._offer.greeting(self._policy, self._chunk_steps(sample)))
             listener = stack.enter_context(self._endpoint.listen())
             host, port = listener.getsockname()[:2]
             self.url = address.format_url(host, port, "wss" if self._endpoint.tls else "ws")

@@ -46,7 +46,7 @@ class Session:
         self.has_failed = False
         self._begin_episode({})
 
-    def answer(self, frame: memoryview | str) -> bytes | str | None:
+    def answer(self, frame: memoryview | str) -> codec.Parts | str | None:
         message: dict[Any, Any] = {}
         self.has_failed = False
         try:
@@ -60,11 +60,11 @@ class Session:
             elif "prompt" in message:
                 self.dialect = "openpi"
             if self.dialect == "starvla":
-                return codec.encode(self._answer_starvla(message))
+                return codec.encode_parts(self._answer_starvla(message))
             if self.dialect == "openpi":
-                return codec.encode(self._answer_openpi(message))
+                return codec.encode_parts(self._answer_openpi(message))
             reply = self._answer_vla_eval(message)
-            return None if reply is None else codec.encode(reply, text_keys=True)
+            return None if reply is None else codec.encode_parts(reply, text_keys=True)
         except RobotrialError as error:
             if not isinstance(error, PolicyError):
                 logger.warning("Refused a request from %s: %.1000r", self._client.name, str(error))
@@ -75,13 +75,15 @@ class Session:
             logger.exception("Could not answer %s", self._client.name)
             return self._error(message, "The server could not answer this request. See its log.")
 
-    def _error(self, message: Mapping[str, Any], text: str) -> bytes | str:
+    def _error(self, message: Mapping[str, Any], text: str) -> codec.Parts | str:
         self.has_failed = True
         if self.dialect == "starvla":
             kind = _STARVLA_REPLY_TYPES.get(_starvla_type(message), "unknown")
-            return codec.encode(starvla.write_envelope(kind, _request_id(message), error={"message": text}))
+            return codec.encode_parts(
+                starvla.write_envelope(kind, _request_id(message), error={"message": text})
+            )
         if self.dialect == "vla-eval":
-            return codec.encode(vla_eval.write_message("error", {"error": text}, _seq(message)))
+            return codec.encode_parts(vla_eval.write_message("error", {"error": text}, _seq(message)))
         return text
 
     def _begin_episode(self, metadata: dict[str, Any]) -> None:
