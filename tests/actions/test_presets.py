@@ -9,6 +9,7 @@ from robotrial.actions.environments import LIBERO_SPEC
 from robotrial.actions.images import ImageTransform
 from robotrial.actions.mixtures import _MIXTURES, find_mixture
 from robotrial.actions.presets import get_preset, preset_names
+from robotrial.cli.list import list_
 from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Observation
 from tests.actions.helpers import play, write_run
@@ -166,3 +167,8 @@ def test_a_greeting_names_a_built_in_preset_and_never_a_file(tmp_path):
     (tmp_path / "mine.yaml").write_text("format: 1\nextends: starvla-simpler-widowx", "utf-8")
     for name in (str(tmp_path / "mine.yaml"), "../builtin/starvla-simpler-widowx", ["x"], "openpi-libero"):
         assert greeted(name).name == ""
+
+
+def test_the_command_lists_them(capsys):
+    list_("presets")
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(preset_names())

@@ -5,6 +5,7 @@ import runpy
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -171,9 +172,9 @@ def test_two_clients_of_a_model_with_state_get_what_they_would_alone():
     assert np.transpose(played).tolist() == [[10, 11, 12, 20, 21, 22, 30, 31], [10, 11, 12, 20] * 2]
 
 
-def test_a_new_instruction_drops_the_queue_and_starts_at_the_first_row():
+def test_a_new_instruction_drops_the_queue_and_the_models_memory():
     pilot = robotrial.connect(Counting)
-    assert [pilot.act(EYE, words, [0]).item() for words in "aabb"] == [10, 11, 20, 21]
+    assert [pilot.act(EYE, words, [0]).item() for words in "aaaabb"] == [10, 11, 12, 20, 10, 11]
 
 
 @pytest.mark.parametrize(
@@ -292,3 +293,32 @@ def test_a_lost_server_reaches_the_caller():
         follow(pilot, 1, 0)
     with pilot, pytest.raises(ServerLostError):
         wait_until(lambda: not follow(pilot, 1, 0))
+
+
+@pytest.mark.exhaustive
+@pytest.mark.libero
+@pytest.mark.opengl
+def test_liberos_own_environment_in_the_manuals_loop():
+    from robotrial.benchmarks.libero.upstream import libero_envs
+
+    envs = libero_envs()
+    from libero.libero import benchmark
+    from robosuite.utils.transform_utils import quat2axisangle
+
+    path = benchmark.get_benchmark("libero_goal")().get_task_bddl_file_path(0)
+    closing_hand = Reply(np.tile([0, 0, 0, 1.0, 0, 0, 0], (5, 1)))
+    model = RecordingPolicy(lambda _: closing_hand)
+    preset = replace(get_preset("starvla-pi05-libero"), normalize_state=False)
+    pilot = robotrial.connect(model, preset)
+    with closing(envs.OffScreenRenderEnv(bddl_file_name=path, camera_heights=256, camera_widths=256)) as env:
+        raw = [env.reset()]
+        for _ in range(11):
+            obs = raw[-1]
+            state = [*obs["robot0_eef_pos"], *obs["robot0_eef_quat"], *obs["robot0_gripper_qpos"]]
+            action = pilot.act([obs["agentview_image"], obs["robot0_eye_in_hand_image"]], "close", state)
+            raw.append(env.step(action)[0])
+    for seen, obs in zip(model.seen, raw[::5], strict=True):
+        turned = Image.fromarray(obs["agentview_image"][::-1, ::-1]).resize((224, 224), Image.BILINEAR)
+        assert np.array_equal(seen.images["agentview"], turned)
+        np.testing.assert_allclose(seen.state[3:6], quat2axisangle(obs["robot0_eef_quat"]), atol=1e-6)
+    assert model.seen[-1].state[6] < model.seen[0].state[6] / 2

@@ -99,6 +99,7 @@ class Pilot:
         self._ended: deque[StreamId] = deque()
         self._request: _Request | None = None
         self._instruction: str | None = None
+        self._stream: StreamId = ""
         self._closed = False
         self._start_episode()
         self._thinker = _Thinker() if realtime else None
@@ -114,9 +115,7 @@ class Pilot:
 
     def reset(self) -> None:
         """Start an episode. Queued actions, a reply on its way and the model's memory are all dropped."""
-        if self._instruction is not None:
-            self._ended.append(self._stream)
-        self._drop_request()
+        self._change_instruction(None)
         self._start_episode()
 
     def act(self, images: Images, instruction: str, state: Any = None) -> np.ndarray:
@@ -133,9 +132,7 @@ class Pilot:
             )
         values = read_state(state, self.conventions.env) if self._uses_state else None
         if instruction != self._instruction:
-            self._instruction = instruction
-            self._drop_request()
-            self._player.interrupt()
+            self._change_instruction(instruction)
         if self._request is not None:
             self._collect(self._request, block=False)
         if self._player.needs_reply:
@@ -165,8 +162,15 @@ class Pilot:
         self._player: Player = (
             self.conventions.realtime_player() if self._realtime else self.conventions.player()
         )
-        self._stream, self._step = uuid.uuid4().hex, 0
-        self._instruction = None
+        self._step = 0
+
+    def _change_instruction(self, instruction: str | None) -> None:
+        """Each has a stream of its own, since a model or its server may be queueing actions too."""
+        if self._instruction is not None:
+            self._ended.append(self._stream)
+        self._instruction, self._stream = instruction, uuid.uuid4().hex
+        self._drop_request()
+        self._player.interrupt()
 
     def _observation(self, images: Images, instruction: str, state: np.ndarray | None) -> Observation:
         conventions = self.conventions
