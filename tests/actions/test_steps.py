@@ -176,3 +176,9 @@ def test_presets_are_plain_data():
 def test_an_unknown_preset_lists_the_choices():
     with pytest.raises(ConfigError, match=r"Did you mean 'starvla-libero'.*openpi-libero"):
         get_preset("starvla_libero")
+
+
+def test_starvlas_server_rule_rounds_as_float32_does():
+    low, high, values = np.float32(-0.3), np.float32(0.7), np.linspace(-1, 1, 99, dtype=np.float32)[:, None]
+    normalizer = Normalizer(Normalization("starvla_server", "min_max"), Statistics((-0.3,), (0.7,)), 1)
+    assert np.array_equal(normalizer.unnormalize(values), (values + 1) / 2 * (high - low) + low)

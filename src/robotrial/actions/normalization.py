@@ -63,6 +63,9 @@ class Normalizer:
         first, second = (
             np.array(getattr(statistics, name)[:width]) for name in MODE_FIELDS[normalization.mode]
         )
+        if normalization.rule == "starvla_server":
+            # As that server rounds: a last-place difference grows into another episode.
+            first, second = first.astype(np.float32), second.astype(np.float32)
         spread = second - first if self._ranged else second
         if normalization.rule == "openpi":
             spread = spread + _OPENPI_EPSILON
@@ -81,7 +84,7 @@ class Normalizer:
             self._scaled &= statistics.mask
 
     def unnormalize(self, values: np.ndarray) -> np.ndarray:
-        """A new float64 array in the robot's units."""
+        """A new array in the robot's units: float64, or float32 from float32 by `starvla_server`."""
         threshold = self.normalization.threshold
         if self.normalization.rule == "starvla_client":
             # Standard scores have no range to be clipped to.

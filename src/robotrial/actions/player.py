@@ -63,7 +63,7 @@ class Player:
             # Models of openpi's kind pad every robot's actions to one width.
             padded = self._normalizer.normalization.rule == "openpi"
             values = self._checked(reply.normalized_actions, "normalized_actions", padded)
-            chunk = self._normalizer.unnormalize(values)
+            chunk = self._normalizer.unnormalize(values).astype(np.float64, copy=False)
         if self._integrator is not None:
             if state is None:
                 raise ConfigError("This preset adds actions to the robot's state. Pass it with each reply.")
