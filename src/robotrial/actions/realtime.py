@@ -116,7 +116,7 @@ class SplicingQueue(ChunkQueue):
         old_shares = (1 - (rows[:, None] + 1) / (steps + 1)) * (~self._is_change | (rows[:, None] < overlap))
         joined = new[:steps] + old_shares * differences[rows.clip(max=len(differences) - 1)]
         for form, columns in self._rotations:
-            for row in rows:
+            for row in range(steps):
                 if share := old_shares[row, columns.start]:
                     was = old[min(row, len(old) - 1), columns]
                     joined[row, columns] = between(was, new[row, columns], 1 - share, form)
