@@ -1,5 +1,6 @@
 """Stand-in servers and policies on real sockets."""
 
+import json
 import socket
 import threading
 import time
@@ -7,8 +8,10 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 from websockets.sync.server import serve
 
+from robotrial.actions.checkpoint import read_checkpoint
 from robotrial.core.policy import Observation, Reply
 from robotrial.wire import codec
 
@@ -80,3 +83,50 @@ class RecordingPolicy:
 
     def reset(self, stream):
         self.resets.append(stream)
+
+
+class LiberoModel:
+    """Gives normalised actions only. Row r moves by r / 4, and opens the gripper if r is even."""
+
+    def __init__(self):
+        self.calls = []
+
+    def predict_action(self, examples, **options):
+        self.calls.append((examples, options))
+        chunk = [[row / 4] * 6 + [0.9 if row % 2 == 0 else 0.1] for row in range(4)]
+        return {"normalized_actions": np.array([chunk] * len(examples), np.float32)}
+
+
+LIBERO_ROWS = [[row / 2] * 6 + [-1 if row % 2 == 0 else 1] for row in range(4)]
+"""What LIBERO must be given for that model's chunk."""
+
+
+def write_run(folder, data_mix="libero_all", limits=None):
+    """A StarVLA run with no weights. Each key's actions lie within plus and minus its limit."""
+    statistics = {}
+    for key, limit in (limits or {"franka": 2}).items():
+        low, high = [-limit] * 6 + [0], [limit] * 6 + [1]
+        action = {"min": low, "max": high, "q01": low, "q99": high, "mask": [True] * 6 + [False]}
+        statistics[key] = {"action": action, "state": {"q01": [0] * 8, "q99": [4] * 8}}
+    (folder / "dataset_statistics.json").write_text(json.dumps(statistics), encoding="utf-8")
+    config = {
+        "framework": {"name": "QwenOFT", "action_model": {"action_horizon": 4}},
+        "datasets": {"vla_data": {"data_mix": data_mix, "obs_image_size": [224, 224]}},
+    }
+    (folder / "config.yaml").write_text(json.dumps(config), encoding="utf-8")
+    return read_checkpoint(folder)
+
+
+@contextmanager
+def talking(server, **options):
+    """A function that sends one frame through the websockets library's client, and decodes the reply."""
+    with connect(server.url, proxy=None, **options) as client:
+        greeting = codec.decode(client.recv(10))
+
+        def ask(message, has_reply=True):
+            client.send(codec.encode(message) if isinstance(message, dict) else message)
+            reply = client.recv(10) if has_reply else None
+            return codec.decode(reply) if isinstance(reply, bytes) else reply
+
+        ask.greeting, ask.client = greeting, client
+        yield ask

@@ -11,8 +11,9 @@ from PIL import Image
 
 from robotrial import WebsocketClientPolicy
 from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
-from robotrial.wire import codec
+from robotrial.wire import channel, codec
 from robotrial.wire.connection import Connection
+from robotrial.wire.dialects import vla_eval
 from robotrial.wire.remote import RemotePolicy
 from tests.wire.support import (
     EXAMPLE,
@@ -365,3 +366,77 @@ def test_the_client_imports_nothing_heavy():
     code = "import sys; from robotrial import WebsocketClientPolicy; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"mujoco", "numba", "torch"} & set(modules.split())
+
+
+def vla_eval_server(received, params=None, fails_to_start=False):
+    def converse(connection):
+        for request in map(codec.decode, connection):
+            received.append(request)
+            reply = {
+                "hello": ("hello", {"model_server": "Demo", "observation_params": params}),
+                "observation": ("action", {"actions": np.zeros(7)}),
+                "episode_start": fails_to_start and ("error", {"error": "no such task"}),
+            }.get(request["type"])
+            if reply:
+                connection.send(codec.encode(vla_eval.write_message(*reply, request["seq"]), text_keys=True))
+
+    return socket_server(converse)
+
+
+def test_a_silent_server_is_greeted_and_a_slow_one_is_not_misread(monkeypatch):
+    monkeypatch.setattr(channel, "_SILENCE_S", 0.05)
+    with vla_eval_server([]) as url, closing(RemotePolicy(url)) as policy:
+        assert (policy.dialect, policy.model_name, policy.max_batch) == ("vla-eval", "Demo", 1)
+
+    def slow(connection):
+        threading.Event().wait(0.2)
+        connection.send(codec.encode(GENERATION_3))
+        for frame in connection:
+            connection.send(result(1 if "examples" in codec.decode(frame) else 2, "actions"))
+
+    with socket_server(slow) as url, closing(RemotePolicy(url)) as policy:
+        assert policy.infer([observation()])[0].actions[0, 0] == 1
+        with pytest.raises(ConfigError, match="not vla-eval's"):
+            RemotePolicy(f"vla-eval+{url}")
+
+
+@pytest.mark.parametrize(
+    ("params", "query", "cameras", "rotation"),
+    [
+        (None, "", ["agentview"], None),
+        ({"send_state": True}, "?send_wrist_image=true", ["agentview", "wrist"], 3.5 - 2 * np.pi),
+        ({"send_state": True, "quat_no_antipodal": True}, "", ["agentview"], 3.5),
+    ],
+)
+def test_vla_evals_server_is_sent_what_it_asks_for(params, query, cameras, rotation):
+    received = []
+    with vla_eval_server(received, params) as url, closing(RemotePolicy(f"vla-eval+{url}{query}")) as policy:
+        policy.infer([observation(state=np.array([0, 0, 0, 3.5, 0, 0, 0, 0]))])
+    payload = received[-1]["payload"]
+    assert list(payload["images"]) == cameras
+    assert payload["states"][3] == pytest.approx(rotation) if rotation else "states" not in payload
+
+
+def test_what_a_vla_eval_server_cannot_be_given():
+    with vla_eval_server([], {"absolute_action": True}) as url:
+        for address, message in [
+            (f"vla-eval+{url}", "absolute_action"),
+            (f"vla-eval+{url}?send_wrist=true", "send_wrist_image"),
+            (f"vlaeval+{url}", "mean 'vla-eval'"),
+        ]:
+            with pytest.raises(ConfigError, match=message):
+                RemotePolicy(address)
+    with vla_eval_server([], fails_to_start=True) as url, closing(RemotePolicy(f"vla-eval+{url}")) as policy:
+        for _ in range(2):
+            with pytest.raises(PolicyError, match="no such task"):
+                policy.infer([observation()])
+
+
+def test_a_robot_of_ones_own_names_its_openpi_keys():
+    received, keys = [], {"top": "observation/top", "state": "joints"}
+    with (
+        answering_server({}, keeping(received, codec.encode({"actions": np.ones((1, 7))}))) as url,
+        closing(RemotePolicy(url, request_keys=keys)) as policy,
+    ):
+        policy.infer([observation(images={"top": IMAGE}, state=np.ones(2))])
+    assert list(received[0]) == ["observation/top", "joints", "prompt"]

@@ -1,11 +1,11 @@
 import socket
 import sys
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import numpy as np
 import pytest
-from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from robotrial import WebsocketClientPolicy
@@ -17,7 +17,7 @@ from robotrial.wire import codec, streams
 from robotrial.wire.endpoint import Endpoint
 from robotrial.wire.remote import RemotePolicy
 from robotrial.wire.server import PolicyServer
-from tests.wire.support import EXAMPLE, IMAGE, RecordingPolicy, observation, wait_until
+from tests.wire.support import EXAMPLE, IMAGE, RecordingPolicy, observation, talking, wait_until
 
 
 class Counter:
@@ -207,31 +207,56 @@ def test_a_hung_model_holds_up_neither_greetings_nor_leaving():
     release.set()
 
 
-def test_the_key_is_checked_and_never_printed(monkeypatch):
-    monkeypatch.delenv("ROBOTRIAL_API_KEY", raising=False)
-    with PolicyServer(RecordingPolicy(), Endpoint(api_key="right-secret")) as server:
-        for key, message in [
-            (None, "needs an API key"),
-            ("wrong-secret", "refused"),
-            ("a\nsecret", "one line"),
-        ]:
-            with pytest.raises(ConfigError, match=message) as error:
-                RemotePolicy(server.url, api_key=key)
-            assert "secret" not in str(error.value)
-        monkeypatch.setenv("ROBOTRIAL_API_KEY", "right-secret")
-        with closing(RemotePolicy(server.url)) as remote:
-            assert len(remote.infer([observation()])) == 1
+def test_warm_up_comes_before_listening_on_the_policys_own_thread():
+    class Model(Counter):
+        spec = get_preset("openpi-libero").spec
+
+        def predict_action(self, examples):
+            calls.append((threading.get_ident(), hasattr(server, "url"), examples[0]))
+            return super().predict_action(examples)
+
+    calls, server = [], PolicyServer(load_policy(Model), warms_up=True)
+    with server, WebsocketClientPolicy(server.url) as client:
+        assert client.get_server_metadata()["action_chunk_size"] == 1
+        assert client.predict_action(EXAMPLE)["actions"][0, 0, 0] == 1
+    (thread, was_listening, example), real = calls
+    assert (thread, was_listening, example["metadata"]["warm_up"]) == (real[0], False, True)
+    assert (np.shape(example["image"]), example["state"].shape) == ((2, 224, 224, 3), (1, 8))
 
 
-def test_browsers_are_refused():
-    with (
-        PolicyServer(RecordingPolicy()) as server,
-        pytest.raises(InvalidStatus, match="403"),
-        connect(server.url, origin="http://localhost", proxy=None),
-    ):
+def test_a_failed_warm_up_stops_start_up_unless_its_inputs_were_guessed(caplog):
+    policy = RecordingPolicy(lambda _: 1 / 0)
+    with PolicyServer(policy, warms_up=True):
+        assert "not warmed up" in caplog.text
+    policy.spec = get_preset("starvla-libero").spec
+    with pytest.raises(ConfigError, match="ZeroDivisionError"), PolicyServer(policy, warms_up=True):
         pass
+
+
+def test_a_request_in_flight_is_answered_before_the_server_stops():
+    policy = RecordingPolicy(lambda _: threading.Event().wait(0.5) or Reply(np.ones((1, 7))))
+    with ExitStack() as clients:
+        with PolicyServer(policy, stop_wait_s=20) as server:
+            busy, idle = (clients.enter_context(talking(server)) for _ in range(2))
+            busy(EXAMPLE, has_reply=False)
+            wait_until(lambda: policy.seen)
+        assert codec.decode(busy.client.recv(5))["ok"]
+        for ask in (busy, idle):
+            with pytest.raises(ConnectionClosed, match="1001"):
+                ask.client.recv(5)
 
 
 def test_a_port_in_use():
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(ConfigError, match="Cannot listen"):
         PolicyServer(RecordingPolicy(), Endpoint(port=taken.getsockname()[1])).serve_forever()
+
+
+def test_vla_evals_episodes_each_start_with_a_fresh_model():
+    with (
+        PolicyServer(load_policy(Counter)) as server,
+        closing(RemotePolicy(f"vla-eval+{server.url}")) as remote,
+    ):
+        counts = [remote.infer([observation(stream=name)])[0].actions[0, 0] for name in "aba"]
+        remote.reset("a")
+        counts += [remote.infer([observation(stream=name)])[0].actions[0, 0] for name in "cb"]
+    assert counts == [1, 1, 2, 1, 2]

@@ -12,7 +12,7 @@ from robotrial.core.policy import Policy
 from robotrial.models.builtin import BUILTIN_NAMES, make_builtin
 from robotrial.models.loading import checkpoint_in, load_policy
 from robotrial.models.starvla import StarVLAModel, load_starvla
-from robotrial.models.weights import find_weights, name_weights
+from robotrial.models.weights import find_weights
 from robotrial.wire.address import find_api_key
 from robotrial.wire.endpoint import MAX_CONNECTIONS, Endpoint
 from robotrial.wire.offer import Offer
@@ -70,9 +70,9 @@ def serve(
     if path := checkpoint_in(policy):
         weights = find_weights(path)
         statistics = statistics or read_checkpoint(weights, config_overrides)
-        offer = make_offer(name=name_weights(weights, config_overrides), preset=preset, checkpoint=statistics)
+        offer = make_offer(preset=preset, checkpoint=statistics)
         model = load_starvla(weights, use_bf16=use_bf16, config_overrides=config_overrides, device=device)
-        loaded = load_policy(model)
+        loaded, offer.name = load_policy(model), model.name
     elif use_bf16 or config_overrides or device:
         raise ConfigError("--use_bf16, --config_override and --device are only for a StarVLA checkpoint.")
     elif isinstance(policy, str) and policy.isidentifier():

@@ -11,6 +11,7 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
+from robotrial.actions.checkpoint import Training
 from robotrial.actions.chunks import ChunkQueue, Schedule
 from robotrial.actions.conventions import Conventions
 from robotrial.actions.environments import LIBERO_SPEC
@@ -58,16 +59,17 @@ class _Verbatim:
 class Bridge:
     """For a client whose conventions are not known: it does only what follows from the model's side."""
 
-    def __init__(self, preset: Preset | None, training_size: tuple[int, int] | None) -> None:
+    def __init__(self, preset: Preset | None, training: Training) -> None:
         self._spec = preset.spec if preset else None
-        size = (self._spec and self._spec.image_size) or training_size
+        size = (self._spec and self._spec.image_size) or training.image_size
+        self._takes_state = bool(self._spec.state) if self._spec else training.include_state is not False
         self._resize = ImageTransform(size=size, method=preset.resize if preset else "pil_bilinear")
 
     def prepare(self, observation: RequestedObservation, keys: Mapping[str, str]) -> RequestedObservation:
         """What the model is shown. `keys` are the client's names for LIBERO's cameras."""
-        images, state = observation.images, observation.state
+        images, state = observation.images, observation.state if self._takes_state else None
         if self._spec:
-            cameras, state = self._spec.cameras, state if self._spec.state else None
+            cameras = self._spec.cameras
             if images.keys() >= set(cameras):
                 images = {camera: images[camera] for camera in cameras}
             elif len(images) != len(cameras):
@@ -121,7 +123,7 @@ class LiberoBridge(Bridge):
     """For a LIBERO model, with the steps that `robotrial eval` would take."""
 
     def __init__(self, conventions: Conventions) -> None:
-        super().__init__(conventions.preset, None)
+        super().__init__(conventions.preset, Training())
         self._conventions = conventions
         self._needs_state = bool(
             conventions.spec.state or conventions.preset.absolute or conventions.preset.controller

@@ -84,7 +84,7 @@ def decode(frame: bytes | memoryview) -> dict[Any, Any]:
             raise ValueError(f"it must be a map, not {type(message).__name__}")
         if reader.containers > MAX_DEPTH:
             _check_depth(message, 0)
-    except (ValueError, TypeError, OverflowError) as error:
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise CodecError(
             f"Cannot read the message: {str(error)[:200] or 'it is not valid msgpack'}."
         ) from None

@@ -52,7 +52,7 @@ class Offer:
         self.default_key = None if is_ambiguous else evidence.choose_key(unnorm_key, chosen)[0]
 
         self.spec, self._preset_name = declared, ""
-        self.bridge = Bridge(None, self.training.image_size)
+        self.bridge = Bridge(None, self.training)
         if is_known:
             # With no default key the bridge is never crossed, so any key serves to check the rest.
             key = self.keys[0] if is_ambiguous else self.default_key
@@ -66,7 +66,7 @@ class Offer:
             )
             self.spec, self._preset_name = declared or conventions.spec, chosen.name
             if unconvertible(conventions.preset, LIBERO_CLIENT):
-                self.bridge = Bridge(conventions.preset, self.training.image_size)
+                self.bridge = Bridge(conventions.preset, self.training)
             else:
                 self.bridge = LiberoBridge(replace(conventions, env=LIBERO_CLIENT))
 

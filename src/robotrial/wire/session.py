@@ -44,6 +44,7 @@ class Session:
         # Until a client shows its dialect, errors go as openpi's: as text, at which StarVLA's raises too.
         self.dialect: NamedDialect = "openpi"
         self.has_failed = False
+        self._has_asked = False
         self._begin_episode({})
 
     def answer(self, frame: memoryview | str) -> codec.Parts | str | None:
@@ -92,6 +93,7 @@ class Session:
         self._playback = self._offer.bridge.playback()
 
     def _infer(self, observations: Sequence[RequestedObservation], key: str | None) -> list[Reply]:
+        self._has_asked = True
         if logger.isEnabledFor(logging.DEBUG):
             for each in observations:
                 logger.debug(
@@ -159,7 +161,9 @@ class Session:
         if kind in ("episode_start", "episode_end"):
             # Only the task is kept: `recording` names a file for the server to write.
             self._begin_episode({"task": payload["task"]} if "task" in payload else {})
-            self._runner.forget(self._client)
+            if self._has_asked:  # This gets no reply, so otherwise a client could queue them without end.
+                self._runner.forget(self._client)
+                self._has_asked = False
         elif kind == "observation":
             stream = f"{self._client.name}/0"
             observation = vla_eval.read_observation(payload, stream, self._step, self._episode_metadata)

@@ -14,6 +14,8 @@ from robotrial.core.spec import MAX_IMAGE_SIDE
 MAX_EXAMPLES = 256
 MAX_VIEWS = 64
 
+_FLOAT32_MAX = np.finfo(np.float32).max
+
 
 class RequestError(RobotrialError, ValueError):
     """A request that cannot be shown to the policy."""
@@ -43,12 +45,13 @@ def read_state(state: Any) -> np.ndarray | None:
     if state is None:
         return None
     try:
-        array = np.asarray(state)
-    except ValueError:
+        array = state if isinstance(state, np.ndarray) else np.asarray(state, np.float64)
+    except (TypeError, ValueError):
         array = None
     if array is None or array.dtype.kind not in "biuf":
         raise RequestError("'state' must be an array of numbers.")
-    _check_finite(array, "state")
+    if array.dtype.kind == "f" and not np.abs(array).max(initial=0) <= _FLOAT32_MAX:
+        raise RequestError("'state' holds NaN, infinity or a number too large for float32.")
     return array.reshape(-1)
 
 

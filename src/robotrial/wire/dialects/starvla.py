@@ -135,6 +135,8 @@ def read_request(request: Mapping[str, Any], stream: StreamId, step: int) -> lis
     if len(examples) > MAX_EXAMPLES:
         raise RequestError(f"The request has {len(examples)} examples, but the limit is {MAX_EXAMPLES}.")
     metadata = read_metadata(options.pop("metadata", None))
+    if not all(isinstance(name, str) for name in options):
+        raise RequestError("The names of a request's options must be strings.")
     check_finite(options)
     return [
         _read_example(_checked(example, index), options, metadata, f"{stream}/{index}", step)
