@@ -68,7 +68,9 @@ class LiberoSuite:
 
     @property
     def worker_memory_bytes(self) -> int:
-        return (2 if (self.physics, self.renderer) == ("fast", "cpu") else 3) * 10**9
+        if self.physics == "stock":  # It compiles the whole model at every reset.
+            return 4 * 10**9
+        return (2 if self.renderer == "cpu" else 3) * 10**9
 
     @property
     def max_envs(self) -> int:
