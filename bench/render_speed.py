@@ -28,7 +28,8 @@ TUMBLING = """
 <mujoco>
   <asset>
     <texture type="skybox" builtin="gradient" rgb1=".3 .5 .7" rgb2="0 0 0" width="512"/>
-    <texture name="grid" type="2d" builtin="checker" rgb1=".2 .3 .4" rgb2=".1 .2 .3" width="512" height="512"/>
+    <texture name="grid" type="2d" builtin="checker" rgb1=".2 .3 .4" rgb2=".1 .2 .3"
+             width="512" height="512"/>
     <material name="grid" texture="grid" texuniform="true" reflectance=".2"/>
   </asset>
   <worldbody>
@@ -36,7 +37,7 @@ TUMBLING = """
     <camera pos="0 -3 1.5" xyaxes="1 0 0 0 .4 1"/>
     <geom type="plane" size="0 0 .05" material="grid"/>
     <replicate count="8" euler="0 0 45" offset="0 0 .1">
-      <body pos=".5 0 .5" euler="20 30 0"><freejoint/><geom type="box" size=".1 .12 .08" rgba=".8 .3 .2 1"/></body>
+      <body pos=".5 0 .5" euler="20 30 0"><freejoint/><geom type="box" size=".1 .12 .08"/></body>
       <body pos=".9 0 .8" euler="60 0 0"><freejoint/><geom type="capsule" size=".06 .15"/></body>
       <body pos=".7 .2 1.2"><freejoint/><geom size=".1" rgba=".2 .7 .3 1"/></body>
     </replicate>

@@ -27,7 +27,8 @@ _ASSETS = """
 _SKY = '<texture type="skybox" builtin="gradient" rgb1=".3 .5 .9" rgb2=".9 .6 .2" width="64"/>'
 _FLOOR = '<geom name="floor" type="plane" size="2 1.7 .3" {}/>'
 _SUN = '<light pos="1 -1 3" dir="-.4 .3 -1" directional="true" castshadow="{}"/>'
-_SPOT = '<light pos="-1 -1 2.5" dir=".4 .4 -1" cutoff="40" attenuation=".5 .1 .05" ambient=".1 0 0" castshadow="{}"/>'
+_SPOT = """<light pos="-1 -1 2.5" dir=".4 .4 -1" cutoff="40" attenuation=".5 .1 .05" ambient=".1 0 0"
+                  castshadow="{}"/>"""
 
 
 def _solids(look=""):
@@ -46,7 +47,8 @@ def _solids(look=""):
 _GLASS = """
 <geom type="box" size=".5 .05 .3" pos="0 -1 .4" rgba="0 .5 1 .3"/>
 <geom type="mesh" mesh="gem" pos=".3 -1.3 .5" rgba="1 0 0 .5"/>
-<site name="a" pos="-.6 -.9 .8" size=".1" rgba="1 1 0 .6"/><site name="b" pos=".6 0 1" type="box" size=".05 .1 .1"/>
+<site name="a" pos="-.6 -.9 .8" size=".1" rgba="1 1 0 .6"/>
+<site name="b" pos=".6 0 1" type="box" size=".05 .1 .1"/>
 """
 _TENDON = '<tendon><spatial width=".02" rgba="1 0 1 1"><site site="a"/><site site="b"/></spatial></tendon>'
 _PLAIN = _FLOOR.format("") + _solids() + _SUN.format("false")

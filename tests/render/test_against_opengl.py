@@ -75,8 +75,8 @@ def test_decorations_and_convex_hulls_match():
 
     def draw(renderer):
         scene = renderer.scene
-        for number, kind in enumerate(("ARROW", "ARROW1", "ARROW2")):
-            kind = getattr(mujoco.mjtGeom, f"mjGEOM_{kind}")
+        for number, name in enumerate(("ARROW", "ARROW1", "ARROW2")):
+            kind = getattr(mujoco.mjtGeom, f"mjGEOM_{name}")
             pose = np.array([number / 2 - 0.5, -1.2, 0.7]), np.eye(3).ravel()
             mujoco.mjv_initGeom(
                 scene.geoms[scene.ngeom], kind, np.array([0.05, 0.05, 0.8]), *pose, np.ones(4)

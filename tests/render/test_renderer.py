@@ -14,7 +14,7 @@ import pytest
 from robotrial import Renderer
 from robotrial.core.errors import ConfigError
 from robotrial.render import make_renderer, renderer_version
-from robotrial.render.cpu import passes
+from robotrial.render.cpu import painter
 from tests.render.scenes import SCENES, build, scene
 
 
@@ -92,7 +92,7 @@ def test_bytes_do_not_depend_on_earlier_frames(name):
 
 
 def test_a_geom_that_lands_exactly_on_a_still_one_is_drawn_as_if_nothing_were_remembered():
-    twins = '<body><freejoint/><geom size=".5" rgba="1 0 0 1"/></body><body><geom size=".5" rgba="0 0 1 1"/></body>'
+    twins = '<body><freejoint/><geom size=".5" rgba="1 0 0 1"/></body><body><geom size=".5"/></body>'
     model, data = build(twins + SCENES["solids"][0])
     renderer = Renderer(model, 90, 120)
     for height_m in (2, 1.8, 1.6, 1.4, 0):
@@ -103,8 +103,8 @@ def test_a_geom_that_lands_exactly_on_a_still_one_is_drawn_as_if_nothing_were_re
 
 def test_still_geoms_are_not_drawn_again_and_memory_is_bounded(monkeypatch):
     model, data = scene("solids")
-    renderer, drawn, rasterise = Renderer(model, 90, 120), [], passes.rasterise
-    monkeypatch.setattr(passes, "rasterise", lambda *args: drawn.append(len(args[1])) or rasterise(*args))
+    renderer, drawn, rasterise = Renderer(model, 90, 120), [], painter.rasterise
+    monkeypatch.setattr(painter, "rasterise", lambda *args: drawn.append(len(args[1])) or rasterise(*args))
     for frame in range(200):
         data.qpos[0] = frame / 200
         model.cam_pos[0, 0] = frame // 5 / 40
@@ -119,7 +119,7 @@ def test_edits_to_materials_and_sizes_show():
     renderer = Renderer(model, 90, 120)
     for array in (model.mat_texrepeat, model.geom("ball").size, model.mat_rgba[:, 0], model.cam_fovy):
         before = [draw(renderer, data) for _ in range(4)][-1]
-        array *= 0.7
+        array[...] *= 0.7
         assert (draw(renderer, data) != before).any()
         np.testing.assert_array_equal(draw(renderer, data), fresh(model, data))
 
@@ -169,9 +169,11 @@ def test_misuse_is_explained():
     assert renderer_version("cpu").startswith("cpu ")
 
 
-_CLOTH = '<flexcomp name="cloth" type="grid" count="3 3 1" spacing=".1 .1 .1" dim="2"><edge equality="true"/></flexcomp>'
+_CLOTH = """<flexcomp name="cloth" type="grid" count="3 3 1" spacing=".1 .1 .1" dim="2">
+<edge equality="true"/></flexcomp>"""
 _SKIN = """<deformable><skin vertex="0 0 0  1 0 0  0 1 0" face="0 1 2">
-<bone body="crate" bindpos="0 0 0" bindquat="1 0 0 0" vertid="0 1 2" vertweight="1 1 1"/></skin></deformable>"""
+<bone body="crate" bindpos="0 0 0" bindquat="1 0 0 0" vertid="0 1 2" vertweight="1 1 1"/>
+</skin></deformable>"""
 
 
 @pytest.mark.parametrize(("world", "sections", "what"), [(_CLOTH, "", "flex"), ("", _SKIN, "skin")])

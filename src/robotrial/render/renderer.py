@@ -6,7 +6,7 @@ import numpy as np
 from robotrial.render.base import BaseRenderer, metric_depth
 from robotrial.render.cpu.buffers import Buffers
 from robotrial.render.cpu.draws import Planner
-from robotrial.render.cpu.passes import Frame
+from robotrial.render.cpu.frame import Frame
 from robotrial.render.cpu.scene import SceneReader
 from robotrial.render.cpu.stills import Stills
 

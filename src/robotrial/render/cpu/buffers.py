@@ -37,10 +37,7 @@ class Buffers:
     def reserve_packets(self, count: int) -> None:
         count += 4  # Kernels look ahead, to prefetch.
         if count > len(self.kept):
-            self.kept = np.zeros(2 * count, np.int32)
-            self.listed = np.concatenate(
-                [self.listed, np.zeros(2 * count * LANES - len(self.listed), np.int32)]
-            )
+            self.kept, self.listed = np.zeros(count, np.int32), np.zeros(count * LANES, np.int32)
 
     def reserve_slots(self, count: int) -> None:
         if count > len(self.planes.colour):

@@ -28,7 +28,6 @@ from robotrial.render.cpu.target import Fragments, Target, block_of, place
 # For each byte, the numbers of its set bits (with a spare row to read into), and how many those are.
 _BYTE_BITS = np.arange(257)[:, None] >> np.arange(8) & 1
 _SET_BITS, _BIT_COUNTS = np.argsort(-_BYTE_BITS, kind="stable").astype(np.int32), _BYTE_BITS.sum(axis=1)
-ADD, BLEND, BLEND_ADDITIVE = 0, 1, 2
 _LEAST_ALPHA_TO_LIGHT = 253  # MuJoCo's alpha test, of 0.99.
 
 
@@ -129,22 +128,29 @@ def _sum(a: Any, b: Any) -> Lanes:
 
 
 @kernel
-def blend(target: Target, fragments: Fragments, mode: int) -> None:
+def blend(target: Target, fragments: Fragments, additive: bool) -> None:
     for number in range(fragments.total[0]):
         where_to, colour = fragments.places[number], fragments.colours[number]
         alpha = colour >> 24 & 255
-        if alpha < (_LEAST_ALPHA_TO_LIGHT if mode == ADD else 1):
+        if not alpha:
             continue
         column, row = block_of(where_to)
         at = (row * target.columns + column) * LANES
         before = load(target.samples, at)
         new, old = split(repeat(colour)), split(before)
-        if mode != ADD:
-            new = _times(new[0], alpha), _times(new[1], alpha)
-        if mode == BLEND:
+        new = _times(new[0], alpha), _times(new[1], alpha)
+        if not additive:
             old = _times(old[0], 255 - alpha), _times(old[1], 255 - alpha)
         covered = (((where_to & 15) << (where_to >> 2 & 12)) >> lane_numbers() & 1) != 0
         store(target.samples, at, where(covered, _sum(new, old), before))
+
+
+@kernel
+def add_light(fragments: Fragments, share: np.ndarray) -> None:
+    for at in range(0, fragments.total[0], LANES):
+        extra = load(share, at)
+        extra = where((extra >> 24 & 255) >= _LEAST_ALPHA_TO_LIGHT, extra, 0)
+        store(fragments.colours, at, _sum(split(load(fragments.colours, at)), split(extra)))
 
 
 @kernel

@@ -54,7 +54,10 @@ def _snap(corner: np.ndarray) -> Any:
 def fill_polygon(
     target: Target, blended: Any, polygon: np.ndarray, clipped: bool, facing: int, slot: int
 ) -> int:
-    """`polygon` is (2, MAX_CORNERS, 4) scratch space that starts with three corners in clip coordinates."""
+    """Returns the number of blocks in which it won samples.
+
+    `polygon` is (2, MAX_CORNERS, 4) scratch space that starts with three corners in clip coordinates.
+    """
     count, side = 3, 0
     if clipped:
         for plane in range(len(_PLANES)):
@@ -67,7 +70,7 @@ def fill_polygon(
         if area != 0 and area * facing >= 0:
             if area < 0:
                 b, c = c, b
-            covered |= _fill(target, blended, a, b, c, abs(area), slot)
+            covered += _fill(target, blended, a, b, c, abs(area), slot)
     return covered
 
 
@@ -120,7 +123,7 @@ def _fill(target: Target, blended: Any, a: Any, b: Any, c: Any, area: int, slot:
         nearness = a[2] + per_x * (start - a[0]) + per_y * (low - a[1])
         for column in range(first, last + 1):
             inside = (from_ab | from_bc | from_ca) >= 0
-            covered |= cover(target, blended, column, row, inside, in_block + nearness, slot)
+            covered += cover(target, blended, column, row, inside, in_block + nearness, slot) != 0
             from_ab, from_bc, from_ca = (
                 from_ab + ab[0] * BLOCK,
                 from_bc + bc[0] * BLOCK,

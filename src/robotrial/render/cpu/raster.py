@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from robotrial.render.cpu.horizon import hidden, survey, tile_scales
 from robotrial.render.cpu.jit import inlined, kernel
 from robotrial.render.cpu.lanes import (
     LANES,
@@ -42,6 +43,7 @@ from robotrial.render.cpu.view import View
 
 FIRST_SLOT = LANES  # Slot 0 means no triangle.
 _SMALL = 24 * SUBPIXELS  # Up to 120 pixels would fit int32, but long slivers fill faster by rows.
+_TILES_BETWEEN_SURVEYS = 3
 _AHEAD = 3  # How many packets ahead to prefetch.
 
 
@@ -49,6 +51,7 @@ class Scratch(NamedTuple):
     ints: np.ndarray
     floats: np.ndarray
     polygon: np.ndarray
+    horizons: np.ndarray  # Each tile's, and then the whole window's.
 
 
 def make_scratch() -> Scratch:
@@ -56,6 +59,7 @@ def make_scratch() -> Scratch:
         aligned_empty((13, LANES), np.int32),
         aligned_empty((3, LANES), np.float32),
         np.empty((2, MAX_CORNERS, 4)),
+        aligned_empty((2, LANES), np.float32),
     )
 
 
@@ -76,8 +80,14 @@ def rasterise(
 
     A draw's slots are filled up to a multiple of 16. Returns the number of slots.
     """
-    slot, start = FIRST_SLOT, 0
+    slot, start, scales, blocks_won = FIRST_SLOT, 0, tile_scales(target), 0
+    store(scratch.horizons, 0, repeat(0.0))
+    store(scratch.horizons, LANES, repeat(0.0))
     for position in range(len(order)):
+        # Horizons move only when a good part of the window has been drawn over.
+        if blocks_won * scales[0] * scales[1] > _TILES_BETWEEN_SURVEYS << 32 and start < ends[position]:
+            survey(target, scratch.horizons)
+            blocks_won = 0
         draw = draws[order[position]]
         rows, facing = local_rows(view.to_clip, draw.to_world), draw.facing * view.winding
         for index in range(start, ends[position]):
@@ -87,7 +97,7 @@ def rasterise(
             a = project(rows, packet_corner(packets, packet, 0))
             b = project(rows, packet_corner(packets, packet, 1))
             c = project(rows, packet_corner(packets, packet, 2))
-            small, large, clipped = _set_up(a, b, c, facing, target, scratch)
+            small, large, clipped = _set_up(a, b, c, facing, target, scales, scratch)
             remaining = small | large
             while remaining:
                 number = first_lane(remaining)
@@ -99,6 +109,7 @@ def rasterise(
                     covered = fill_polygon(
                         target, blended, scratch.polygon, clipped >> number & 1 != 0, facing, slot
                     )
+                    blocks_won += covered
                 listed[slot] = packet * LANES + number
                 slot += covered != 0
         while slot % LANES:
@@ -139,7 +150,9 @@ def _outside(a: Any, b: Any, c: Any, axis: int, limit: float, sign: float) -> in
 
 
 @inlined
-def _set_up(a: Any, b: Any, c: Any, facing: int, target: Target, scratch: Scratch) -> Any:
+def _set_up(
+    a: Any, b: Any, c: Any, facing: int, target: Target, scales: tuple[int, int], scratch: Scratch
+) -> Any:
     """Sort a packet's lanes into small, large and (among the large) clipped, and prepare the small ones."""
     ax, ay, az, a_usable = _snap(a)
     bx, by, bz, b_usable = _snap(b)
@@ -165,6 +178,9 @@ def _set_up(a: Any, b: Any, c: Any, facing: int, target: Target, scratch: Scratc
         least((high_y - margin) >> BLOCK_SHIFT, window[3] - 1),
     )
     shown = usable & bits((left <= right) & (bottom <= top))
+    shown &= ~hidden(target, scratch.horizons, scales, (left, bottom, right, top), most(most(az, bz), cz))
+    if not shown:
+        return 0, clipped, clipped
     extent = most(high_x - low_x, high_y - low_y)
     large = shown & bits(extent > _SMALL)
     area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)

@@ -48,12 +48,15 @@ class Probes(NamedTuple):
     unsorted: np.ndarray  # (3, N) float32, by fragment.
     by_cell: np.ndarray  # (3, N) float32.
     cells: np.ndarray  # (N,) int32: each fragment's cell, and once sorted its place in `by_cell`.
+    share: np.ndarray  # (N,) int32: the RGBA that the light adds to each fragment.
     starts: np.ndarray  # Int32: where each cell starts in `by_cell`. One more cell holds those off the map.
 
 
 def make_probes(capacity: int) -> Probes:
     points = np.zeros((2, 3, capacity), np.float32)
-    return Probes(points[0], points[1], np.zeros(capacity, np.int32), np.zeros(CELLS * CELLS + 3, np.int32))
+    return Probes(
+        points[0], points[1], *np.zeros((2, capacity), np.int32), np.zeros(CELLS * CELLS + 3, np.int32)
+    )
 
 
 @kernel

@@ -58,12 +58,6 @@ def block_of(packed: Any) -> Any:
 
 
 @inlined
-def first_sample(target: Target, packed: int) -> int:
-    column, row = block_of(packed)
-    return (row * target.columns + column) * LANES + (packed >> 2 & 12)
-
-
-@inlined
 def cover(
     target: Target, blended: Any, column: int, row: int, inside: Lanes, nearness: Lanes, slot: int
 ) -> int:
