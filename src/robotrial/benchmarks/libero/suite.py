@@ -21,7 +21,7 @@ class LiberoSuite:
     """`physics="stock"` with `renderer="gl"` is LIBERO unmodified. `seed` places the furniture."""
 
     name: str
-    seed: int = 7
+    seed: int = 0
     physics: PhysicsName = "fast"
     renderer: RendererName = "cpu"
 
