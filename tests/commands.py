@@ -8,10 +8,10 @@ ROBOTRIAL = [sys.executable, "-m", "robotrial"]
 
 
 @contextmanager
-def served(policy):
+def served(policy, *options):
     """The server's process and its address."""
     with subprocess.Popen(
-        [*ROBOTRIAL, "serve", policy, "--port=0"], stdout=subprocess.PIPE, text=True
+        [*ROBOTRIAL, "serve", policy, "--port=0", *options], stdout=subprocess.PIPE, text=True
     ) as server:
         try:
             yield server, next(word for word in server.stdout.readline().split() if word.startswith("ws://"))

@@ -104,6 +104,16 @@ def test_actions_are_never_unnormalised_again(tmp_path):
     conventions = resolve(checkpoint=write_run(tmp_path), **starvla3())
     for reply in (Reply(np.ones((1, 7))), replace(NORMALIZED, actions=np.ones((1, 7)))):
         assert first_action(conventions, reply).tolist() == [1] * 6 + [-1]
+    assert conventions.describe()["actions"] == "the policy's `actions` are not rescaled"
+
+
+def test_the_mode_in_a_users_preset_is_not_overruled_by_the_data_mix(tmp_path):
+    preset = tmp_path / "early.yaml"
+    preset.write_text("format: 1\nextends: starvla-libero\nnormalization: {mode: q99}", "utf-8")
+    options = {"preset": preset, "checkpoint": write_run(tmp_path), **OLD_STARVLA}
+    with pytest.raises(ConfigError, match=r"early.yaml has normalization.mode q99.*'libero_all'.*min_max"):
+        resolve(**options)
+    assert first_action(resolve(norm_mode="q99", **options), NORMALIZED)[1] == pytest.approx(0.2)
 
 
 @pytest.mark.parametrize("options", [{}, {"preset": "starvla-libero"}, {"policy": LIBERO_SPEC}, starvla3()])
@@ -259,6 +269,8 @@ def test_what_is_bound_to_fail_stops_before_the_first_step(options, message):
         ({"config": None}, {}, "--preset with one of"),
         ({"config": mix("mine")}, {"policy": LIBERO_SPEC}, "--norm-mode with one of"),
         ({"keys": ("a", "b")}, OLD_STARVLA, "--unnorm-key with one of: a, b"),
+        ({}, {"norm_mode": "q99", **starvla3()}, "--norm-mode applies only"),
+        ({}, {"norm_mode": "q99", **starvla3(), "dialect": "robotrial"}, "--norm-mode applies only"),
         ({"keys": ("renamed",)}, starvla3(), "'franka'.*checkpoint.*renamed"),
         ({"config": mix("libero_goal")}, starvla3(), "'libero_all'.*'libero_goal'"),
         ({"config": mix("openpi_libero_all") + "\nframework: {name: PI0}"}, {}, "no preset is known"),

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from tests import runs
+from tests.actions.helpers import write_run
 from tests.commands import ROBOTRIAL, served
 
 pytestmark = pytest.mark.libero
@@ -32,6 +33,13 @@ class Looking:
     def predict_action(self, examples):
         sums = [[int(image.sum()) for image in example["image"]] for example in examples]
         return {"actions": [np.random.default_rng(seed).uniform(-1, 1, (8, 7)) for seed in sums]}
+
+
+class Normalized(Looking):
+    """Goes past [-1, 1], where the rules for un-normalising differ."""
+
+    def predict_action(self, examples):
+        return {"normalized_actions": 1.5 * np.array(super().predict_action(examples)["actions"])}
 
 
 class Broken(Looking):
@@ -112,6 +120,15 @@ def test_episode_seven_is_the_same_alone_in_sequence_in_parallel_and_after_a_kil
     for name in ("sequence", "two", "killed"):
         assert runs.whole_episode(tmp_path / name, 7) == expected
         assert len(runs.lines(tmp_path / name)) == 9
+
+
+def test_a_model_plays_the_same_episode_loaded_and_served(tmp_path):
+    model, checkpoint = f"{__name__}:Normalized", f"--checkpoint={write_run(tmp_path / 'checkpoint')}"
+    command = ["eval", "libero_goal:3", "--episodes=1", "--max-steps=24", "--videos=none"]
+    with served(model, checkpoint) as (_, url):
+        assert robotrial(*command, f"--policy={url}", "--out", tmp_path / "served").returncode == 0
+    assert robotrial(*command, f"--policy={model}", checkpoint, "--out", tmp_path / "loaded").returncode == 0
+    assert runs.whole_episode(tmp_path / "loaded", 0) == runs.whole_episode(tmp_path / "served", 0)
 
 
 def test_ctrl_c_says_how_to_go_on(looking, tmp_path):

@@ -38,6 +38,7 @@ class Conventions:
     action_normalizer: Normalizer | None
     state_normalizer: Normalizer | None
     origins: Mapping[str, str]
+    server_unnormalizes: bool
 
     @property
     def spec(self) -> Spec:
@@ -130,7 +131,7 @@ class Conventions:
         return {topic: sentence for topic, sentence in topics.items() if sentence}
 
     def _describe_normalization(self) -> str:
-        if self.action_normalizer is None:
+        if self.action_normalizer is None or self.server_unnormalizes:
             return "the policy's `actions` are not rescaled"
         normalization = self.action_normalizer.normalization
         rule = {
@@ -202,13 +203,16 @@ def resolve_conventions(
         schedule = replace(chosen.schedule, rows=evidence.training.chunk_rows, allow_shorter=True)
         chosen = replace(chosen, schedule=schedule)
         origins["rows"] = f" (from {evidence.rows_origin})"
-    if norm_mode is not None and (evidence.checkpoint is None or dialect in CHOOSE_OWN_STATISTICS):
+    is_settled = evidence.server_unnormalizes
+    if norm_mode is not None and (evidence.checkpoint is None or (is_settled and not chosen.normalize_state)):
         raise ConfigError(
             "--norm-mode applies only to normalised actions, with the statistics from --checkpoint. "
-            "Leave it out if the policy un-normalises, as openpi and generation 3 StarVLA servers do."
+            "Leave it out if the server un-normalises, as openpi's and generation 3 of StarVLA's do, "
+            "and as `robotrial serve` does when it has the statistics."
         )
     normalizers = _normalizers(chosen, normalization, key, evidence)
-    return Conventions(env, chosen, None if dialect in CHOOSE_OWN_STATISTICS else key, *normalizers, origins)
+    sent_key = None if dialect in CHOOSE_OWN_STATISTICS else key
+    return Conventions(env, chosen, sent_key, *normalizers, origins, is_settled)
 
 
 def _refuse_mismatches(preset: Preset, declared: Spec | None, env: Spec, evidence: Evidence) -> None:
@@ -258,7 +262,7 @@ def _normalizers(
             f"{reason}, so the training statistics are needed. "
             "Pass --checkpoint with the model's run folder, or its dataset_statistics.json."
         )
-    is_final = dialect in CHOOSE_OWN_STATISTICS or (dialect == "starvla-3" and mode is None)
+    is_final = dialect in CHOOSE_OWN_STATISTICS or (evidence.server_unnormalizes and mode is None)
     if is_final and not preset.normalize_state:
         return None, None
     if mode is None:
@@ -268,8 +272,11 @@ def _normalizers(
             "(openpi uses mean_std for pi0 and q99 for its other models.)"
         )
     width, state_width = len(preset.spec.action.names), len(preset.spec.state)
-    actions = Normalizer(normalization, checkpoint.statistics(key, "action", mode, width), width)
+    if dialect in (None, "robotrial"):  # A model plays the same episodes whether or not it is served.
+        actions = evidence.served_normalizer(preset, key, mode, width)
+    else:
+        actions = Normalizer(normalization, checkpoint.statistics(key, "action", mode, width), width)
     if not preset.normalize_state:
         return actions, None
     statistics = checkpoint.statistics(key, "state", mode, state_width)
-    return actions, Normalizer(Normalization(normalization.rule, mode), statistics, state_width)
+    return actions, Normalizer(Normalization(actions.normalization.rule, mode), statistics, state_width)

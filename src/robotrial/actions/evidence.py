@@ -11,7 +11,7 @@ import msgspec
 from robotrial.actions.checkpoint import Checkpoint, Rows, Training, read_checkpoint
 from robotrial.actions.matching import contradictions, unconvertible
 from robotrial.actions.mixtures import find_mixture
-from robotrial.actions.normalization import MODE_FIELDS, Normalization, NormMode
+from robotrial.actions.normalization import MODE_FIELDS, Normalization, Normalizer, NormMode
 from robotrial.actions.presets import Preset, PresetSource, get_preset, preset_names
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.spec import Spec
@@ -73,6 +73,13 @@ class Evidence:
         self.rows_origin = _teller(self._greeting.action_chunk_size)
         self.size_origin = _teller(self._greeting.training_obs_image_size)
         self.mix_origin = f"data_mix {self.training.data_mix!r} in {_teller(served_mix)}"
+
+    @property
+    def server_unnormalizes(self) -> bool:
+        """Whether replies hold `actions`, whatever the client knows of the statistics."""
+        if self.dialect == "robotrial":
+            return bool(self._greeting.available_unnorm_keys)
+        return self.dialect in (*CHOOSE_OWN_STATISTICS, "starvla-3")
 
     def choose_preset(
         self, named: PresetSource | None, declared: Spec | None, env: Spec | None
@@ -159,9 +166,28 @@ class Evidence:
             if mode is None:
                 raise unknown_name("normalisation mode", named, MODE_FIELDS)
             return mode, "--norm-mode"
-        if self.mixture and self.mixture.normalization.mode:
-            return self.mixture.normalization.mode, self.mix_origin
-        return preset.normalization.mode, "the preset"
+        mode, trained = preset.normalization.mode, self.mixture and self.mixture.normalization.mode
+        if not trained:
+            return mode, "the preset"
+        if mode not in (None, trained) and preset.name not in preset_names():
+            raise ConfigError(
+                f"{preset.name} has normalization.mode {mode}, but {self.mix_origin} is trained with "
+                f"{trained}. Change the file, or settle it with --norm-mode."
+            )
+        return trained, self.mix_origin
+
+    def served_normalizer(self, preset: Preset, key: str, mode: NormMode, width: int) -> Normalizer:
+        """What a server does with the checkpoint: StarVLA's rule, unless the model is of openpi's kind."""
+        assert self.checkpoint
+        statistics = self.checkpoint.statistics(key, "action", mode, width)
+        normalization = self.mixture.normalization if self.mixture else preset.normalization
+        if statistics.mask and not self.mixture:
+            # StarVLA's server knows these columns by the robot's type. Failing that, the mask tells.
+            raw = {column for column, is_scaled in enumerate(statistics.mask[:width]) if not is_scaled}
+            normalization = replace(normalization, raw_columns=tuple(raw | {*normalization.raw_columns}))
+        is_openpis = "openpi" in (self.checkpoint.family, normalization.rule, preset.normalization.rule)
+        normalization = replace(normalization, mode=mode, rule="openpi" if is_openpis else "starvla_server")
+        return Normalizer(normalization, statistics, width, as_float32=True)
 
 
 def _teller(greeted: object) -> str:

@@ -53,12 +53,18 @@ class Normalization:
 
 
 class Normalizer:
-    """A `Normalization` bound to statistics that hold its mode's fields, for (..., D) values."""
+    """A `Normalization` bound to statistics that hold its mode's fields, for (..., D) values.
 
-    def __init__(self, normalization: Normalization, statistics: Statistics, width: int) -> None:
+    With `as_float32`, actions are rounded as a server's are.
+    """
+
+    def __init__(
+        self, normalization: Normalization, statistics: Statistics, width: int, as_float32: bool = False
+    ) -> None:
         if normalization.mode is None:
             raise ConfigError(f"The normalisation has no mode. Choose from: {', '.join(MODE_FIELDS)}.")
         self.normalization, self.statistics = normalization, statistics
+        self._as_float32 = as_float32
         self._ranged = normalization.mode != "mean_std"
         first, second = (
             np.array(getattr(statistics, name)[:width]) for name in MODE_FIELDS[normalization.mode]
@@ -84,7 +90,7 @@ class Normalizer:
             self._scaled &= statistics.mask
 
     def unnormalize(self, values: np.ndarray) -> np.ndarray:
-        """A new array in the robot's units: float64, or float32 from float32 by `starvla_server`."""
+        """A new array in the robot's units. `starvla_server` keeps float32 values as float32."""
         threshold = self.normalization.threshold
         if self.normalization.rule == "starvla_client":
             # Standard scores have no range to be clipped to.
@@ -93,7 +99,8 @@ class Normalizer:
         else:
             values = np.where(self._binary, values > threshold, values)
         scaled = (values + 1 if self._ranged else values) * self._scale + self._offset
-        return np.where(self._scaled, scaled, values)
+        actions = np.where(self._scaled, scaled, values)
+        return actions.astype(np.float32) if self._as_float32 else actions
 
     def normalize(self, values: np.ndarray) -> np.ndarray:
         """A new float64 array as the model saw it in training, for a state that no server normalises."""
