@@ -33,6 +33,10 @@ class ReachEnv:
         self.number = episode.number
         if self.number in self.suite.kills_worker:
             os.kill(os.getpid(), signal.SIGKILL)
+        if self.number in self.suite.stops_worker:
+            os.kill(os.getpid(), signal.SIGSTOP)
+        if self.number in self.suite.sticks:
+            time.sleep(60)
         rng = np.random.default_rng(episode.start_seed(self.suite.seed))
         self.restore(rng.uniform(0.3, 0.9, 2) * rng.choice([-1, 1], 2))
 
@@ -66,6 +70,8 @@ class ReachSuite:
     seed: int = 0
     unstable: tuple = ()
     kills_worker: tuple = ()
+    stops_worker: tuple = ()
+    sticks: tuple = ()
 
     name, physics, renderer, spec = "reach", "fast", "cpu", SPEC
     tasks = tuple(TaskInfo(name, words, 60, 10, 30) for name, words in INSTRUCTIONS.items())

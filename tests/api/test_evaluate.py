@@ -1,4 +1,5 @@
 import json
+import os
 
 import av
 import numpy as np
@@ -25,6 +26,20 @@ def test_a_run_leaves_a_readable_folder(tmp_path):
     run = json.loads((tmp_path / "run.json").read_text("utf-8"))
     assert (run["format"], run["settings"]["policy"], run["env_spec"]["cameras"]) == (1, "Homing", ["top"])
     assert "mujoco" in run["versions"]
+    assert run["conventions"]["step limit"] == "60 (from the benchmark)"
+
+
+def test_numpy_numbers_one_task_and_a_folder_named_by_the_time(tmp_path, monkeypatch):
+    class Roaming(Homing):
+        def __init__(self):
+            super().__init__()
+            os.chdir(tmp_path / "elsewhere")
+
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path)
+    numbers = {"episodes": np.int64(1), "latency_ms": np.float64(50), "timeout_s": np.float32(30)}
+    assert list(evaluate(ReachSuite(), Roaming, "10:30", tasks="far", **numbers).tasks) == ["far"]
+    assert (tmp_path / "10:30/videos/far/default-000.mp4").exists()
 
 
 def test_episode_seven_does_not_depend_on_what_is_played_beside_it(tmp_path):
@@ -107,6 +122,14 @@ def test_videos_show_one_success_and_one_failure_as_they_happened(tmp_path):
         ({"episodes": 0}, "episodes is 0"),
         ({"tasks": ["neer"]}, "Did you mean 'near'"),
         ({"tasks": [2]}, "an index from 0 to 1"),
+        ({"tasks": "10"}, "no reach task '10'"),
+        ({"timeout_s": float("nan")}, "timeout is nan"),
+        ({"timeout_s": 1e12}, "to 86400 seconds"),
+        ({"latency_ms": 1e308}, "latency is"),
+        ({"seed": 5}, "seed is 5, but the suite was built with 0"),
+        ({"policy": "localhost:10093"}, "write ws://localhost:10093"),
+        ({"preset": "starvla-liberp"}, "Did you mean 'starvla-libero'"),
+        ({"out": "x" * 300}, "Cannot make --out"),
         ({"videos": "every"}, "none, some, all"),
         ({"policy": "rnadom"}, "Did you mean 'random'"),
         ({"policy": "expert"}, "reach has no expert"),

@@ -1,6 +1,7 @@
 """Each fault gives a clear message, marks episodes `error` and never `failure`, and can be resumed from."""
 
 import socket
+import time
 
 import numpy as np
 import psutil
@@ -8,6 +9,7 @@ import pytest
 
 from robotrial import Listener, evaluate
 from robotrial.core.errors import RobotrialError, ServerLostError, StorageError
+from robotrial.evaluation import pool
 from tests import runs
 from tests.commands import served
 from tests.reach import HangsAt, Homing, ReachSuite
@@ -53,6 +55,29 @@ def test_a_killed_worker_is_replaced(tmp_path):
     evaluate(ReachSuite(kills_worker=(1,)), "idle", tmp_path, episodes=3, workers=1, **ONE_TASK)
     assert runs.outcomes(tmp_path) == ["failure", "error", "failure"]
     assert "killed by signal 9" in runs.records(tmp_path)["near", 1]["error"]
+
+
+@pytest.mark.parametrize("fault", ["stops_worker", "sticks"])
+def test_a_worker_that_gets_nowhere_is_replaced(tmp_path, monkeypatch, fault):
+    class Impatient(Listener):
+        def played(self, episode):
+            monkeypatch.setattr(pool, "_MAX_SILENCE_S", 2 if episode.episode == 0 else 300)
+
+    evaluate(
+        ReachSuite(**{fault: (1,)}), "idle", tmp_path, episodes=3, workers=1, listener=Impatient(), **ONE_TASK
+    )
+    assert runs.outcomes(tmp_path) == ["failure", "error", "failure"]
+    assert "no progress for 2 s" in runs.records(tmp_path)["near", 1]["error"]
+
+
+def test_a_worker_that_waits_for_a_slow_model_is_left_alone(tmp_path, monkeypatch):
+    class Slow(Homing):
+        def chunk(self, example, metadata):
+            monkeypatch.setattr(pool, "_MAX_SILENCE_S", 3)
+            time.sleep(4.5)
+            return super().chunk(example, metadata)
+
+    assert evaluate(ReachSuite(), Slow, tmp_path, episodes=1, max_steps=1, **ONE_TASK).errors == 0
 
 
 def test_workers_that_keep_dying_stop_the_run(tmp_path):

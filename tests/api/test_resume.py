@@ -1,10 +1,14 @@
 import shutil
+import threading
 
+import msgspec
 import pytest
+from websockets.sync.server import serve
 
 from robotrial import Listener, evaluate
 from robotrial.core.errors import ConfigError
 from tests import runs
+from tests.actions.helpers import write_run
 from tests.reach import Homing, ReachSuite
 
 SETTINGS = {"suite": ReachSuite(), "policy": Homing, "episodes": 3, "workers": 1, "videos": "none"}
@@ -84,6 +88,38 @@ def test_damage_is_named_and_left_alone(out, name, old, new, message):
     with pytest.raises(ConfigError, match=message):
         evaluate(out=out, **SETTINGS)
     assert contents(out) == before
+
+
+def test_an_episode_that_is_played_again_loses_its_old_video(out):
+    video = out / "videos/near/default-000.mp4"
+    scratch = video.with_name(".123.default-001.mp4")
+    video.parent.mkdir(parents=True)
+    for file in (video, scratch):
+        file.write_text("from an earlier start")
+    (out / "episodes.jsonl").unlink()
+    evaluate(out=out, **SETTINGS)
+    assert not list(video.parent.iterdir())
+
+
+def test_another_checkpoint_of_a_training_run_is_refused(tmp_path):
+    def starvla_2(connection):
+        connection.send(msgspec.msgpack.encode({"env": "simpler_env"}))
+        for _ in connection:
+            connection.send(msgspec.msgpack.encode({"ok": False, "error": {"message": "no model"}}))
+
+    (tmp_path / "reach.yaml").write_text(
+        "format: 1\nnormalization: {mode: min_max}\n"
+        "policy: {action: {names: [dx, dy], mode: delta, units: m/s, control_hz: 20}}"
+    )
+    weights = write_run(tmp_path / "training", None, min=[-1, -1], max=[1, 1], mask=None) / "checkpoints"
+    (weights / "steps_20.pt").touch()
+    with serve(starvla_2, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
+        settings = SETTINGS | {"policy": url, "preset": tmp_path / "reach.yaml", "out": tmp_path / "run"}
+        evaluate(checkpoint=weights / "steps_10.pt", **settings)
+        with pytest.raises(ConfigError, match=r"policy: was .*steps_10.pt', now .*steps_20.pt"):
+            evaluate(checkpoint=weights / "steps_20.pt", **settings)
 
 
 def test_files_that_are_not_a_run_are_never_overwritten(tmp_path):

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -33,3 +34,14 @@ def test_the_report_opens_from_disk_and_keeps_text_as_text(tmp_path):
         page.wait_for_function("document.querySelector('video').currentTime > 0")
     assert not problems
     assert all(address.startswith(("file:", "data:")) for address in addresses)
+
+
+class Alike(ReachSuite):
+    tasks = tuple(replace(task, instruction="go to the middle") for task in ReachSuite.tasks)
+
+
+def test_tasks_with_one_instruction_are_told_apart(tmp_path):
+    evaluate(Alike(), "idle", tmp_path, episodes=1, workers=1, videos="none")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert ">near</td>" in page
+    assert ">far</td>" in page

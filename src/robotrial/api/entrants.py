@@ -16,7 +16,7 @@ from robotrial.core.spec import Spec
 from robotrial.models.builtin import BUILTIN_NAMES, make_builtin
 from robotrial.models.loading import checkpoint_in, load_policy
 from robotrial.models.starvla import StarVLAModel, load_starvla
-from robotrial.models.weights import find_weights
+from robotrial.models.weights import WEIGHTS_SUFFIXES, find_weights
 from robotrial.wire.endpoint import Endpoint
 from robotrial.wire.remote import RemotePolicy
 from robotrial.wire.runner import MAX_BATCH
@@ -72,7 +72,7 @@ def _remote(
             hints = {**hints, "greeting": remote.greeting, "dialect": remote.dialect}
         conventions = resolve_conventions(suite.spec, policy=remote.spec, **hints)
         return Entrant(
-            name=remote.model_name or f"{remote.dialect} server",
+            name=remote.model_name or _name_of_server(remote.dialect, hints.get("checkpoint")),
             conventions=conventions,
             make_policy=partial(connect, **conventions.request_options),
             address=url,
@@ -91,6 +91,12 @@ def _builtin(name: str, suite: Suite) -> Entrant:
     make_policy = None if name == "expert" else partial(make_builtin, name, suite.spec, suite.seed)
     conventions = resolve_conventions(suite.spec, policy=Spec(suite.spec.action))
     return Entrant(name, conventions, make_policy, in_worker=True)
+
+
+def _name_of_server(dialect: str, checkpoint: Path | None) -> str:
+    """A training run's checkpoints share their statistics, so only the file's name tells them apart."""
+    is_weights = checkpoint and checkpoint.suffix.lower() in WEIGHTS_SUFFIXES
+    return f"{dialect} server" + (f" of {checkpoint.name}" if checkpoint and is_weights else "")
 
 
 def _name_of(policy: object) -> str:

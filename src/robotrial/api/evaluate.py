@@ -5,12 +5,13 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
-from math import inf
+from inspect import signature
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
-from robotrial.actions.presets import PresetSource
+from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.actions.realtime import describe_latency
 from robotrial.api.entrants import Entrant, enter
 from robotrial.api.suites import choose_tasks, load_suite, plan_task
@@ -20,11 +21,14 @@ from robotrial.evaluation.folder import RunFolder, open_run
 from robotrial.evaluation.interleave import Contest
 from robotrial.evaluation.machine import default_workers
 from robotrial.evaluation.pool import Pool
-from robotrial.evaluation.run import FORMAT, Run
+from robotrial.evaluation.run import FORMAT, PlannedTask, Run
 from robotrial.evaluation.runner import Listener, film_episodes, play_episodes
 from robotrial.evaluation.scores import Summary
 from robotrial.evaluation.videos import VideoChoice
 from robotrial.report.page import render_report
+
+_MAX_WAIT_S = 86_400
+_Count = TypeVar("_Count", int, int | None)
 
 
 def evaluate(
@@ -32,7 +36,7 @@ def evaluate(
     policy: object,
     out: str | PathLike[str],
     *,
-    tasks: Sequence[str | int] = (),
+    tasks: Sequence[str | int] | str | int = (),
     episodes: int | None = None,
     first_episode: int = 0,
     max_steps: int | None = None,
@@ -56,18 +60,19 @@ def evaluate(
     is as on the command line, or a class or an instance. Calling again with the same `out` resumes the run.
     Episodes that end in an error are counted in the summary; only a fault that stops the run is raised.
     """
-    _check_counts(1, episodes=episodes, max_steps=max_steps, workers=workers, max_batch=max_batch)
-    _check_counts(0, first_episode=first_episode, seed=seed)
-    if not 0 <= latency_ms < inf:
-        raise ConfigError(f"The latency is {latency_ms!r}, but must be 0 or more milliseconds.")
+    episodes, max_steps = _count("episodes", episodes), _count("max_steps", max_steps)
+    workers, max_batch = _count("workers", workers), _count("max_batch", max_batch)
+    first_episode, seed = _count("first_episode", first_episode, least=0), _count("seed", seed, least=0)
+    latency_ms = _duration("latency", latency_ms, "milliseconds", 0, 1000 * _MAX_WAIT_S)
+    timeout_s = _duration("timeout", timeout_s, "seconds", 0.001, _MAX_WAIT_S)
     _check_choice("renderer", renderer, RendererName)
     _check_choice("physics", physics, PhysicsName)
     _check_choice("choice of videos", videos, VideoChoice)
-    if isinstance(suite, str):
-        name, _, named_tasks = suite.partition(":")
-        tasks = [*tasks, *filter(str.strip, named_tasks.split(","))]
-        suite = load_suite(name, seed=seed, physics=physics, renderer=renderer)
-    plan = tuple(plan_task(task, episodes, first_episode, max_steps) for task in choose_tasks(suite, tasks))
+    suite, listed_tasks = _find_suite(suite, seed=seed, physics=physics, renderer=renderer)
+    chosen = choose_tasks(suite, listed_tasks, tasks)
+    plan = tuple(plan_task(task, episodes, first_episode, max_steps) for task in chosen)
+    root = Path(out).expanduser().absolute()  # Loading a model may change the working folder.
+    preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the model.
     checkpoint = None if checkpoint is None else Path(checkpoint).expanduser()
     hints = {"preset": preset, "checkpoint": checkpoint, "unnorm_key": unnorm_key, "norm_mode": norm_mode}
     listener = listener or Listener()
@@ -104,10 +109,11 @@ def evaluate(
                 **_policy_in_words(entrant, hints),
                 **describe_latency(latency_ms, suite.spec.action.control_hz),
                 **suite.rules,
+                "step limit": _limit_in_words(plan, max_steps),
             },
             tasks=plan,
         )
-        with open_run(Path(out).expanduser(), run) as folder, closing(Pool(suite, workers)) as pool:
+        with open_run(root, run) as folder, closing(Pool(suite, workers)) as pool:
             try:
                 play_episodes(pool, contest, folder, listener)
                 _publish(folder)  # The score should not wait for the videos.
@@ -119,8 +125,22 @@ def evaluate(
             return _publish(folder)
 
 
+def _find_suite(suite: str | Suite, **settings: Any) -> tuple[Suite, str]:
+    """The suite, and the tasks listed after its name."""
+    if isinstance(suite, str):
+        name, _, listed_tasks = suite.partition(":")
+        return load_suite(name, **settings), listed_tasks
+    for name, value in settings.items():
+        if value not in (getattr(suite, name), signature(load_suite).parameters[name].default):
+            raise ConfigError(
+                f"{name} is {value!r}, but the suite was built with {getattr(suite, name)!r}. "
+                "Build it with that, or give its name instead."
+            )
+    return suite, ""
+
+
 def _contest(suite: Suite, entrant: Entrant, max_steps: int | None, max_batch: int | None) -> Contest:
-    contest = partial(Contest, suite, entrant.conventions, entrant.make_policy, max_steps)
+    contest = partial(Contest, suite, entrant.conventions, entrant.make_policy, entrant.in_worker, max_steps)
     if entrant.in_worker or entrant.stateful:
         return contest(max_batch=1, max_in_flight=1)
     batch = min(limit for limit in (max_batch, entrant.max_batch, (suite.max_envs + 1) // 2) if limit)
@@ -144,16 +164,30 @@ def _policy_in_words(entrant: Entrant, hints: Mapping[str, Any]) -> dict[str, st
     return {"policy": words}
 
 
+def _limit_in_words(plan: Sequence[PlannedTask], max_steps: int | None) -> str:
+    limits = " or ".join(map(str, sorted({task.max_steps for task in plan})))
+    return f"{limits} (from {'--max-steps' if max_steps else 'the benchmark'})"
+
+
 def _publish(folder: RunFolder) -> Summary:
     summary = folder.write_summary()
     folder.write("report.html", render_report(folder, summary))
     return summary
 
 
-def _check_counts(least: int, **counts: int | None) -> None:
-    for name, count in counts.items():
-        if count is not None and (not isinstance(count, int) or count < least):
-            raise ConfigError(f"{name} is {count!r}, but must be a whole number of at least {least}.")
+def _count(name: str, count: _Count, least: int = 1) -> _Count:
+    """As a plain int, since one of NumPy's cannot be saved."""
+    if count is None:
+        return count
+    if not isinstance(count, Integral) or count < least:
+        raise ConfigError(f"{name} is {count!r}, but must be a whole number of at least {least}.")
+    return int(count)
+
+
+def _duration(name: str, value: float, unit: str, least: float, most: float) -> float:
+    if not (isinstance(value, Real) and least <= value <= most):
+        raise ConfigError(f"The {name} is {value!r}, but must be from {least} to {most} {unit}.")
+    return float(value)
 
 
 def _check_choice(kind: str, choice: str, literal: Any) -> None:

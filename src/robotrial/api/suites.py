@@ -1,6 +1,6 @@
 """Turning `SUITE[:TASK,...]` into a suite and a plan."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from robotrial.benchmarks import libero
 from robotrial.core.env import PhysicsName, RendererName, Suite, TaskInfo
@@ -20,9 +20,11 @@ def load_suite(
     return libero.LiberoSuite(name.strip().lower(), seed=seed, physics=physics, renderer=renderer)
 
 
-def choose_tasks(suite: Suite, wanted: Sequence[str | int]) -> list[TaskInfo]:
-    """The tasks with these names or indices, in the suite's order; all of them if none is named."""
-    chosen = {_find_task(suite, str(task).strip()) for task in wanted}
+def choose_tasks(suite: Suite, listed: str, tasks: Iterable[str | int] | str | int) -> list[TaskInfo]:
+    """Those in `listed` (TASK,...) or `tasks`, in the suite's order; all of them if none is named."""
+    wanted = [*filter(str.strip, listed.split(","))]
+    wanted += map(str, tasks if isinstance(tasks, Iterable) and not isinstance(tasks, str) else [tasks])
+    chosen = {_find_task(suite, task.strip()) for task in wanted}
     return [task for task in suite.tasks if task in chosen or not wanted]
 
 

@@ -45,12 +45,12 @@ def eval_(
     ] = "some",
 ) -> None:
     """Score a policy on a benchmark."""
-    from robotrial.api.evaluate import evaluate
-    from robotrial.cli.progress import ProgressDisplay
-
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:
+        from robotrial.api.evaluate import evaluate
+        from robotrial.cli.progress import ProgressDisplay
+
         with ProgressDisplay(out) as display:
             summary = evaluate(
                 suite,

@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from robotrial.core.episode import Episode, Outcome
 from robotrial.evaluation.run import Run
 from robotrial.evaluation.runner import Listener
-from robotrial.evaluation.scores import Summary
+from robotrial.evaluation.scores import Score, Summary
 
 _LOG_EVERY_S = 15.0
 _MAX_ERRORS_SHOWN = 10
@@ -43,7 +43,7 @@ class ProgressDisplay(Listener):
         self._bar = TaskID(0)
         self._outcomes: Counter[Outcome] = Counter()
         self._errors_shown: set[str] = set()
-        self._instructions: dict[str, str] = {}
+        self._labels: dict[str, str] = {}
         self._logged_at_s = time.monotonic()
 
     def __enter__(self) -> "ProgressDisplay":
@@ -53,7 +53,7 @@ class ProgressDisplay(Listener):
         self._bars.stop()
 
     def started(self, run: Run, kept: list[Episode]) -> None:
-        self._instructions = {task.name: task.instruction for task in run.tasks}
+        self._labels = run.task_labels()
         self._outcomes.update(episode.outcome for episode in kept)
         total = sum(task.episodes for task in run.tasks)
         settings = run.settings
@@ -68,7 +68,7 @@ class ProgressDisplay(Listener):
         for topic, words in facts.items():
             grid.add_row(f"  {topic}", words)
         self._console.print(grid)
-        self._bar = self._bars.add_task("Episodes", total=total, completed=len(kept), score="")
+        self._bar = self._bars.add_task("Episodes", total=total, completed=len(kept), score=self._score())
         self._bars.advance(self._bar, 0)  # Starts the clock for the time left.
         self._bars.start()
 
@@ -81,17 +81,14 @@ class ProgressDisplay(Listener):
         ):
             self._errors_shown.add(episode.error)
             self._say(f"Error in {episode.task}, episode {episode.episode}: {episode.error}", "red")
-        successes, errors = self._outcomes["success"], self._outcomes["error"]
-        scored = self._outcomes.total() - errors
-        rate = f"{successes / scored:.0%}" if scored else "no"
-        self._advance(f"{rate} success, {errors} errors,")
+        self._advance()
 
     def filmed(self, done: int, total: int) -> None:
         if done:
-            self._advance("")
+            self._advance()
         else:
             self._bars.remove_task(self._bar)
-            self._bar = self._bars.add_task("Videos", total=total, score="")
+            self._bar = self._bars.add_task("Videos", total=total, score=self._score())
 
     def stopped(self, summary: Summary) -> None:
         self._bars.stop()
@@ -102,11 +99,11 @@ class ProgressDisplay(Listener):
         numbers = (
             Column(name, justify="right", no_wrap=True) for name in ("Success", "95% interval", "Errors")
         )
-        table = Table("Task", *numbers, box=None, pad_edge=False)
+        table = Table(Column("Task", overflow="fold"), *numbers, box=None, pad_edge=False)
         for name, score in summary.tasks.items():
             interval = "{:.0%} to {:.0%}".format(*score.interval) if score.interval else ""
             table.add_row(
-                self._instructions[name], f"{score.successes}/{score.scored}", interval, str(score.errors)
+                self._labels[name], f"{score.successes}/{score.scored}", interval, str(score.errors)
             )
         self._console.print("", table, "")
         self._say(str(summary), "bold")
@@ -116,7 +113,13 @@ class ProgressDisplay(Listener):
             self._say("No episode succeeded. If you expected some, check the conventions above and a video.")
         self._say(f"Report: {self._out / 'report.html'}")
 
-    def _advance(self, score: str) -> None:
+    def _score(self) -> str:
+        score = Score.of(self._outcomes, planned=0)
+        rate = f"{score.success_rate:.0%} success, " if score.scored else ""
+        return f"{rate}{score.errors} error{'s' * (score.errors != 1)}," if score.episodes else ""
+
+    def _advance(self) -> None:
+        score = self._score()
         self._bars.update(self._bar, advance=1, score=score)
         if self._bars.disable and time.monotonic() - self._logged_at_s > _LOG_EVERY_S:
             self._logged_at_s = time.monotonic()

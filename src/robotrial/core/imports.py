@@ -24,7 +24,8 @@ def find_class(source: str, kind: str, method: str) -> Any:
     location, _, name = source.rpartition(":")
     is_file = location.lower().endswith(".py")
     if not _is_dotted_name(name) or not (is_file or _is_dotted_name(location)):
-        raise ConfigError(f"{source!r} does not name a {kind}. Write module:Class or file.py:Class.")
+        server = f"; for a server, write ws://{source}" if name.isdigit() else ""
+        raise ConfigError(f"{source!r} does not name a {kind}. Write module:Class or file.py:Class{server}.")
     module = _import_file(Path(location).expanduser()) if is_file else _import_module(location)
     try:
         return reduce(getattr, name.split("."), module)

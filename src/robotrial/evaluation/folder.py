@@ -20,6 +20,8 @@ from robotrial.evaluation.run import FORMAT, Run
 from robotrial.evaluation.scores import Summary, summarize
 
 _OUR_NAMES = ("episodes.jsonl", "summary.json", "report.html", "trajectories", "videos")
+# What `replacing` leaves when its process is killed.
+_SCRATCH_FILES = ("trajectories/*/.[0-9]*.npz", "videos/*/.[0-9]*.mp4")
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,9 @@ class RunFolder:
 
     def add(self, episode: Episode) -> None:
         """Keep an episode for good. Its line is written last, so a line always has its trajectory."""
+        with _storage_errors(self.root):  # What an earlier try left would pass for this one's.
+            self.paths.video(episode.id).unlink(missing_ok=True)
+            self.paths.trajectory(episode.id).unlink(missing_ok=True)
         if episode.trajectory is not None:
             with saving(self.paths.trajectory(episode.id)) as scratch:
                 np.savez(scratch, **vars(episode.trajectory))
@@ -127,17 +132,27 @@ class RunFolder:
 @contextmanager
 def open_run(root: Path, run: Run) -> Iterator[RunFolder]:
     """Start `run` in `root`, or resume it there. No other process can use the folder meanwhile."""
-    if any(path.is_file() for path in (root, *root.parents)):
-        raise ConfigError(f"--out {root} is a file, or lies under one. Name a folder.")
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise ConfigError(
+            f"--out {root} is a file or a broken link, or lies under one. Name a folder."
+        ) from None
+    except OSError as error:
+        raise ConfigError(f"Cannot make --out {root}: {error.strerror}. Choose another.") from None
     lock = FileLock(root / ".lock", timeout=0)
     with _storage_errors(root):
-        root.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire()
         except Timeout:
             raise ConfigError(f"Another run is using {root}. Wait for it, or choose another --out.") from None
     try:
-        yield RunFolder(root, run)
+        with _storage_errors(root):
+            folder = RunFolder(root, run)
+            for pattern in _SCRATCH_FILES:
+                for file in root.glob(pattern):
+                    file.unlink()
+        yield folder
     finally:
         lock.release()
 

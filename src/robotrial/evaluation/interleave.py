@@ -5,18 +5,19 @@ The episodes form two batches. While one is with the policy, on a thread of its 
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
 
 from robotrial.actions.conventions import Conventions
 from robotrial.core.batches import Answer, BatchAsker
 from robotrial.core.env import SimulatedEnv, Suite
-from robotrial.core.episode import Episode, EpisodeId
+from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import PolicyError
 from robotrial.core.policy import Observation, Policy, StreamId
 from robotrial.evaluation.envs import EnvShelf
 from robotrial.evaluation.rollout import Rollout, rollout
+from robotrial.evaluation.worker import PULSE_EVERY_S, Parent
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Contest:
     suite: Suite
     conventions: Conventions
     make_policy: Callable[[], Policy] | None
+    in_worker: bool
     max_steps: int | None = None
     max_batch: int = 1
     max_in_flight: int = 1
@@ -44,16 +46,10 @@ _Waiting = list[tuple[_Trial, Observation]]
 
 
 class Interleaver:
-    """Plays the episodes that `take` hands out and gives each record to `finish`."""
+    """Plays the episodes that `parent` hands out, and gives it each record."""
 
-    def __init__(
-        self,
-        contest: Contest,
-        shelf: EnvShelf,
-        take: Callable[[], EpisodeId | None],
-        finish: Callable[[Episode], None],
-    ) -> None:
-        self._contest, self._shelf, self._take, self._finish = contest, shelf, take, finish
+    def __init__(self, contest: Contest, shelf: EnvShelf, parent: Parent) -> None:
+        self._contest, self._shelf, self._parent = contest, shelf, parent
         self._policy = contest.make_policy() if contest.make_policy else None
         self._max_steps = {task.name: contest.max_steps or task.max_steps for task in contest.suite.tasks}
         self._asker = BatchAsker(contest.max_batch)
@@ -63,7 +59,7 @@ class Interleaver:
         self._in_flight = 0
 
     def run(self) -> None:
-        """Return when nothing is in flight and `take` has no more."""
+        """Return when nothing is in flight and the parent has no more."""
         asked: deque[tuple[_Waiting, Callable[[], list[Answer]]]] = deque()
         self._top_up()
         while self._in_flight:
@@ -79,7 +75,7 @@ class Interleaver:
                 self._top_up()
 
     def _top_up(self) -> None:
-        while self._in_flight < self._contest.max_in_flight and (episode := self._take()):
+        while self._in_flight < self._contest.max_in_flight and (episode := self._parent.take()):
             env = self._shelf.borrow(episode.task)
             policy = self._policy or self._contest.suite.make_expert(env)
             limit = self._max_steps[episode.task]
@@ -89,6 +85,7 @@ class Interleaver:
 
     def _advance(self, trial: _Trial, answer: Answer | None) -> None:
         """Play on until the episode needs the policy again, or ends."""
+        self._parent.pulse()
         try:
             if answer is None:
                 observation = next(trial.rollout)
@@ -100,7 +97,7 @@ class Interleaver:
             self._in_flight -= 1
             self._ended.append(trial.id.stream)
             self._shelf.give_back(trial.id.task, trial.env)
-            self._finish(end.value)
+            self._parent.finish(end.value)
         else:
             self._waiting.append((trial, observation))
 
@@ -108,8 +105,13 @@ class Interleaver:
         """Start asking about `batch`; the returned function waits for the answers."""
         ended, self._ended = self._ended, []
         ask = partial(self._ask, batch[0][0].policy, ended, [observation for _, observation in batch])
-        # With one episode at a time there is nothing to overlap, and a thread would only cost.
-        return self._policy_thread.submit(ask).result if self._contest.max_in_flight > 1 else ask
+        return ask if self._contest.in_worker else partial(self._wait_for, self._policy_thread.submit(ask))
+
+    def _wait_for(self, answers: Future[list[Answer]]) -> list[Answer]:
+        """Waiting for a server is not being stuck: that has a deadline of its own."""
+        while not (answers.done() or wait([answers], PULSE_EVERY_S).done):
+            self._parent.pulse()
+        return answers.result()
 
     def _ask(
         self, policy: Policy, ended: list[StreamId], observations: Sequence[Observation]

@@ -1,4 +1,4 @@
-"""The parent's side of the workers: starting them, handing out episodes, and replacing one that dies.
+"""The parent's side of the workers: starting them, handing out episodes, and replacing one that is lost.
 
 Workers are plain subprocesses. `multiprocessing` would run the caller's script again in each of them, and
 with it whatever model that script loads.
@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -17,7 +18,7 @@ from robotrial.core.env import Suite
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import RobotrialError
 from robotrial.evaluation.schedule import Schedule
-from robotrial.evaluation.worker import Idle, Job, Wanted, receive_all, send
+from robotrial.evaluation.worker import Idle, Job, Pulse, Wanted, receive_all, send
 
 _BOOT = """
 import sys
@@ -31,7 +32,8 @@ main()
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _MAX_DEATHS_IN_A_ROW = 3
 _EXIT_GRACE_S = 5.0  # A worker that raised closes its pipe before it has printed why.
-_SIGNAL_CHECK_S = 0.5  # Windows does not interrupt a wait for Ctrl-C.
+_MAX_SILENCE_S = 300.0  # Room to compile and to build a task on a slow machine.
+_CHECK_EVERY_S = 0.5  # For silence, and for Ctrl-C, which does not interrupt a wait on Windows.
 
 _Inbox = SimpleQueue[tuple["_Worker", Any]]
 
@@ -41,6 +43,7 @@ class _Worker:
 
     def __init__(self, suite: Suite, inbox: _Inbox, earlier_deaths: int = 0) -> None:
         self.earlier_deaths = earlier_deaths
+        self.silent_s = 0.0
         self._process = subprocess.Popen(
             [sys.executable, "-c", _BOOT, *sys.path],
             stdin=subprocess.PIPE,
@@ -65,6 +68,17 @@ class _Worker:
             self._process.stdin.close()
         return self._process.wait()
 
+    def cause_of_death(self) -> str:
+        status = self.stop(_EXIT_GRACE_S)
+        if self.silent_s > _MAX_SILENCE_S:
+            return (
+                f"A worker made no progress for {_MAX_SILENCE_S:g} s, and was ended. It was stopped from "
+                "outside, short of memory, or stuck in the simulator or a preset's controller."
+            )
+        if status < 0:
+            return f"A worker was killed by signal {-status}. If memory ran out, use fewer --workers."
+        return f"A worker ended with status {status}; its own message is above."
+
     def _listen(self, inbox: _Inbox) -> None:
         assert self._process.stdout
         try:
@@ -81,6 +95,7 @@ class Pool:
         self._suite, self._size = suite, size
         self._inbox: _Inbox = SimpleQueue()
         self._workers: list[_Worker] = []
+        self._checked_at_s = time.monotonic()
 
     def run(
         self,
@@ -98,7 +113,7 @@ class Pool:
             worker.send(job)
         try:
             while busy:
-                worker, message = self._next_message()
+                worker, message = self._next_message(busy)
                 if isinstance(message, Wanted):
                     worker.send(schedule.take(worker))
                 elif isinstance(message, Idle):
@@ -111,7 +126,7 @@ class Pool:
                     on_result(message)
                 else:
                     self._workers.remove(worker)
-                    reason = _cause_of_death(worker.stop(_EXIT_GRACE_S))
+                    reason = worker.cause_of_death()
                     for episode in schedule.abandon(worker):
                         on_lost(episode, reason)
                     if worker in busy:
@@ -128,10 +143,23 @@ class Pool:
         while self._workers:
             self._workers.pop().stop()
 
-    def _next_message(self) -> tuple[_Worker, Any]:
+    def _next_message(self, busy: list[_Worker]) -> tuple[_Worker, Any]:
         while True:
+            self._end_silent(busy)
             with suppress(Empty):
-                return self._inbox.get(timeout=_SIGNAL_CHECK_S)
+                worker, message = self._inbox.get(timeout=_CHECK_EVERY_S)
+                if message is not None:
+                    worker.silent_s = 0
+                if not isinstance(message, Pulse):
+                    return worker, message
+
+    def _end_silent(self, busy: list[_Worker]) -> None:
+        before_s, self._checked_at_s = self._checked_at_s, time.monotonic()
+        for worker in busy:
+            # A longer gap was this process's own, as after Ctrl-Z.
+            worker.silent_s += min(self._checked_at_s - before_s, _CHECK_EVERY_S)
+            if worker.silent_s > _MAX_SILENCE_S:
+                worker.stop()
 
     def _replace(self, dead: _Worker, job: Job, reason: str) -> _Worker:
         deaths = dead.earlier_deaths + 1
@@ -141,9 +169,3 @@ class Pool:
         self._workers.append(worker)
         worker.send(job)
         return worker
-
-
-def _cause_of_death(status: int) -> str:
-    if status < 0:
-        return f"A worker was killed by signal {-status}. If memory ran out, use fewer --workers."
-    return f"A worker ended with status {status}; its own message is above."

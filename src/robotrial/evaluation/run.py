@@ -1,6 +1,7 @@
 """What `run.json` holds, and which changes to it would mix results that do not belong together."""
 
 import reprlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Final, Literal
@@ -45,6 +46,13 @@ class Run:
 
     def episode_ids(self) -> list[EpisodeId]:
         return [EpisodeId(task.name, number) for task in self.tasks for number in task.numbers]
+
+    def task_labels(self) -> dict[str, str]:
+        """What to call each task: its instruction, unless another has the same, as in libero_90."""
+        uses = Counter(task.instruction for task in self.tasks)
+        return {
+            task.name: task.instruction if uses[task.instruction] == 1 else task.name for task in self.tasks
+        }
 
     def differences_from(self, earlier: "Run") -> list[str]:
         """What forbids going on from `earlier`. More tasks and more episodes are allowed; fewer are not."""

@@ -1,6 +1,5 @@
 """The two phases of a run, playing episodes and filming them afterwards, from both ends of the pipe."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +12,7 @@ from robotrial.evaluation.pool import Pool
 from robotrial.evaluation.run import Run
 from robotrial.evaluation.scores import Summary
 from robotrial.evaluation.videos import VideoChoice, choose_videos, frames, write_video
-from robotrial.evaluation.worker import Take
+from robotrial.evaluation.worker import Parent
 
 
 class Listener:
@@ -70,18 +69,16 @@ def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: 
         pool.run(partial(_film, folder.paths, folder.run.env_spec.action.control_hz), missing, count, fail)
 
 
-def _play(contest: Contest, shelf: EnvShelf, take: Take, finish: Callable[[Episode], None]) -> None:
-    Interleaver(contest, shelf, take, finish).run()
+def _play(contest: Contest, shelf: EnvShelf, parent: Parent) -> None:
+    Interleaver(contest, shelf, parent).run()
 
 
-def _film(
-    paths: RunPaths, rate_hz: float, shelf: EnvShelf, take: Take, finish: Callable[[_Filmed], None]
-) -> None:
-    while episode := take():
+def _film(paths: RunPaths, rate_hz: float, shelf: EnvShelf, parent: Parent) -> None:
+    while episode := parent.take():
         trajectory = load_trajectory(paths.trajectory(episode))
         env = shelf.borrow(episode.task)
         with saving(paths.video(episode)) as scratch:
-            write_video(scratch, frames(env, trajectory), rate_hz)
+            write_video(scratch, frames(env, trajectory), rate_hz, parent.pulse)
         shelf.give_back(episode.task, env)
         del env  # Or its task would stay in memory while the next is built.
-        finish(_Filmed(episode))
+        parent.finish(_Filmed(episode))

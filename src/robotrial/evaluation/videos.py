@@ -1,6 +1,6 @@
 """Videos, drawn after the run from saved states, so that they never slow it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal
@@ -33,15 +33,19 @@ def frames(env: SimulatedEnv, trajectory: Trajectory) -> Iterator[np.ndarray]:
         yield np.hstack(list(env.observe().images.values()))
 
 
-def write_video(path: Path, pictures: Iterable[np.ndarray], rate_hz: float) -> None:
+def write_video(
+    path: Path, pictures: Iterable[np.ndarray], rate_hz: float, on_frame: Callable[[], None]
+) -> None:
     """Write H.264 in MP4, which every browser plays."""
     import av
 
-    with av.open(str(path), "w", format="mp4", options={"movflags": "faststart"}) as container:
+    # FFmpeg would take the start of a relative path such as 10:30/ for a protocol.
+    with av.open(str(path.absolute()), "w", format="mp4", options={"movflags": "faststart"}) as container:
         rate = Fraction(rate_hz).limit_denominator(1000)
         stream = container.add_stream("libx264", rate, options={"preset": "veryfast", "threads": "1"})
         for index, picture in enumerate(pictures):
             if index == 0:
                 stream.height, stream.width = (side + side % 2 for side in picture.shape[:2])
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+            on_frame()
         container.mux(stream.encode())

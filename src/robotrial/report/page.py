@@ -23,6 +23,7 @@ def render_report(folder: RunFolder, summary: Summary) -> str:
     return templates.get_template("page.html").render(
         run=folder.run,
         summary=summary,
+        labels=folder.run.task_labels(),
         errors=Counter(episode.error for episode in episodes if episode.error).most_common(),
         videos=videos,
     )
