@@ -47,7 +47,7 @@ def test_a_checkpoint_is_served_with_starvlas_own_flags(tmp_path):
     flags = [
         "--use_bf16",
         "--idle_timeout",
-        1,
+        2,
         "--config_override",
         "framework.action_model.action_horizon=3",
     ]

@@ -1,4 +1,6 @@
+import gc
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from urllib.request import ProxyHandler, build_opener
@@ -142,9 +144,27 @@ def test_a_request_is_dropped_with_its_client():
     ):
         pool.submit(ask, holder, example("hold"))
         wait_until(lambda: model.batches)
-        with WebsocketClientPolicy(server.url, timeout_s=0.1) as hasty, pytest.raises(ServerLostError):
+        with WebsocketClientPolicy(server.url, timeout_s=0.5) as hasty, pytest.raises(ServerLostError):
             ask(hasty, example(1))
         wait_until(lambda: len(server._admitted) == 1)
         model.gate.set()
         assert ask(holder, example(2)) == 2
     assert model.batches == [["hold"], ["2"]]
+
+
+def test_what_a_failed_call_held_is_freed_at_once(monkeypatch):
+    class Wasteful:
+        def predict_action(self, examples):
+            tensor = np.zeros(1)
+            held.append(weakref.ref(tensor))
+            raise MemoryError
+
+    held = []
+    monkeypatch.setattr(runner.logger, "disabled", True)  # pytest keeps what is logged.
+    with PolicyServer(load_policy(Wasteful)) as server, WebsocketClientPolicy(server.url) as client:
+        gc.disable()
+        try:
+            assert ask(client, example(0)) == "error"
+            assert held[0]() is None
+        finally:
+            gc.enable()

@@ -59,7 +59,7 @@ class _Job:
     submitted_at_s: float = field(default_factory=time.monotonic)
     is_abandoned: bool = False
     replies: list[Reply] = field(default_factory=list)
-    error: PolicyError | None = None
+    error: str | None = None
     unfinished: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -116,8 +116,8 @@ class PolicyRunner:
             if not job.client.attend():
                 job.is_abandoned, job.observations = True, ()
                 raise ConnectionError("the client left")
-        if job.error:
-            raise PolicyError(str(job.error))
+        if job.error is not None:
+            raise PolicyError(job.error)
         return job.replies
 
     def _work(self) -> None:
@@ -143,7 +143,7 @@ class PolicyRunner:
                     self._policy.reset(name)
                 except PolicyError as error:  # The other streams must still be freed.
                     logger.error("The policy could not reset %r", name, exc_info=error)
-                    job.error = error
+                    job.error = str(error)
             job.unfinished.release()
 
     def _gather(self) -> list[_Job]:
@@ -192,16 +192,19 @@ class PolicyRunner:
                     )
                     job.replies.append(Reply())
             except PolicyError as error:
-                job.error = error
+                job.error = str(error)
         for form, rows in asked.items():
             answers = self._ask(form, [observation for _, _, observation in rows])
             for (job, index, observation), answer in zip(rows, answers, strict=True):
                 if isinstance(answer, Reply):
                     job.replies[index] = answer
-                elif job.error is None:
-                    job.error = answer
+                    continue
+                if job.error is None:
+                    job.error = str(answer)
                     about = job.client.name, observation.metadata
                     logger.error("The policy failed for %s, with metadata %.500r", *about, exc_info=answer)
+                # These would hold the batch, and the model's tensors, until the next full garbage collection.
+                answer.__traceback__ = answer.__cause__ = answer.__context__ = None
         ended_at_s, patience_s = time.monotonic(), _PATIENCE_OF_A_CALL * self._policy.quickest_call_s
         self._expected = {job.client for job in batch if job.client.pause_s < patience_s and not job.error}
         self._expected_form, self._expected_until_s = next(iter(asked), None), ended_at_s + patience_s
