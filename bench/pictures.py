@@ -13,7 +13,6 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from physics import MAIN_SUITES, rummaging_actions
 from PIL import Image
 from wandering import wandering_actions
 
@@ -27,6 +26,8 @@ RUMMAGING_FRAMES, WANDERING_FRAMES = (0, 25, 50, 69), (70, 140, 210)
 
 def picture_pairs(suite: str, task: str, reference_physics: PhysicsName = "stock") -> np.ndarray:
     """(frames, cameras, 2, H, W, 3): our picture and then OpenGL's, of the same state."""
+    from physics import rummaging_actions
+
     with (
         closing(LiberoSuite(suite).make_env(task)) as ours,
         closing(LiberoSuite(suite, physics=reference_physics, renderer="gl").make_env(task)) as theirs,
@@ -53,7 +54,10 @@ def psnr_db(pairs: np.ndarray) -> np.ndarray:
 
 
 def feature_cosines() -> Callable[[np.ndarray], np.ndarray]:
-    """A function from pairs to their mean cosines between DINOv2's tokens."""
+    """A function from pairs to their mean cosines between DINOv2's tokens.
+
+    Call it before anything imports MuJoCo: PyTorch's Triton crashes if OSMesa was loaded first.
+    """
     import torch
     from transformers import AutoModel
 
@@ -71,6 +75,8 @@ def feature_cosines() -> Callable[[np.ndarray], np.ndarray]:
 
 
 def chosen_tasks(choices: list[str]) -> Iterator[tuple[str, int, str]]:
+    from physics import MAIN_SUITES
+
     for choice in choices or MAIN_SUITES:
         suite, _, only = choice.partition(":")
         for index, task in enumerate(LiberoSuite(suite).tasks):

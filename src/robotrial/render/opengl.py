@@ -11,7 +11,7 @@ import subprocess
 import sys
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,6 +23,14 @@ if TYPE_CHECKING:
 
 _MODULES = {"egl": "egl", "osmesa": "osmesa", "cgl": "cgl", "glfw": "glfw", "glx": "glfw", "wgl": "glfw"}
 _HEADLESS = {"darwin": ("cgl",), "win32": ("glfw",)}.get(sys.platform, ("egl", "osmesa"))
+_PROBE = """
+try:
+    import mujoco
+    mujoco.GLContext(1, 1).make_current()
+except Exception as error:
+    print(error)
+    raise
+"""
 _PROBE_TIMEOUT_S = 60
 _REMEDY = (
     "Install OSMesa (`apt install libosmesa6`) or EGL (`apt install libegl1` and a driver), "
@@ -36,41 +44,33 @@ def select_backend() -> str:
     MUJOCO_GL decides if it names one. Otherwise it is set to the first that works without a display.
     Call this before importing anything that reads MUJOCO_GL, such as robosuite.
     """
-    backend = os.environ.get("MUJOCO_GL", "").strip().lower()
-    if backend not in _MODULES:
-        backend = next(filter(_works, _HEADLESS), "")
-    if not backend:
-        raise ConfigError(f"OpenGL does not load (tried {', '.join(_HEADLESS)}). {_REMEDY}")
-    os.environ["MUJOCO_GL"] = backend
-    _check(backend)
-    return backend
+    named = os.environ.get("MUJOCO_GL", "").strip().lower()
+    candidates = (named,) if named in _MODULES else _HEADLESS
+    for backend in candidates:
+        if not _fault(backend):
+            os.environ["MUJOCO_GL"] = backend
+            return backend
+    faults = "; ".join(f"{backend}: {_fault(backend)}" for backend in candidates)
+    raise ConfigError(f"OpenGL does not start ({faults}). MUJOCO_GL chooses the backend. {_REMEDY}")
 
 
 @cache
-def _check(backend: str) -> None:
-    _make_context(backend, 1, 1).free()
+def _fault(backend: str) -> str:
+    """Why a backend does not work, or nothing.
 
-
-def _make_context(backend: str, width: int, height: int) -> Any:
-    try:
-        context = import_module(f"mujoco.{_MODULES[backend]}").GLContext(width, height)
-        context.make_current()
-    except Exception as error:  # PyOpenGL has many ways to report a missing library.
-        raise ConfigError(f"MUJOCO_GL is {backend!r}, which does not start ({error}). {_REMEDY}") from error
-    return context
-
-
-def _works(backend: str) -> bool:
-    """Try in another process: PyOpenGL keeps the first platform it is given, even a broken one."""
-    probe = [sys.executable, "-c", "import mujoco; mujoco.GLContext(1, 1).make_current()"]
-    environment = {**os.environ, "MUJOCO_GL": backend}
+    It is tried in another process. PyOpenGL keeps the first platform it is given, even a broken one, and
+    loading OSMesa makes a later import of PyTorch's Triton crash.
+    """
+    probe, environment = [sys.executable, "-c", _PROBE], {**os.environ, "MUJOCO_GL": backend}
     try:
         done = subprocess.run(
             probe, env=environment, capture_output=True, timeout=_PROBE_TIMEOUT_S, check=False
         )
     except subprocess.TimeoutExpired:
-        return False
-    return done.returncode == 0
+        return f"no answer in {_PROBE_TIMEOUT_S} s"
+    if done.returncode == 0:
+        return ""
+    return done.stdout.decode(errors="replace").strip() or f"exit status {done.returncode}"
 
 
 class OpenGLRenderer(BaseRenderer):
@@ -83,7 +83,8 @@ class OpenGLRenderer(BaseRenderer):
         import mujoco
 
         super().__init__(model, height, width, max_geom)
-        self._gl = _make_context(backend, width, height)
+        self._gl = import_module(f"mujoco.{_MODULES[backend]}").GLContext(width, height)
+        self._gl.make_current()
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_150)
         if width > self._context.offWidth or height > self._context.offHeight:
             mujoco.mjr_resizeOffscreen(width, height, self._context)

@@ -54,9 +54,8 @@ class Probes(NamedTuple):
 
 def make_probes(capacity: int) -> Probes:
     points = np.zeros((2, 3, capacity), np.float32)
-    return Probes(
-        points[0], points[1], *np.zeros((2, capacity), np.int32), np.zeros(CELLS * CELLS + 3, np.int32)
-    )
+    cells, share = np.zeros((2, capacity), np.int32)
+    return Probes(points[0], points[1], cells, share, np.zeros(CELLS * CELLS + 3, np.int32))
 
 
 @kernel
