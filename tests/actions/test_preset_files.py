@@ -125,7 +125,8 @@ BOMB = "".join(f", a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]" for n in range(12))
         ("format: 1", "no robot"),
         ("format: 1\nextends: starvla_libero", "line 2, extends: .*Did you mean 'starvla-libero'"),
         ("format: 1\nextends: my.yaml", "no built-in preset 'my.yaml'"),
-        (EXTENDS + "Schedule: {}", "line 3, Schedule: .*Did you mean 'schedule'"),
+        (EXTENDS + "Shedule: {}", "line 3, Shedule: .*Did you mean 'schedule'"),
+        (EXTENDS + "schedule: {}\nSchedule: {}", "line 4, Schedule: It is given twice"),
         (EXTENDS + "schedule: {row: 2}", "schedule.row: .*Did you mean 'rows'"),
         (EXTENDS + "crop: 1\ncrop: 0.5", "line 4, crop: It is given twice"),
         (EXTENDS + "crop: 0,5", "crop: Found '0,5'. Give a number"),
@@ -217,3 +218,13 @@ def test_the_manuals_presets_load(load):
     examples = re.findall(r"```yaml\n(format: .*?)```", manual, re.DOTALL)
     assert [len(resolve_conventions(None, preset=load(text)).spec.state) for text in examples] == [0, 12]
     assert all(f"`{name}`" in manual for name in preset_names())
+
+
+def test_the_letter_case_of_fields_and_choices_does_not_matter(tmp_path):
+    text = "format: 1\nextends: starvla-libero\nresize: pad\nschedule: {rows: 1}\n"
+    presets = []
+    for spelling in (text, text.upper()):
+        (tmp_path / "my.yaml").write_text(spelling, "utf-8")
+        presets.append(get_preset(tmp_path / "my.yaml"))
+    assert presets[0] == presets[1]
+    assert get_preset("StarVLA-LIBERO") is get_preset("starvla-libero")

@@ -15,7 +15,7 @@ from robotrial.actions.controller import Controller
 from robotrial.actions.grippers import GripperRule
 from robotrial.actions.images import ResizeMethod
 from robotrial.actions.normalization import Normalization
-from robotrial.actions.typed_yaml import YamlReader, field_names, is_null
+from robotrial.actions.typed_yaml import YamlReader, choose, field_names, is_null
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.spec import ActionSpec, Gripper, Spec
 
@@ -104,9 +104,9 @@ def get_preset(name: PresetSource) -> Preset:
     path = Path(name)
     if path.suffix.lower() in (".yaml", ".yml"):
         return _PresetReader(path.expanduser()).preset(path.name)
-    if name not in preset_names():
+    if str(name).lower() not in preset_names():
         raise unknown_name("preset", str(name), [*preset_names(), "FILE.yaml"])
-    return _built_in(name)
+    return _built_in(str(name).lower())
 
 
 @cache
@@ -142,7 +142,7 @@ class _PresetReader(YamlReader):
             return self.build(Preset, entries, "", base, **given)
 
     def _check_format(self) -> None:
-        node = self.entries(self.root, "").get("format")
+        node = {name.lower(): node for name, node in self.entries(self.root, "").items()}.get("format")
         if node is None:
             raise ConfigError(f"It has no `format`. Start it with the line `format: {FORMAT}`.")
         if (found := self.read(node, int, "format")) != FORMAT:
@@ -153,8 +153,8 @@ class _PresetReader(YamlReader):
     def _base(self, node: Node) -> Preset:
         name = self.read(node, str, "extends")
         with self.at(node, "extends"):
-            if name not in preset_names() and self.file.parent != _BUILT_IN:
-                raise unknown_name("built-in preset", name, preset_names())
+            if self.file.parent != _BUILT_IN:
+                name = choose("built-in preset", name, preset_names())
         return _built_in(name)
 
     def _controller(self, node: Node, policy: Spec) -> Controller | None:

@@ -72,10 +72,10 @@ class YamlReader:
         for key, value in node.value:
             name = self.read(key, str, field)
             with self.at(key, _inside(field, name)):
+                if allowed is not None:
+                    name = choose("field", name, allowed)
                 if name in found:
                     raise ConfigError("It is given twice. Remove one.")
-                if allowed is not None and name not in allowed:
-                    raise unknown_name("field", name, allowed)
             found[name] = value
         return found
 
@@ -127,9 +127,7 @@ class YamlReader:
                 raise ConfigError(f"Found {_shown(node)}. Give a list{count}, in square brackets.")
             return tuple(self.read(item, arguments[0], field) for item in node.value)
         if origin is Literal:
-            if (choice := _scalar(node, str)) not in arguments:
-                raise unknown_name("choice", choice, arguments)
-            return choice
+            return choose("choice", _scalar(node, str), arguments)
         return _scalar(node, kind)
 
     def _free_form(self, node: Node, field: str) -> Any:
@@ -148,6 +146,14 @@ class YamlReader:
             with suppress(ConfigError):
                 return _scalar(node, kind)
         return node.value
+
+
+def choose(kind: str, name: str, choices: Collection[str]) -> str:
+    """`name` as `choices` spell it, whatever its letter case."""
+    alike = [name] if name in choices else [each for each in choices if each.lower() == name.lower()]
+    if len(alike) != 1:
+        raise unknown_name(kind, name, choices)
+    return alike[0]
 
 
 def field_names(kind: Any) -> list[str]:
