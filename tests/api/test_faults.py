@@ -57,6 +57,13 @@ def test_a_killed_worker_is_replaced(tmp_path):
     assert "killed by signal 9" in runs.records(tmp_path)["near", 1]["error"]
 
 
+def test_an_episode_that_always_kills_its_worker_spoils_no_other_on_resuming(tmp_path):
+    options = {"episodes": 5, "workers": 1, **ONE_TASK}
+    assert evaluate(ReachSuite(kills_worker=(2,)), Homing, tmp_path, **options).errors > 1
+    evaluate(ReachSuite(kills_worker=(2,)), Homing, tmp_path, **options)
+    assert runs.outcomes(tmp_path) == ["success", "success", "error", "success", "success"]
+
+
 @pytest.mark.parametrize("fault", ["stops_worker", "sticks"])
 def test_a_worker_that_gets_nowhere_is_replaced(tmp_path, monkeypatch, fault):
     class Impatient(Listener):
@@ -103,7 +110,10 @@ def test_a_model_that_hangs_stops_the_run(tmp_path):
 
 class AfterThree(Listener):
     def __init__(self, action):
-        self.action, self.count = action, 0
+        self.action, self.count, self.kept = action, 0, None
+
+    def stopped(self, summary):
+        self.kept = summary.episodes
 
     def played(self, episode):
         self.count += 1
@@ -152,5 +162,5 @@ def test_a_full_disk_stops_the_run_and_leaves_whole_lines(tmp_path):
             evaluate(ReachSuite(), "idle", tmp_path, listener=fill, **options)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert 3 < len(runs.lines(tmp_path)) < 30
+    assert 3 < len(runs.lines(tmp_path)) == fill.kept < 30
     assert evaluate(ReachSuite(), "idle", tmp_path, **options).episodes == len(runs.lines(tmp_path)) == 60

@@ -79,7 +79,7 @@ def test_latency_is_repeatable_printed_and_never_mixed_into_a_run(tmp_path):
     assert (record, arrays) == whole_episode(tmp_path / "b", 2)
     assert not np.frombuffer(arrays["actions"]).all()
     assert "2 steps late" in json.loads((tmp_path / "a" / "run.json").read_bytes())["conventions"]["latency"]
-    with pytest.raises(ConfigError, match="latency_ms: was 100.0, now 0.0"):
+    with pytest.raises(ConfigError, match=r"latency_ms: was 100\.0, now 0\.0"):
         run(tmp_path / "a")
 
 

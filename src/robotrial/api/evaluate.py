@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from inspect import signature
-from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any
 
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.actions.realtime import describe_latency
+from robotrial.api.arguments import check_choice, read_count, read_latency, read_timeout
 from robotrial.api.entrants import Entrant, enter
 from robotrial.api.suites import choose_tasks, load_suite, plan_task
 from robotrial.core.env import PhysicsName, RendererName, Suite
-from robotrial.core.errors import ConfigError, StorageError, unknown_name
+from robotrial.core.errors import ConfigError, StorageError
 from robotrial.evaluation.folder import RunFolder, open_run
 from robotrial.evaluation.interleave import Contest
 from robotrial.evaluation.machine import default_workers
@@ -26,9 +26,6 @@ from robotrial.evaluation.runner import Listener, film_episodes, play_episodes
 from robotrial.evaluation.scores import Summary
 from robotrial.evaluation.videos import VideoChoice
 from robotrial.report.page import render_report
-
-_MAX_WAIT_S = 86_400
-_Count = TypeVar("_Count", int, int | None)
 
 
 def evaluate(
@@ -60,14 +57,16 @@ def evaluate(
     is as on the command line, or a class or an instance. Calling again with the same `out` resumes the run.
     Episodes that end in an error are counted in the summary; only a fault that stops the run is raised.
     """
-    episodes, max_steps = _count("episodes", episodes), _count("max_steps", max_steps)
-    workers, max_batch = _count("workers", workers), _count("max_batch", max_batch)
-    first_episode, seed = _count("first_episode", first_episode, least=0), _count("seed", seed, least=0)
-    latency_ms = _duration("latency", latency_ms, "milliseconds", 0, 1000 * _MAX_WAIT_S)
-    timeout_s = _duration("timeout", timeout_s, "seconds", 0.001, _MAX_WAIT_S)
-    _check_choice("renderer", renderer, RendererName)
-    _check_choice("physics", physics, PhysicsName)
-    _check_choice("choice of videos", videos, VideoChoice)
+    episodes, max_steps = read_count("episodes", episodes), read_count("max_steps", max_steps)
+    workers, max_batch = read_count("workers", workers), read_count("max_batch", max_batch)
+    first_episode, seed = (
+        read_count("first_episode", first_episode, least=0),
+        read_count("seed", seed, least=0),
+    )
+    latency_ms, timeout_s = read_latency(latency_ms), read_timeout(timeout_s)
+    check_choice("renderer", renderer, RendererName)
+    check_choice("physics", physics, PhysicsName)
+    check_choice("choice of videos", videos, VideoChoice)
     suite, listed_tasks = _find_suite(suite, seed=seed, physics=physics, renderer=renderer)
     chosen = choose_tasks(suite, listed_tasks, tasks)
     plan = tuple(plan_task(task, episodes, first_episode, max_steps) for task in chosen)
@@ -120,7 +119,8 @@ def evaluate(
                 film_episodes(pool, folder, videos, listener)
             except BaseException:
                 with suppress(StorageError):  # The first fault is the one to report.
-                    listener.stopped(_publish(folder))
+                    _publish(folder)
+                listener.stopped(folder.summary())
                 raise
             return _publish(folder)
 
@@ -173,23 +173,3 @@ def _publish(folder: RunFolder) -> Summary:
     summary = folder.write_summary()
     folder.write("report.html", render_report(folder, summary))
     return summary
-
-
-def _count(name: str, count: _Count, least: int = 1) -> _Count:
-    """As a plain int, since one of NumPy's cannot be saved."""
-    if count is None:
-        return count
-    if not isinstance(count, Integral) or count < least:
-        raise ConfigError(f"{name} is {count!r}, but must be a whole number of at least {least}.")
-    return int(count)
-
-
-def _duration(name: str, value: float, unit: str, least: float, most: float) -> float:
-    if not (isinstance(value, Real) and least <= value <= most):
-        raise ConfigError(f"The {name} is {value!r}, but must be from {least} to {most} {unit}.")
-    return float(value)
-
-
-def _check_choice(kind: str, choice: str, literal: Any) -> None:
-    if choice not in get_args(literal):
-        raise unknown_name(kind, choice, get_args(literal))

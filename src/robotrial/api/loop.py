@@ -9,7 +9,6 @@ from concurrent.futures import Future, wait
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from math import inf
 from os import PathLike
 from pathlib import Path
 from queue import SimpleQueue
@@ -21,6 +20,7 @@ import numpy as np
 from robotrial.actions.conventions import Conventions, resolve_conventions
 from robotrial.actions.player import Player, RealtimePlayer
 from robotrial.actions.presets import PresetSource, get_preset
+from robotrial.api.arguments import read_timeout
 from robotrial.api.readings import Images, read_images, read_state
 from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
@@ -49,8 +49,7 @@ def connect(
     `policy` is ws://host:port, module:Class, file.py:Class, a class or an instance. With `realtime`, it
     thinks while the robot moves, and `act` waits for it only at the start of an episode.
     """
-    if not 0 < timeout_s < inf:
-        raise ConfigError(f"timeout_s is {timeout_s}. Give the seconds to wait for a reply, above 0.")
+    timeout_s = read_timeout(timeout_s)
     preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the server.
     settle = partial(
         resolve_conventions, environment, preset=preset, unnorm_key=unnorm_key, norm_mode=norm_mode

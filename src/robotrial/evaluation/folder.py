@@ -71,8 +71,11 @@ class RunFolder:
             append_durably(self._log, msgspec.json.encode(fields) + b"\n")
         self.episodes[episode.id] = episode
 
+    def summary(self) -> Summary:
+        return summarize(self.episodes.values(), {task.name: task.episodes for task in self.run.tasks})
+
     def write_summary(self) -> Summary:
-        summary = summarize(self.episodes.values(), {task.name: task.episodes for task in self.run.tasks})
+        summary = self.summary()
         self.write("summary.json", _as_json({"format": FORMAT, **asdict(summary)}))
         return summary
 

@@ -20,6 +20,9 @@ from robotrial.core.errors import RobotrialError
 from robotrial.evaluation.schedule import Schedule
 from robotrial.evaluation.worker import Idle, Job, Pulse, Wanted, receive_all, send
 
+WORKER_LOST = "A worker"
+"""How the error of each episode that a worker took with it begins."""
+
 _BOOT = """
 import sys
 sys.path[:] = sys.argv[1:]
@@ -72,12 +75,12 @@ class _Worker:
         status = self.stop(_EXIT_GRACE_S)
         if self.silent_s > _MAX_SILENCE_S:
             return (
-                f"A worker made no progress for {_MAX_SILENCE_S:g} s, and was ended. It was stopped from "
+                f"{WORKER_LOST} made no progress for {_MAX_SILENCE_S:g} s, and was ended. It was stopped from "
                 "outside, short of memory, or stuck in the simulator or a preset's controller."
             )
         if status < 0:
-            return f"A worker was killed by signal {-status}. If memory ran out, use fewer --workers."
-        return f"A worker ended with status {status}; its own message is above."
+            return f"{WORKER_LOST} was killed by signal {-status}. If out of memory, use fewer --workers."
+        return f"{WORKER_LOST} ended with status {status}; its own message is above."
 
     def _listen(self, inbox: _Inbox) -> None:
         assert self._process.stdout
@@ -103,12 +106,13 @@ class Pool:
         episodes: Sequence[EpisodeId],
         on_result: Callable[[Any], None],
         on_lost: Callable[[EpisodeId, str], None],
+        suspects: Sequence[EpisodeId] = (),
     ) -> None:
         """Do `job` on `episodes`. One that is cut short, by whatever, goes to `on_lost` with the reason."""
         while len(self._workers) < min(self._size, len(episodes)):
             self._workers.append(_Worker(self._suite, self._inbox))
         busy = self._workers[: len(episodes)]
-        schedule = Schedule(episodes, len(busy))
+        schedule = Schedule(episodes, len(busy), suspects)
         for worker in busy:
             worker.send(job)
         try:

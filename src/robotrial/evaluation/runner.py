@@ -8,7 +8,7 @@ from robotrial.core.errors import RobotrialError
 from robotrial.evaluation.envs import EnvShelf
 from robotrial.evaluation.folder import RunFolder, RunPaths, load_trajectory, saving
 from robotrial.evaluation.interleave import Contest, Interleaver
-from robotrial.evaluation.pool import Pool
+from robotrial.evaluation.pool import WORKER_LOST, Pool
 from robotrial.evaluation.run import Run
 from robotrial.evaluation.scores import Summary
 from robotrial.evaluation.videos import VideoChoice, choose_videos, frames, write_video
@@ -48,7 +48,8 @@ def play_episodes(pool: Pool, contest: Contest, folder: RunFolder, listener: Lis
         keep(Episode(lost.task, lost.variant, lost.number, "error", 0, instructions[lost.task], error=reason))
 
     listener.started(folder.run, [each for each in folder.episodes.values() if each.outcome != "error"])
-    pool.run(partial(_play, contest), folder.unfinished(), keep, lose)
+    suspects = [each.id for each in folder.episodes.values() if (each.error or "").startswith(WORKER_LOST)]
+    pool.run(partial(_play, contest), folder.unfinished(), keep, lose, suspects)
 
 
 def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: Listener) -> None:

@@ -10,9 +10,15 @@ _MAX_OPEN_TASKS = 2
 
 
 class Schedule:
-    """Keeps a worker on one task while it can, since building a task costs about as much as an episode."""
+    """Keeps a worker on one task while it can, since building a task costs about as much as an episode.
 
-    def __init__(self, episodes: Iterable[EpisodeId], workers: int) -> None:
+    Each of `suspects` has a worker to itself, so that one that kills it takes no other episode along.
+    """
+
+    def __init__(
+        self, episodes: Iterable[EpisodeId], workers: int, suspects: Iterable[EpisodeId] = ()
+    ) -> None:
+        self._suspects = set(suspects)
         self._waiting: dict[str, deque[EpisodeId]] = {}
         for episode in episodes:
             self._waiting.setdefault(episode.task, deque()).append(episode)
@@ -31,6 +37,8 @@ class Schedule:
                 return None
             self._task_of[worker] = self._neediest_task()
         task = self._task_of[worker]
+        if held and not self._suspects.isdisjoint([*held, self._waiting[task][0]]):
+            return None
         held.append(self._waiting[task].popleft())
         if not self._waiting[task]:
             del self._waiting[task]
