@@ -212,6 +212,12 @@ def test_frames_of_every_size_class_arrive_whole():
                 client.infer({"x": {size}})
 
 
+@pytest.mark.parametrize("timeout_s", [0, float("nan"), 1e12])
+def test_bad_timeouts(timeout_s):
+    with pytest.raises(ConfigError, match="timeout"):
+        WebsocketClientPolicy(port=free_port(), timeout_s=timeout_s)
+
+
 def test_no_server():
     with pytest.raises(ServerLostError, match="Check that it is running"):
         RemotePolicy(f"ws://127.0.0.1:{free_port()}", connect_timeout_s=0.1)

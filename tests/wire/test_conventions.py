@@ -51,12 +51,17 @@ def test_openpis_and_vla_evals_clients_get_liberos_actions_and_the_model_its_own
 
 
 def test_a_model_trained_with_a_normalised_state_gets_one(tmp_path):
-    model = LiberoModel()
+    class Padded(LiberoModel):
+        def predict_action(self, examples):
+            chunks = super().predict_action(examples)["normalized_actions"]
+            return {"normalized_actions": np.pad(chunks, [(0, 0), (0, 0), (0, 25)])}
+
+    model = Padded()
     with (
         serving(model, checkpoint=write_run(tmp_path, "openpi_libero_all")) as server,
         WebsocketClientPolicy(f"openpi+{server.url}") as client,
     ):
-        client.infer(OPENPI)
+        assert client.infer(OPENPI)["actions"].shape == (4, 7)
         with pytest.raises(PolicyError, match="state of 8 values, but got 3"):
             client.infer(OPENPI | {"observation/state": np.ones(3)})
     np.testing.assert_allclose(model.calls[0][0][0]["state"], np.full((1, 8), -0.5), atol=1e-5)

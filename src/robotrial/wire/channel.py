@@ -9,7 +9,6 @@ drop is an error.
 """
 
 import logging
-import math
 import socket
 import ssl
 import threading
@@ -33,6 +32,7 @@ _RETRY_EVERY_S = 0.25
 _RECONNECT_TIMEOUT_S = 3.0
 _HANDSHAKE_ATTEMPTS = 3
 _SILENCE_S = 1.0
+_MAX_TIMEOUT_S = 86_400
 
 logger = logging.getLogger(__name__)
 
@@ -45,8 +45,8 @@ class Channel:
 
     def __init__(self, url: str, api_key: str | None, timeout_s: float, connect_timeout_s: float) -> None:
         for name, seconds in (("timeout", timeout_s), ("connection timeout", connect_timeout_s)):
-            if not 0 < seconds < math.inf:
-                raise ConfigError(f"The {name} is {seconds}, but must be a positive number of seconds.")
+            if not 0 < seconds <= _MAX_TIMEOUT_S:
+                raise ConfigError(f"The {name} is {seconds}, but must be above 0 s and at most a day.")
         self._named = address.split_dialect(url)[0]
         self._uri = address.parse_url(url)
         self.url = address.format_url(self._uri.host, self._uri.port, "wss" if self._uri.secure else "ws")

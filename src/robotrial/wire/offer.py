@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -11,7 +12,7 @@ from robotrial.actions.checkpoint import Checkpoint
 from robotrial.actions.conventions import resolve_conventions
 from robotrial.actions.evidence import Evidence
 from robotrial.actions.matching import unconvertible
-from robotrial.actions.normalization import MODE_FIELDS, Normalization, Normalizer
+from robotrial.actions.normalization import MODE_FIELDS, NormMode
 from robotrial.actions.presets import Preset, PresetSource, preset_names
 from robotrial.core.errors import ConfigError, PolicyError, unknown_name
 from robotrial.core.policy import Policy, Reply
@@ -41,12 +42,13 @@ class Offer:
         if checkpoint is None and (unnorm_key or norm_mode):
             raise ConfigError("--unnorm-key and --norm-mode need statistics. Pass --checkpoint too.")
         evidence = Evidence(None, None, checkpoint)
-        self.name, self.training, self._checkpoint = name, evidence.training, checkpoint
+        self.name, self.training = name, evidence.training
         is_known = preset or declared or (evidence.mixture and evidence.mixture.preset)
         chosen = evidence.choose_preset(preset, declared, None)[0] if is_known else Preset("", LIBERO_CLIENT)
-        self._normalization = _choose_normalization(evidence, chosen, norm_mode)
-        self._follows_mixture = evidence.mixture is not None
-        self._normalizers: dict[tuple[str, int], Normalizer] = {}
+        self._mode = mode = _choose_mode(evidence, chosen, norm_mode)
+        self._normalizer = (
+            cache(lambda key, width: evidence.served_normalizer(chosen, key, mode, width)) if mode else None
+        )
         self.keys = list(checkpoint.datasets) if checkpoint else []
         is_ambiguous = unnorm_key is None and len(self.keys) > 1 and chosen.unnorm_key not in self.keys
         self.default_key = None if is_ambiguous else evidence.choose_key(unnorm_key, chosen)[0]
@@ -110,7 +112,7 @@ class Offer:
     def with_actions(self, reply: Reply, key: str | None) -> Reply:
         """The reply, with float32 `actions` added if it lacks them and `key` names statistics."""
         values = reply.normalized_actions
-        if key is None or values is None or reply.actions is not None:
+        if self._normalizer is None or key is None or values is None or reply.actions is not None:
             return reply
         width = len(self.spec.action.names) if self.spec else values.shape[1]
         normalizer = self._normalizer(key, width)
@@ -120,7 +122,7 @@ class Offer:
                 f"The policy's actions have {values.shape[1]} columns, but this robot has {width}."
             )
         with np.errstate(over="ignore"):
-            reply = replace(reply, actions=normalizer.unnormalize(values[:, :width]).astype(np.float32))
+            reply = replace(reply, actions=normalizer.unnormalize(values[:, :width]))
         check_finite_reply(reply)
         return reply
 
@@ -128,33 +130,17 @@ class Offer:
         """Say what is done to each request, and warn of what cannot be."""
         if self._preset_name:
             logger.info("Preset: %s", self._preset_name)
-        if self._normalization:
+        if self._mode:
             key = self.default_key or f"each request's unnorm_key ({', '.join(self.keys)})"
-            logger.info(
-                "Actions are un-normalised by %s, with the statistics of %s", self._normalization.mode, key
-            )
+            logger.info("Actions are un-normalised by %s, with the statistics of %s", self._mode, key)
         if self.keys and self.default_key is None:
             logger.warning("openpi's and vla-eval's clients name no statistics, so they need --unnorm-key.")
         else:
             self.bridge.log()
 
-    def _normalizer(self, key: str, width: int) -> Normalizer:
-        if (key, width) not in self._normalizers:
-            normalization = self._normalization
-            assert self._checkpoint
-            assert normalization
-            assert normalization.mode
-            statistics = self._checkpoint.statistics(key, "action", normalization.mode, width)
-            if statistics.mask and not self._follows_mixture:
-                # StarVLA's server knows these columns by the robot's type. Failing that, the mask tells.
-                raw = {column for column, is_scaled in enumerate(statistics.mask[:width]) if not is_scaled}
-                normalization = replace(normalization, raw_columns=tuple(raw | {*normalization.raw_columns}))
-            self._normalizers[key, width] = Normalizer(normalization, statistics, width)
-        return self._normalizers[key, width]
 
-
-def _choose_normalization(evidence: Evidence, preset: Preset, named: str | None) -> Normalization | None:
-    """By the rule of StarVLA's server, unless the model is of openpi's kind. None without statistics."""
+def _choose_mode(evidence: Evidence, preset: Preset, named: str | None) -> NormMode | None:
+    """None without statistics."""
     if evidence.checkpoint is None:
         return None
     mode = evidence.choose_mode(named, preset)[0]
@@ -164,6 +150,4 @@ def _choose_normalization(evidence: Evidence, preset: Preset, named: str | None)
             f"--norm-mode with one of: {', '.join(MODE_FIELDS)}; "
             f"or --preset with one of: {', '.join(preset_names())}."
         )
-    normalization = evidence.mixture.normalization if evidence.mixture else preset.normalization
-    is_openpis = "openpi" in (evidence.checkpoint.family, normalization.rule)
-    return replace(normalization, mode=mode, rule="openpi" if is_openpis else "starvla_server")
+    return mode
