@@ -9,8 +9,6 @@ from robotrial.render.cpu.jit import inlined
 from robotrial.render.cpu.lanes import LANES, Lanes, bits, lane, least, load, partner, pick, repeat, where
 from robotrial.render.cpu.target import Target
 
-_SLACK = 1.001  # Rounding can put a sample a little nearer than its triangle's corners.
-
 
 @inlined
 def _least_of_all(values: Lanes) -> Lanes:
@@ -47,7 +45,7 @@ def survey(target: Target, horizons: np.ndarray) -> None:
                 farthest = least(farthest, load(target.nearness, (row * target.columns + column) * LANES))
             if bits(farthest == 0):
                 break
-        horizons[0, tile] = lane(_least_of_all(farthest), 0) / _SLACK
+        horizons[0, tile] = lane(_least_of_all(farthest), 0)
     for tile in range(LANES):
         horizons[1, tile] = lane(_least_of_all(load(horizons, 0)), 0)
 

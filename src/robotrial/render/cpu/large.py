@@ -6,6 +6,7 @@ import numpy as np
 
 from robotrial.render.cpu.jit import inlined
 from robotrial.render.cpu.lanes import LANES, load, to_float, to_long
+from robotrial.render.cpu.maths import clamp, cross, minus
 from robotrial.render.cpu.target import BLOCK, BLOCK_SHIFT, SUBPIXELS, Target, cover
 
 GUARD_PX = 16000  # Corners further out than this would overflow the subpixel grid.
@@ -45,9 +46,16 @@ def _finite(pixels: Any) -> Any:
 
 @inlined
 def _snap(corner: np.ndarray) -> Any:
+    """Subpixel x and y, nearness, and x and y before rounding."""
     inverse = np.float32(1) / np.float32(corner[3])  # In float32, to agree with small neighbours.
     x, y = _finite(np.float32(corner[0]) * inverse), _finite(np.float32(corner[1]) * inverse)
-    return int(np.rint(x * SUBPIXELS)), int(np.rint(y * SUBPIXELS)), corner[2] / corner[3]
+    return (
+        int(np.rint(x * SUBPIXELS)),
+        int(np.rint(y * SUBPIXELS)),
+        corner[2] / corner[3],
+        x * 1.0 * SUBPIXELS,
+        y * 1.0 * SUBPIXELS,
+    )
 
 
 @inlined
@@ -70,8 +78,21 @@ def fill_polygon(
         if area != 0 and area * facing >= 0:
             if area < 0:
                 b, c = c, b
-            covered += _fill(target, blended, a, b, c, abs(area), slot)
+            covered += _fill(target, blended, a, b, c, slot)
     return covered
+
+
+@inlined
+def nearness_slopes(a: Any, b: Any, c: Any) -> Any:
+    """Per x and per y, from corners of (nearness, x, y).
+
+    As in Mesa the corners are not rounded, which would swap surfaces a few micrometres apart. A sample can
+    then lie just outside them, so callers clamp its nearness to the corners' range.
+    """
+    to_b, to_c = minus(b, a), minus(c, a)
+    area, per_x, per_y = cross(to_c, to_b)
+    inverse = -1.0 / area
+    return per_x * inverse, per_y * inverse
 
 
 @inlined
@@ -93,15 +114,15 @@ def _narrow(edge: Any, inverse: float, y: int, first: int, last: int) -> Any:
 
 
 @inlined
-def _fill(target: Target, blended: Any, a: Any, b: Any, c: Any, area: int, slot: int) -> int:
+def _fill(target: Target, blended: Any, a: Any, b: Any, c: Any, slot: int) -> int:
     left = max(min(a[0], b[0], c[0]) >> BLOCK_SHIFT, target.window[0])
     right = min(max(a[0], b[0], c[0]) >> BLOCK_SHIFT, target.window[2] - 1)
     bottom = max(min(a[1], b[1], c[1]) >> BLOCK_SHIFT, target.window[1])
     top = min(max(a[1], b[1], c[1]) >> BLOCK_SHIFT, target.window[3] - 1)
     ab, bc, ca = _edge(a, b), _edge(b, c), _edge(c, a)
     inverses = -1 / (ab[0] * BLOCK), -1 / (bc[0] * BLOCK), -1 / (ca[0] * BLOCK)
-    per_x = ((b[2] - a[2]) * ca[0] + (c[2] - a[2]) * ab[0]) / area
-    per_y = ((b[2] - a[2]) * ca[1] + (c[2] - a[2]) * ab[1]) / area
+    per_x, per_y = nearness_slopes(a[2:], b[2:], c[2:])
+    farthest, nearest = min(a[2], b[2], c[2]), max(a[2], b[2], c[2])
     x, y = load(target.pattern, 0), load(target.pattern, LANES)
     in_block = to_float(x) * per_x + to_float(y) * per_y
     long_x, long_y = to_long(x), to_long(y)
@@ -120,10 +141,11 @@ def _fill(target: Target, blended: Any, a: Any, b: Any, c: Any, area: int, slot:
         from_ab = ab_0 + (ab[0] * start + ab[1] * low + ab[2])
         from_bc = bc_0 + (bc[0] * start + bc[1] * low + bc[2])
         from_ca = ca_0 + (ca[0] * start + ca[1] * low + ca[2])
-        nearness = a[2] + per_x * (start - a[0]) + per_y * (low - a[1])
+        nearness = a[2] + per_x * (start - a[3]) + per_y * (low - a[4])
         for column in range(first, last + 1):
             inside = (from_ab | from_bc | from_ca) >= 0
-            covered += cover(target, blended, column, row, inside, in_block + nearness, slot) != 0
+            within = clamp(in_block + nearness, farthest, nearest)
+            covered += cover(target, blended, column, row, inside, within, slot) != 0
             from_ab, from_bc, from_ca = (
                 from_ab + ab[0] * BLOCK,
                 from_bc + bc[0] * BLOCK,

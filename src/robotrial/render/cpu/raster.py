@@ -27,10 +27,11 @@ from robotrial.render.cpu.lanes import (
     to_float,
     where,
 )
-from robotrial.render.cpu.large import GUARD_PX, MAX_CORNERS, fill_polygon
+from robotrial.render.cpu.large import GUARD_PX, MAX_CORNERS, fill_polygon, nearness_slopes
 from robotrial.render.cpu.maths import (
     PACKET_FLOATS,
     aligned_empty,
+    clamp,
     local_rows,
     nearest_int,
     packet_corner,
@@ -57,7 +58,7 @@ class Scratch(NamedTuple):
 def make_scratch() -> Scratch:
     return Scratch(
         aligned_empty((13, LANES), np.int32),
-        aligned_empty((3, LANES), np.float32),
+        aligned_empty((5, LANES), np.float32),
         np.empty((2, MAX_CORNERS, 4)),
         aligned_empty((2, LANES), np.float32),
     )
@@ -128,11 +129,12 @@ def _copy_corners(corners: Any, number: int, polygon: np.ndarray) -> None:
 
 @inlined
 def _snap(corner: Any) -> Any:
-    """Subpixel x and y, nearness, and the lanes where these are usable."""
+    """Subpixel x and y; nearness, with x and y before rounding; and the lanes where these are usable."""
     inverse = 1.0 / corner[3]
     x, y = corner[0] * inverse, corner[1] * inverse
     usable = (corner[2] <= corner[3]) & (most(magnitude(x), magnitude(y)) < GUARD_PX)
-    return nearest_int(x * SUBPIXELS), nearest_int(y * SUBPIXELS), corner[2] * inverse, bits(usable)
+    x, y = x * SUBPIXELS, y * SUBPIXELS
+    return nearest_int(x), nearest_int(y), (corner[2] * inverse, x, y), bits(usable)
 
 
 @inlined
@@ -154,9 +156,9 @@ def _set_up(
     a: Any, b: Any, c: Any, facing: int, target: Target, scales: tuple[int, int], scratch: Scratch
 ) -> Any:
     """Sort a packet's lanes into small, large and (among the large) clipped, and prepare the small ones."""
-    ax, ay, az, a_usable = _snap(a)
-    bx, by, bz, b_usable = _snap(b)
-    cx, cy, cz, c_usable = _snap(c)
+    ax, ay, a_exact, a_usable = _snap(a)
+    bx, by, b_exact, b_usable = _snap(b)
+    cx, cy, c_exact, c_usable = _snap(c)
     usable = a_usable & b_usable & c_usable
     window = target.window
     clipped = ~usable & 0xFFFF
@@ -178,7 +180,8 @@ def _set_up(
         least((high_y - margin) >> BLOCK_SHIFT, window[3] - 1),
     )
     shown = usable & bits((left <= right) & (bottom <= top))
-    shown &= ~hidden(target, scratch.horizons, scales, (left, bottom, right, top), most(most(az, bz), cz))
+    nearest = most(most(a_exact[0], b_exact[0]), c_exact[0])
+    shown &= ~hidden(target, scratch.horizons, scales, (left, bottom, right, top), nearest)
     if not shown:
         return 0, clipped, clipped
     extent = most(high_x - low_x, high_y - low_y)
@@ -189,14 +192,8 @@ def _set_up(
         return 0, large | clipped, clipped
 
     backward = area < 0
-    bx, by, bz, cx, cy, cz = (
-        where(backward, cx, bx),
-        where(backward, cy, by),
-        where(backward, cz, bz),
-        where(backward, bx, cx),
-        where(backward, by, cy),
-        where(backward, bz, cz),
-    )
+    bx, cx = where(backward, cx, bx), where(backward, bx, cx)
+    by, cy = where(backward, cy, by), where(backward, by, cy)
     x, y = left << BLOCK_SHIFT, bottom << BLOCK_SHIFT
     ax, ay, bx, by, cx, cy = ax - x, ay - y, bx - x, by - y, cx - x, cy - y
     edges = _edge(ax, ay, bx, by), _edge(bx, by, cx, cy), _edge(cx, cy, ax, ay)
@@ -209,13 +206,13 @@ def _set_up(
         store(scratch.ints, 10 * LANES, right)
         store(scratch.ints, 11 * LANES, bottom)
         store(scratch.ints, 12 * LANES, top)
-        inverse = 1.0 / magnitude(to_float(area))
-        to_b, to_c = (bz - az) * inverse, (cz - az) * inverse
-        per_x = to_b * to_float(edges[2][0]) + to_c * to_float(edges[0][0])
-        per_y = to_b * to_float(edges[2][1]) + to_c * to_float(edges[0][1])
+        per_x, per_y = nearness_slopes(a_exact, b_exact, c_exact)
+        first = a_exact[0] + per_x * (to_float(x) - a_exact[1]) + per_y * (to_float(y) - a_exact[2])
         store(scratch.floats, 0, per_x)
         store(scratch.floats, LANES, per_y)
-        store(scratch.floats, 2 * LANES, az - per_x * to_float(ax) - per_y * to_float(ay))
+        store(scratch.floats, 2 * LANES, first)
+        store(scratch.floats, 3 * LANES, least(least(a_exact[0], b_exact[0]), c_exact[0]))
+        store(scratch.floats, 4 * LANES, nearest)
     return small, large | clipped, clipped
 
 
@@ -262,7 +259,15 @@ def _fill_small(target: Target, blended: Any, scratch: Scratch, number: int, slo
     for row in range(bottom, top + 1):
         values, nearness = row_values, row_nearness
         for column in range(left, right + 1):
-            covered |= cover(target, blended, column, row, _inside(values), nearness, slot)
+            covered |= cover(
+                target,
+                blended,
+                column,
+                row,
+                _inside(values),
+                clamp(nearness, floats[3, n], floats[4, n]),
+                slot,
+            )
             values, nearness = _next_block(values, edges, 0), nearness + repeat(floats[0, n]) * BLOCK
         row_values, row_nearness = (
             _next_block(row_values, edges, 1),
