@@ -9,9 +9,10 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+import weakref
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -90,6 +91,8 @@ class OpenGLRenderer(BaseRenderer):
             mujoco.mjr_resizeOffscreen(width, height, self._context)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
+        self._free = weakref.finalize(self, _free, self._gl, self._context)
+        self._free.atexit = False  # By then EGL may have shut down.
         self._open = True
 
     def _draw_colour(self) -> np.ndarray:
@@ -121,11 +124,11 @@ class OpenGLRenderer(BaseRenderer):
         self.scene.flags[:] = flags
 
     def _release(self) -> None:
-        # Freeing deletes objects by number in whichever context is current, which must be this one.
-        self._gl.make_current()
-        self._context.free()
-        self._gl.free()
+        self._free()
 
-    def __del__(self) -> None:
-        if not sys.is_finalizing():
-            self.close()
+
+def _free(gl: Any, context: mujoco.MjrContext) -> None:
+    # Freeing deletes objects by number in whichever context is current, which must be their own.
+    gl.make_current()
+    context.free()
+    gl.free()
