@@ -75,8 +75,8 @@ class _Worker:
         status = self.stop(_EXIT_GRACE_S)
         if self.silent_s > _MAX_SILENCE_S:
             return (
-                f"{WORKER_LOST} made no progress for {_MAX_SILENCE_S:g} s, and was ended. It was stopped from "
-                "outside, short of memory, or stuck in the simulator or a preset's controller."
+                f"{WORKER_LOST} made no progress for {_MAX_SILENCE_S:g} s, and was ended. It was stopped "
+                "from outside, short of memory, or stuck in the simulator or a preset's controller."
             )
         if status < 0:
             return f"{WORKER_LOST} was killed by signal {-status}. If out of memory, use fewer --workers."

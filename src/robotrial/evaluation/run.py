@@ -51,7 +51,8 @@ class Run:
         """What to call each task: its instruction, unless another has the same, as in libero_90."""
         uses = Counter(task.instruction for task in self.tasks)
         return {
-            task.name: task.instruction if uses[task.instruction] == 1 else task.name for task in self.tasks
+            task.name: task.instruction if uses[task.instruction] == 1 else task.name.replace("_", " ")
+            for task in self.tasks
         }
 
     def differences_from(self, earlier: "Run") -> list[str]:
