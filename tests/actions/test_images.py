@@ -52,8 +52,11 @@ def test_any_bilinear_resize_is_pillows_bytes():
         )
 
 
+@pytest.mark.libero  # The extra installs OpenCV, in a build that links libGL.
+@pytest.mark.opengl
 def test_any_area_resize_is_opencvs_bytes():
-    cv2 = pytest.importorskip("cv2", reason="needs OpenCV, which the libero extra installs")
+    import cv2
+
     frame = np.random.default_rng(2).integers(0, 256, (256, 256, 3), np.uint8)
     for image, size, orientation in [(frame, (224, 224), "mirrored"), *random_cases(400)]:
         expected = cv2.resize(image[VIEWS[orientation]].copy(), size[::-1], interpolation=cv2.INTER_AREA)
