@@ -115,5 +115,5 @@ def _without_tensors(value: Any) -> Any:
         return value.detach().cpu().float().numpy()
     if hasattr(value, "__array__"):
         array = value.__array__()
-        return array.astype("float32") if array.dtype.name == "bfloat16" else array
+        return array.astype("float32") if array.dtype.type.__name__ == "bfloat16" else array
     return value

@@ -205,13 +205,14 @@ class PolicyRunner:
                     logger.error("The policy failed for %s, with metadata %.500r", *about, exc_info=answer)
                 # These would hold the batch, and the model's tensors, until the next full garbage collection.
                 answer.__traceback__ = answer.__cause__ = answer.__context__ = None
+        for job in batch:  # First, so that the rest is done while their threads wake.
+            job.unfinished.release()
         ended_at_s, patience_s = time.monotonic(), _PATIENCE_OF_A_CALL * self._policy.quickest_call_s
         self._expected = {job.client for job in batch if job.client.pause_s < patience_s and not job.error}
         self._expected_form, self._expected_until_s = next(iter(asked), None), ended_at_s + patience_s
         for job in batch:
             job.client.answered_at_s, job.client.has_failed = ended_at_s, job.error is not None
             self._metrics.queue_s.observe(started_at_s - job.submitted_at_s)
-            job.unfinished.release()
 
     def _ask(self, form: Hashable, observations: list[Observation]) -> Sequence[Answer]:
         if self._shares_calls:
