@@ -5,6 +5,7 @@ address, and a client its result.
 """
 
 import asyncio
+import socket
 import statistics
 import subprocess
 import sys
@@ -66,6 +67,12 @@ def _set_allocator(allocator: str) -> None:
         np.ones(16 * 2**20, np.uint8)
 
 
+def _unpace(sock: socket.socket) -> None:
+    """As ours do on loopback, so that a machine whose default is BBR does not count against the peer."""
+    if sys.platform == "linux":
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, b"reno")
+
+
 def _images(count: str, height: str, width: str) -> list[np.ndarray]:
     rng = np.random.default_rng(0)
     return [rng.integers(0, 256, (int(height), int(width), 3), np.uint8) for _ in range(int(count))]
@@ -100,6 +107,7 @@ def plain_server(cost: str, allocator: str) -> None:
     from websockets.exceptions import ConnectionClosed
 
     async def converse(connection):
+        _unpace(connection.transport.get_extra_info("socket"))
         packer = msgpack_numpy.Packer()
         try:
             await connection.send(packer.pack({}))
@@ -158,6 +166,7 @@ def openpi_round_trip(url: str, allocator: str, *shape: str) -> None:
 
     _set_allocator(allocator)
     request, client = _openpi_request(*shape), WebsocketClientPolicy(*url.removeprefix("ws://").split(":"))
+    _unpace(client._ws.socket)
     print(_median_s(lambda: client.infer(request)["actions"]))
     client._ws.close()  # It has no close of its own, and its thread would keep the process alive.
 

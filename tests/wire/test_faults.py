@@ -17,7 +17,7 @@ from websockets.frames import Frame, Opcode
 
 from robotrial import WebsocketClientPolicy
 from robotrial.core.policy import Reply
-from robotrial.wire import codec
+from robotrial.wire import codec, memory
 from robotrial.wire import server as server_module
 from robotrial.wire.server import PolicyServer
 from tests.wire.support import EXAMPLE, IMAGE, RecordingPolicy, talking, wait_until
@@ -189,6 +189,28 @@ def test_clients_that_stall_hold_up_nobody(monkeypatch):
             assert silent[0].recv(1) == b""
         # Back-pressure: while it takes no reply, no more of its requests are read.
         assert [seen.instruction for seen in policy.seen].count("large") == 1
+
+
+@pytest.mark.parametrize("is_fragmented", [False, True])
+def test_large_requests_share_one_bound_that_spares_small_ones(monkeypatch, is_fragmented):
+    monkeypatch.setattr(memory, "OWN_BYTES", 10**5)
+    monkeypatch.setattr(memory, "SHARED_BYTES", 4 * 10**6)
+    large = codec.encode(EXAMPLE | {"blob": bytes(10**6)})
+    large = [large[:9], large[9:]] if is_fragmented else large
+    hoard = Frame(Opcode.BINARY, bytes(4 * 10**6)).serialize(mask=True)[:-1]
+    with PolicyServer(RecordingPolicy()) as server, talking(server) as ask:
+        assert all(ask(large)["ok"] for _ in range(5))
+        wait_until(lambda: server._memory._free_bytes == memory.SHARED_BYTES)
+        with talking(server, close_timeout=0) as hoarder, talking(server) as latecomer:
+            hoarder.client.socket.sendall(hoard)
+            wait_until(lambda: server._memory._free_bytes < 2 * 10**5)
+            for packed in (picture((500, 500)), [0] * 10**4):
+                assert "too many large requests" in ask(EXAMPLE | {"blob": packed})["error"]["message"]
+            with pytest.raises(ConnectionClosed, match=r"1013.*too many large requests"):
+                latecomer(large)
+            assert ask(EXAMPLE)["ok"]
+        wait_until(lambda: server._memory._free_bytes == memory.SHARED_BYTES)
+        assert ask(large)["ok"]
 
 
 def test_a_model_slower_than_the_clients_keep_alive_still_answers():

@@ -24,7 +24,7 @@ from websockets.exceptions import InvalidHandshake, InvalidStatus
 
 from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
 from robotrial.wire import address, codec
-from robotrial.wire.connection import Connection
+from robotrial.wire.connection import Connection, send_promptly
 from robotrial.wire.dialects import vla_eval
 from robotrial.wire.greeting import Dialect, read_dialect, read_model_name
 
@@ -178,7 +178,7 @@ class Channel:
         deadline = time.monotonic() + self._timeout_s
         with ExitStack() as on_failure:
             on_failure.enter_context(sock)
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            send_promptly(sock)
             if self._uri.secure:
                 sock.settimeout(self._timeout_s)
                 sock = ssl.create_default_context().wrap_socket(sock, server_hostname=self._uri.host)

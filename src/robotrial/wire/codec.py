@@ -7,7 +7,7 @@ msgpack because its hooks can stop a frame of millions of tiny values before it 
 import io
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -30,6 +30,7 @@ MAX_PICTURES = 256
 
 _DTYPES = re.compile(r"\|[biu]1|[<>][iuf][248]|([<>]U|\|S)[1-9][0-9]{0,5}")
 _MAX_AXES = 32
+_BYTES_A_VALUE, _BYTES_A_PIXEL = 100, 8  # Roughly, once unpacked. Pillow and NumPy each hold a picture.
 _PLAIN_TYPES = (str, float, bool, bytes, type(None))
 _BIN_32, _BIN_32_FROM_BYTES = b"\xc6", 2**16
 _PICTURE_FORMATS = {"png": "PNG", "jpeg": "JPEG"}
@@ -65,12 +66,16 @@ def encode(message: Mapping[str, Any], text_keys: bool = False) -> bytes:
     return b"".join(encode_parts(message, text_keys))
 
 
-def decode(frame: bytes | memoryview) -> dict[Any, Any]:
-    """The map that `frame` holds, in any of the three encodings. Its arrays are read-only."""
-    reader = _Reader()
+def decode(frame: bytes | memoryview, spend: Callable[[int], None] = lambda size: None) -> dict[Any, Any]:
+    """The map that `frame` holds, in any of the three encodings. Its arrays are read-only.
+
+    `spend` is told of the bytes that this takes, and may raise.
+    """
+    reader = _Reader(spend)
     try:
         if len(frame) > MAX_FRAME_BYTES:
             raise ValueError(f"it is larger than {MAX_FRAME_BYTES // 2**20} MiB")
+        spend(len(frame))
         message = msgpack.unpackb(
             frame,
             object_hook=reader.read_map,
@@ -96,11 +101,15 @@ class _Reader:
 
     containers = values = pictures = pixels = 0
 
+    def __init__(self, spend: Callable[[int], None]) -> None:
+        self._spend = spend
+
     def count(self, container: Any) -> Any:
         self.containers += 1
         self.values += len(container)
         if self.values > MAX_VALUES:
             raise ValueError(f"it holds more than {MAX_VALUES} values")
+        self._spend(_BYTES_A_VALUE * len(container))
         return container
 
     def read_map(self, plain: dict[Any, Any]) -> Any:
@@ -133,6 +142,7 @@ class _Reader:
             )
         if picture.mode not in ("RGB", "RGBA") or shape != [picture.height, picture.width, len(picture.mode)]:
             raise ValueError("a picture must be RGB or RGBA, and match its shape")
+        self._spend(_BYTES_A_PIXEL * picture.width * picture.height)
         try:
             return np.asarray(picture)
         except Exception:

@@ -5,14 +5,16 @@ which is what carries pictures, goes straight between the socket and its buffer:
 three or four times. Proxies are never used.
 """
 
+import ipaddress
 import math
 import os
 import socket
 import ssl
 import struct
+import sys
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
@@ -31,6 +33,15 @@ _HEADER_ROOM = 16
 _WHOLE_BINARY, _CONTROL_BIT, _MASK_BIT, _SIZE_BITS = 0x82, 0x08, 0x80, 0x7F
 _LONG_SIZE_BYTES = {126: 2, 127: 8}
 _KEY_BYTES = 4
+
+
+def send_promptly(sock: socket.socket) -> None:
+    """Turn off the waits with which TCP spares a network."""
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    # Where BBR is the default, it paces even loopback, which has no congestion. Every Linux has Reno.
+    if sys.platform == "linux" and ipaddress.ip_address(sock.getsockname()[0]).is_loopback:
+        with suppress(OSError):  # A sandbox may not allow the choice.
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, b"reno")
 
 
 def _frame_header(size: int, mask_bit: int) -> bytes:
@@ -53,8 +64,18 @@ def _words_for(size: int) -> int:
 class Connection:
     """Deadlines are `time.monotonic()` values. Raises TimeoutError past one, and OSError once closed."""
 
-    def __init__(self, sock: socket.socket, protocol: Protocol, max_bytes: int) -> None:
-        """`protocol` must have the same `max_bytes`, since it is the one to refuse a larger message."""
+    def __init__(
+        self,
+        sock: socket.socket,
+        protocol: Protocol,
+        max_bytes: int,
+        spend: Callable[[int], None] = lambda size: None,
+    ) -> None:
+        """`protocol` must have the same `max_bytes`, since it is the one to refuse a larger message.
+
+        `spend` is told of a message's bytes as they arrive, and may raise.
+        """
+        self._spend = spend
         self._socket, self._protocol, self._max_bytes = sock, protocol, max_bytes
         self._is_client = protocol.side is Side.CLIENT
         self._unread = bytearray()
@@ -191,6 +212,8 @@ class Connection:
             self._fill(1, deadline)
             piece = self._take(size)
             size -= len(piece)
+            if not header[0] & _CONTROL_BIT:
+                self._spend(2 * len(piece))  # The library keeps a copy.
             self._protocol.receive_data(piece)
         for event in self._protocol.events_received():
             if isinstance(event, Frame) and not event.opcode & _CONTROL_BIT:
@@ -207,7 +230,9 @@ class Connection:
         while True:
             if filled < size:
                 self._limit_wait(deadline)
-                filled += self._socket.recv_into(body[filled : filled + _PIECE_BYTES]) or _closed_abruptly()
+                count = self._socket.recv_into(body[filled : filled + _PIECE_BYTES]) or _closed_abruptly()
+                self._spend(count)
+                filled += count
             whole_words = len(words) if filled == size else filled // _KEY_BYTES
             if key:
                 _mask(words[unmasked_words:whole_words], key)

@@ -27,8 +27,9 @@ from websockets.server import ServerProtocol
 from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Policy, Reply
 from robotrial.wire import address, codec
-from robotrial.wire.connection import Connection
+from robotrial.wire.connection import Connection, send_promptly
 from robotrial.wire.endpoint import Endpoint
+from robotrial.wire.memory import Allowance, NoRoomError, SharedMemory
 from robotrial.wire.metrics import Metrics
 from robotrial.wire.offer import Offer
 from robotrial.wire.runner import MAX_BATCH, Client, PolicyRunner
@@ -74,6 +75,7 @@ class PolicyServer:
         self._warms_up, self._stop_wait_s = warms_up, stop_wait_s
         self._metrics = Metrics()
         self._metrics.connections.set_function(lambda: len(self._admitted))
+        self._memory = SharedMemory()
         self._client_numbers = itertools.count()
         self._lock = threading.Lock()
         self._shaking_hands: dict[Connection, threading.Thread] = {}
@@ -174,26 +176,28 @@ class PolicyServer:
     def _start(self, sock: socket.socket) -> None:
         # We send no pings, which a client that is building a scene would miss. The system finds dead ones.
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        send_promptly(sock)
         if self._endpoint.tls:  # Its handshake happens at the first read, on the connection's own thread.
             sock = self._endpoint.tls.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
         protocol = ServerProtocol(max_size=codec.MAX_FRAME_BYTES, logger=_library_logger)
-        connection = Connection(sock, protocol, codec.MAX_FRAME_BYTES)
+        allowance = Allowance(self._memory)
+        connection = Connection(sock, protocol, codec.MAX_FRAME_BYTES, allowance.spend)
         name = f"client-{next(self._client_numbers)}"
         thread = threading.Thread(
-            target=self._serve, args=(connection, protocol, name), name=name, daemon=True
+            target=self._serve, args=(connection, protocol, allowance, name), name=name, daemon=True
         )
         with self._lock:
-            if (
-                len(self._shaking_hands) >= MAX_HANDSHAKES
-            ):  # The slowest makes way, so none can block the door.
+            # The slowest makes way, so none can block the door.
+            if len(self._shaking_hands) >= MAX_HANDSHAKES:
                 oldest = next(iter(self._shaking_hands))
                 del self._shaking_hands[oldest]
                 oldest.abort()
             thread.start()
             self._shaking_hands[connection] = thread
 
-    def _serve(self, connection: Connection, protocol: ServerProtocol, name: str) -> None:
+    def _serve(
+        self, connection: Connection, protocol: ServerProtocol, allowance: Allowance, name: str
+    ) -> None:
         try:
             with suppress(OSError, InvalidHandshake):
                 deadline = time.monotonic() + HANDSHAKE_TIMEOUT_S
@@ -203,8 +207,12 @@ class PolicyServer:
                 protocol.send_response(response)
                 connection.flush(deadline)
                 if response.status_code == HTTPStatus.SWITCHING_PROTOCOLS:
-                    self._converse(connection, name)
+                    self._converse(connection, allowance, name)
+        except NoRoomError as error:
+            logger.warning("Closed %s: %s", name, error)
+            protocol.fail(CloseCode.TRY_AGAIN_LATER, str(error))
         finally:
+            allowance.release()
             connection.close(CloseCode.GOING_AWAY, _LINGER_S)
             with self._lock:
                 self._shaking_hands.pop(connection, None)
@@ -230,7 +238,7 @@ class PolicyServer:
         self._metrics.refusals(str(status.value)).inc()
         return protocol.reject(status, text)
 
-    def _converse(self, connection: Connection, name: str) -> None:
+    def _converse(self, connection: Connection, allowance: Allowance, name: str) -> None:
         # While stopping, nothing can be received, but the client is still owed its answer.
         client = Client(
             name, attend=lambda: connection.poll() or (self._is_stopping and self._stop_wait_s > 0)
@@ -239,15 +247,17 @@ class PolicyServer:
         try:
             connection.send(self._greeting)
             while not self._is_stopping:
-                self._answer(connection, session, connection.receive())
+                self._answer_next(connection, session, allowance)
+                allowance.release()
         finally:
             self._runner.forget(client)
 
-    def _answer(self, connection: Connection, session: Session, frame: memoryview | str) -> None:
+    def _answer_next(self, connection: Connection, session: Session, allowance: Allowance) -> None:
+        frame = connection.receive()
         started_at_s = time.monotonic()
         self._answering.add(connection)
         try:
-            reply = session.answer(frame)
+            reply = session.answer(frame, allowance.spend)
         finally:
             self._active_at_s = time.monotonic()
             self._answering.discard(connection)

@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +28,10 @@ _STARVLA_REPLY_TYPES = {
     "ping": "ping",
     "reset": "reset",
 }
+_NO_STATISTICS = (
+    "This client needs 'actions', but the model gives only 'normalized_actions'. "
+    "Start the server with --checkpoint, so that it has the statistics to un-normalise them."
+)
 # One that starts at a root, or ends in an extension. A key such as observation/image is neither.
 _PATH = re.compile(
     r"""(?<![\w./\\-])(?:[A-Za-z]:[\\/]|[~.]*/|\\\\)[^\s'",)]+|[\w.-]+(?:[\\/]+[\w.-]+)+\.[A-Za-z]\w*"""
@@ -47,13 +51,15 @@ class Session:
         self._has_asked = False
         self._begin_episode({})
 
-    def answer(self, frame: memoryview | str) -> codec.Parts | str | None:
+    def answer(
+        self, frame: memoryview | str, spend: Callable[[int], None] = lambda size: None
+    ) -> codec.Parts | str | None:
         message: dict[Any, Any] = {}
         self.has_failed = False
         try:
             if isinstance(frame, str):
                 raise RequestError("Send msgpack in a binary frame, not text.")
-            message = codec.decode(frame)
+            message = codec.decode(frame, spend)
             if vla_eval.is_message(message):
                 self.dialect = "vla-eval"
             elif starvla.is_request(message):
@@ -115,12 +121,12 @@ class Session:
                 self._begin_episode({})
             self._runner.reset(self._client, stream)
         elif asked != "ping":
-            data = write_replies(self._infer_starvla(starvla.as_batch(message)))
-            # StarVLA's guide reads the actions from the top of the reply.
-            body = {"data": data} | (data if starvla.is_bare_example(message) else {})
+            body = self._infer_starvla(starvla.as_batch(message))
+            if starvla.is_bare_example(message):  # StarVLA's guide reads the actions from the top.
+                body |= body["data"]
         return starvla.write_envelope(_STARVLA_REPLY_TYPES[asked], _request_id(message), **body)
 
-    def _infer_starvla(self, request: dict[str, Any]) -> list[Reply]:
+    def _infer_starvla(self, request: dict[str, Any]) -> dict[str, Any]:
         is_generation_1 = "batch_images" in request
         # Generations 2 and 3 ask alike, but only one that leaves un-normalising to us sends a nil key.
         is_generation_3 = not is_generation_1 and request.get("unnorm_key", "") is None
@@ -130,14 +136,20 @@ class Session:
         observations = starvla.read_request(request, self._client.name, self._step)
         replies = self._infer(observations, key)
         self._step += 1
-        if is_generation_1 or OUR_KEY not in request["examples"][0]:
-            for reply in replies:
-                _check_usable(reply, needs_actions=is_generation_3)
-                if is_generation_1 and reply.normalized_actions is None:
-                    raise PolicyError(
-                        "This model gives no 'normalized_actions'. Use a client that reads 'actions'."
-                    )
-        return replies
+        body = {"data": write_replies(replies)}
+        if not is_generation_1 and OUR_KEY in request["examples"][0]:
+            return body
+        for reply in replies:
+            _check_usable(reply, needs_actions=is_generation_3)
+            if is_generation_1 and reply.normalized_actions is None:
+                raise PolicyError(
+                    "This model gives no 'normalized_actions'. Use a client that reads 'actions'."
+                )
+        if not is_generation_1 and "unnorm_key" in request and "actions" not in body["data"]:
+            # The data stay, in case it is a generation 2 client, which reads them and never looks at `ok`.
+            self.has_failed = True
+            body["error"] = {"message": f"{_NO_STATISTICS} Or send no 'unnorm_key', and un-normalise them."}
+        return body
 
     def _infer_actions(self, observation: RequestedObservation, camera_keys: Mapping[str, str]) -> Reply:
         key = self._offer.choose_key(None, is_needed=True)
@@ -183,10 +195,7 @@ def _check_usable(reply: Reply, needs_actions: bool) -> None:
     if reply.refusal is not None:
         raise PolicyError(f"The policy refused: {reply.refusal}")
     if needs_actions and reply.actions is None:
-        raise PolicyError(
-            "This client needs 'actions', but the model gives only 'normalized_actions'. "
-            "Start the server with --checkpoint, so that it has the statistics to un-normalise them."
-        )
+        raise PolicyError(_NO_STATISTICS)
 
 
 def _starvla_type(message: Mapping[str, Any]) -> str:

@@ -116,7 +116,7 @@ def check_envelope(envelope: Mapping[str, Any]) -> None:
 
 
 def write_envelope(kind: str, request_id: Any, **body: Any) -> dict[str, Any]:
-    """A server's reply. `body` is `data` or `error`."""
+    """A server's reply. `body` is `data`, `error` or both."""
     ok = "error" not in body
     return {"status": "ok" if ok else "error", "ok": ok, "type": kind, "request_id": request_id} | body
 
