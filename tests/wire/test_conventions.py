@@ -11,12 +11,22 @@ from PIL import Image
 from robotrial import WebsocketClientPolicy
 from robotrial.actions.conventions import resolve_conventions
 from robotrial.actions.environments import LIBERO_SPEC
+from robotrial.actions.presets import get_preset
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.models.loading import load_policy
 from robotrial.wire.offer import Offer
 from robotrial.wire.remote import RemotePolicy
 from robotrial.wire.server import PolicyServer
-from tests.wire.support import EXAMPLE, IMAGE, LIBERO_ROWS, LiberoModel, observation, talking, write_run
+from tests.wire.support import (
+    EXAMPLE,
+    IMAGE,
+    LIBERO_ROWS,
+    LiberoModel,
+    RecordingPolicy,
+    observation,
+    talking,
+    write_run,
+)
 
 FRONT, WRIST = np.random.default_rng(0).integers(0, 256, (2, 256, 256, 3), np.uint8)
 # The wrist comes first, as a client's order must not matter.
@@ -131,6 +141,27 @@ def test_one_kind_of_actions_is_never_passed_off_as_the_other():
     with serving(final) as server, talking(server) as ask:
         reply = ask({"batch_images": [[IMAGE]], "instructions": ["go"]})
         assert "no 'normalized_actions'" in reply["error"]["message"]
+
+
+def test_a_key_with_no_statistics_is_an_error_that_only_generation_3_notices():
+    with serving(LiberoModel()) as server, talking(server) as ask:
+        reply = ask({"examples": [EXAMPLE], "unnorm_key": "franka"})
+        assert (reply["ok"], list(reply["data"])) == (False, ["normalized_actions"])
+        assert "--checkpoint" in reply["error"]["message"]
+        assert ask({"batch_images": [[IMAGE]], "instructions": ["go"], "unnorm_key": "franka"})["ok"]
+        with closing(RemotePolicy(server.url, unnorm_key="franka")) as ours:
+            assert ours.infer([observation()])[0].normalized_actions is not None
+
+
+def test_liberos_cameras_are_ordered_even_if_the_actions_cannot_be_converted():
+    joints = replace(
+        get_preset("starvla-robotwin").spec, cameras=LIBERO_SPEC.cameras, state=(), image_size=None
+    )
+    policy = RecordingPolicy()
+    with PolicyServer(policy, offer=Offer(joints)) as server, talking(server) as ask:
+        ask(OPENPI)
+        ask({"type": "observation", "payload": VLA_EVAL, "seq": 2, "timestamp": 0.0})
+    np.testing.assert_array_equal([list(seen.images.values()) for seen in policy.seen], [[FRONT, WRIST]] * 2)
 
 
 def test_statistics_need_a_mode(tmp_path):

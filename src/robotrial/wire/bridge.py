@@ -70,8 +70,9 @@ class Bridge:
         images, state = observation.images, observation.state if self._takes_state else None
         if self._spec:
             cameras = self._spec.cameras
-            if images.keys() >= set(cameras):
-                images = {camera: images[camera] for camera in cameras}
+            named = {camera: images[key] for camera, key in keys.items() if key in images} | dict(images)
+            if named.keys() >= set(cameras):
+                images = {camera: named[camera] for camera in cameras}
             elif len(images) != len(cameras):
                 raise RequestError(f"The model needs the views {list(cameras)}, but got {list(images)}.")
             _check_state(state, self._spec.state)

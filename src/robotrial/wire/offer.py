@@ -89,9 +89,7 @@ class Offer:
             "training_obs_image_size": self.training.image_size,
             "eval_image_contract": "Send the views that the model was trained on, in that order.",
         }
-        if self.spec:
-            starvla["action_keys"] = [f"action.{name}" for name in self.spec.action.names]
-            starvla["state_keys"] = [f"state.{name}" for name in self.spec.state]
+        # StarVLA's `action_keys` and `state_keys` are names from its own source, and no client reads them.
         return hello | starvla | {OUR_KEY: msgspec.to_builtins(traits)}
 
     def choose_key(self, requested: Any, is_needed: bool) -> str | None:
