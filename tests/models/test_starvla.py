@@ -43,6 +43,11 @@ def example(lang="pick", shade=51, **more):
     return {"image": [view], "lang": lang, **more}
 
 
+def test_a_loaded_model_keeps_its_overridden_config(starvla, weights):
+    model = load_starvla(weights, config_overrides=["datasets.vla_data.data_mix=bridge_rt_1"])
+    assert model.checkpoint.training.data_mix == "bridge_rt_1"
+
+
 @every_generation
 def test_each_generation_answers_examples(starvla, weights):
     model = load_starvla(weights)

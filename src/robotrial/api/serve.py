@@ -80,7 +80,7 @@ def serve(
         offer = make_offer(loaded.spec, name=policy.lower(), checkpoint=statistics)
     else:
         if isinstance(policy, StarVLAModel):
-            statistics = statistics or read_checkpoint(policy.weights)
+            statistics = statistics or policy.checkpoint
         loaded = load_policy(policy)
         offer = make_offer(loaded.spec, name=_name(policy), preset=preset, checkpoint=statistics)
     offer.log()

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from robotrial.actions.checkpoint import read_checkpoint
+from robotrial.actions.checkpoint import Checkpoint, read_checkpoint
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import blaming, find_class
 from robotrial.models.pictures import to_pil_preserve
@@ -30,10 +30,12 @@ class StarVLAModel:
     """One of StarVLA's frameworks, taking examples whatever its generation.
 
     `name` tells checkpoints apart and holds no path; `weights` is the file; `device` is where it runs.
+    `checkpoint` has its statistics, and its config as overridden.
     """
 
-    def __init__(self, framework: Any, weights: Path, name: str, device: str) -> None:
+    def __init__(self, framework: Any, weights: Path, checkpoint: Checkpoint, name: str, device: str) -> None:
         self.weights = weights
+        self.checkpoint = checkpoint
         self.name = name
         self.device = device
         self.action_chunk_size = _chunk_size(framework.config.framework)
@@ -92,7 +94,8 @@ def load_starvla(
     default CUDA if there is any, else the CPU, where the model always runs in float32.
     """
     weights = find_weights(ckpt_path)
-    read_checkpoint(weights)  # Its errors name the field, and come before minutes of loading.
+    _check_overrides(config_overrides)
+    checkpoint = read_checkpoint(weights, config_overrides)  # Its errors come before minutes of loading.
     with _output_kept():
         loader = _find_loader()
     overrides = _override_arguments(loader, config_overrides)
@@ -112,7 +115,7 @@ def load_starvla(
         else:
             precision = "its own precision"
         name = name_weights(weights, config_overrides)
-        model = StarVLAModel(framework.to(device).eval(), weights, name, device)
+        model = StarVLAModel(framework.to(device).eval(), weights, checkpoint, name, device)
     level = logging.WARNING if on_cpu else logging.INFO
     logger.log(level, "%s runs on %s, in %s.", model.name, device, precision)
     return model
@@ -148,11 +151,14 @@ def _find_loader() -> Any:
         ) from error
 
 
+def _check_overrides(overrides: Sequence[str]) -> None:
+    if isinstance(overrides, str) or not all(re.match(r"[^=\s]+=", item) for item in overrides):
+        raise ConfigError(f"Config overrides are a list of KEY=VALUE, with dotted keys, not {overrides!r}.")
+
+
 def _override_arguments(loader: Any, overrides: Sequence[str]) -> dict[str, list[str]]:
     if not overrides:
         return {}
-    if isinstance(overrides, str) or not all(re.match(r"[^=\s]+=", item) for item in overrides):
-        raise ConfigError(f"Config overrides are a list of KEY=VALUE, with dotted keys, not {overrides!r}.")
     if "config_overrides" not in inspect.signature(loader.from_pretrained).parameters:
         raise ConfigError(
             "The installed StarVLA is from before config overrides, and would ignore them. "
