@@ -68,6 +68,9 @@ def list_fragments(target: Target, fragments: Fragments) -> None:
         for column in range(left, right):
             at = (row * target.columns + column) * LANES
             slots = load(target.samples, at)
+            if not bits(slots != 0):
+                store(target.samples, at, repeat(-1))
+                continue
             if not bits((slots != pick(slots, pixels << 2)) | (slots == 0)):  # Every pixel is one fragment.
                 store(fragments.slots, count, pick(slots, lane_numbers() << 2))
                 store(fragments.places, count, place(column, row, lane_numbers(), 15))
@@ -105,12 +108,12 @@ def paint(target: Target, fragments: Fragments, under: Target, layered: bool) ->
     for row in range(bottom, top):
         for block in range(row * target.columns + left, row * target.columns + right):
             numbers = load(target.samples, block * LANES)
-            first = lane(
-                numbers, first_lane(bits(numbers >= 0) | 1 << LANES - 1)
-            )  # A block's follow each other.
-            colours = pick(load(fragments.colours, max(first, 0)), numbers - first)
-            behind = load(under.samples, block * LANES) if layered else repeat(0)
-            store(target.samples, block * LANES, where(numbers >= 0, colours, behind))
+            colours = load(under.samples, block * LANES) if layered else repeat(0)
+            drawn = bits(numbers >= 0)
+            if drawn:
+                first = lane(numbers, first_lane(drawn))  # A block's fragments follow each other.
+                colours = where(numbers >= 0, pick(load(fragments.colours, first), numbers - first), colours)
+            store(target.samples, block * LANES, colours)
 
 
 @inlined
