@@ -33,6 +33,8 @@ main()
 """
 # A worker has one core. Thread pools sized for the whole machine would only spin.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Left to adapt, glibc comes to keep a finished task's meshes and textures instead of returning them.
+_RETURN_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20)}
 _MAX_DEATHS_IN_A_ROW = 3
 _EXIT_GRACE_S = 5.0  # A worker that raised closes its pipe before it has printed why.
 _MAX_SILENCE_S = 300.0  # Room to compile and to build a task on a slow machine.
@@ -51,7 +53,7 @@ class _Worker:
             [sys.executable, "-c", _BOOT, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, **_ONE_THREAD},
+            env={**os.environ, **_ONE_THREAD, **_RETURN_MEMORY},
         )
         threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
         self.send(suite)
