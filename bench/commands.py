@@ -30,7 +30,7 @@ def wandering_server(chunk_steps: int) -> Iterator[list[str]]:
     """Serve the wandering actions, and give the options with which `eval` plays them."""
     model = f"{Path(__file__).with_name('wandering.py')}:Chunk{chunk_steps}"
     with subprocess.Popen(
-        [*ROBOTRIAL, "serve", model, "--port=0"], stdout=subprocess.PIPE, text=True
+        [*ROBOTRIAL, "serve", model, "--port=0", "--preset=starvla-libero"], stdout=subprocess.PIPE, text=True
     ) as server:
         try:
             url = next(word for word in server.stdout.readline().split() if word.startswith("ws://"))
