@@ -29,6 +29,7 @@ def seed_frames() -> list[bytes]:
             {"type": "infer", "request_id": "r", "payload": {"examples": [example], "unnorm_key": None}},
             {"examples": [example | {"robotrial": context}], "cfg_scale": np.float32(1.5), "sizes": [1]},
             {"payload": {"batch_images": [[image]], "instructions": ["go"], "state": [state]}},
+            {"examples": [example], "long": [0] * 300},
             {"type": "reset", "stream": "a"},
             {"observation/image": image, "observation/state": state, "prompt": "go"},
             {"images": {"cam_high": image.transpose(2, 0, 1)}, "state": state, "prompt": "go"},

@@ -96,6 +96,21 @@ def test_bad_frames_are_refused(name):
         decode(BAD_FRAMES[name])
 
 
+def test_values_in_lists_that_never_end_are_counted_too():
+    unfinished = b"\xdd" + (100_000).to_bytes(4, "big") + b"\x01" * 99_999
+    with pytest.raises(CodecError, match="more than 1000000 values"):
+        decode(b"\x81\xa1x" + unfinished * 11)
+
+
+def test_long_lists_and_maps_arrive_unless_cut_short():
+    message = {"list": [[1, "a"], {"b": None}] * 200, "map": {str(key): [key] for key in range(70_000)}}
+    frame = encode(message)
+    assert decode(memoryview(frame)) == message
+    for end in (400, 401, 402, 403, len(frame) - 1):
+        with pytest.raises(CodecError, match="Cannot read"):
+            decode(frame[:end])
+
+
 def test_damaged_frames_decode_or_are_refused():
     rng = np.random.default_rng(0)
     good = np.frombuffer(encode({"examples": [EXAMPLE], "n": np.int64(3), "x": np.float32(1)}), np.uint8)

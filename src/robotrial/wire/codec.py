@@ -8,6 +8,7 @@ import io
 import math
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -30,6 +31,10 @@ MAX_PICTURES = 256
 
 _DTYPES = re.compile(r"\|[biu]1|[<>][iuf][248]|([<>]U|\|S)[1-9][0-9]{0,5}")
 _MAX_AXES = 32
+# Hooks see only finished containers, and msgpack lets 1,024 be unfinished. Longer ones are counted ahead.
+_SHORT_LENGTH = 256
+_LIST_MARKERS = frozenset((*range(0x90, 0xA0), 0xDC, 0xDD))
+_MAP_MARKERS = frozenset((*range(0x80, 0x90), 0xDE, 0xDF))
 _BYTES_A_VALUE, _BYTES_A_PIXEL = 100, 8  # Roughly, once unpacked. Pillow and NumPy each hold a picture.
 _PLAIN_TYPES = (str, float, bool, bytes, type(None))
 _BIN_32, _BIN_32_FROM_BYTES = b"\xc6", 2**16
@@ -71,29 +76,64 @@ def decode(frame: bytes | memoryview, spend: Callable[[int], None] = lambda size
 
     `spend` is told of the bytes that this takes, and may raise.
     """
-    reader = _Reader(spend)
     try:
         if len(frame) > MAX_FRAME_BYTES:
             raise ValueError(f"it is larger than {MAX_FRAME_BYTES // 2**20} MiB")
-        spend(len(frame))
-        message = msgpack.unpackb(
-            frame,
-            object_hook=reader.read_map,
-            list_hook=reader.count,
-            ext_hook=_refuse_extension,
-            max_array_len=MAX_LENGTH,
-            max_map_len=MAX_LENGTH,
-            max_ext_len=0,
-        )
-        if not isinstance(message, dict):
-            raise ValueError(f"it must be a map, not {type(message).__name__}")
-        if reader.containers > MAX_DEPTH:
-            _check_depth(message, 0)
+        try:
+            return _unpack(frame, spend, _SHORT_LENGTH)
+        except ValueError as error:
+            if "exceeds max_" not in str(error):
+                raise
+        _count_ahead(frame)
+        return _unpack(frame, spend, MAX_LENGTH)
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise CodecError(
             f"Cannot read the message: {str(error)[:200] or 'it is not valid msgpack'}."
         ) from None
+
+
+def _unpack(frame: bytes | memoryview, spend: Callable[[int], None], max_length: int) -> dict[Any, Any]:
+    spend(len(frame))
+    reader = _Reader(spend)
+    message = msgpack.unpackb(
+        frame,
+        object_hook=reader.read_map,
+        list_hook=reader.count,
+        ext_hook=_refuse_extension,
+        max_array_len=max_length,
+        max_map_len=max_length,
+        max_ext_len=0,
+    )
+    if not isinstance(message, dict):
+        raise ValueError(f"it must be a map, not {type(message).__name__}")
+    if reader.containers > MAX_DEPTH:
+        _check_depth(message, 0)
     return message
+
+
+def _count_ahead(frame: bytes | memoryview) -> None:
+    """Check the number of values from the headers alone, before any is built."""
+    unpacker = msgpack.Unpacker(max_buffer_size=len(frame))
+    unpacker.feed(frame)
+    unread, values = 1, 0
+    with suppress(IndexError, msgpack.OutOfData):  # Unpacking will report that it is cut short.
+        while unread:
+            marker = frame[unpacker.tell()]
+            if marker in _LIST_MARKERS:
+                length = following = unpacker.read_array_header()
+            elif marker in _MAP_MARKERS:
+                length = unpacker.read_map_header()
+                following = 2 * length
+            else:
+                unpacker.skip()
+                length = following = 0
+            unread, values = unread + following - 1, values + length
+            _check_values(values)
+
+
+def _check_values(count: int) -> None:
+    if count > MAX_VALUES:
+        raise ValueError(f"it holds more than {MAX_VALUES} values")
 
 
 class _Reader:
@@ -107,8 +147,7 @@ class _Reader:
     def count(self, container: Any) -> Any:
         self.containers += 1
         self.values += len(container)
-        if self.values > MAX_VALUES:
-            raise ValueError(f"it holds more than {MAX_VALUES} values")
+        _check_values(self.values)
         self._spend(_BYTES_A_VALUE * len(container))
         return container
 
