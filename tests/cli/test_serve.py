@@ -92,6 +92,7 @@ def test_a_killed_server_is_lost():
     ("policy", "options", "message"),
     [
         ("expert", {}, "cannot be served"),
+        ("ws://127.0.0.1:10093", {}, "not an address"),
         ("randon", {}, "mean 'random'"),
         ("run/missing.pt", {}, "no checkpoint"),
         ("random", {"use_bf16": True}, "only for a StarVLA checkpoint"),

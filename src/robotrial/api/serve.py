@@ -55,6 +55,8 @@ def serve(
     `policy` is a StarVLA checkpoint. `api_key` defaults to ROBOTRIAL_API_KEY; a `host` beyond loopback needs
     one, or `is_open`. `on_ready` is given the address once clients can connect.
     """
+    if isinstance(policy, str) and "://" in policy:
+        raise ConfigError("POLICY is a model to load, not an address. --host and --port say where to listen.")
     endpoint = Endpoint(
         host,
         port,
