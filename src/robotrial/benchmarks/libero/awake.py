@@ -36,9 +36,8 @@ class AwakeModel:
         # MuJoCo works out the air's drag on every body that has a mass, even where nothing can move.
         model.body_mass[~np.isin(model.body_rootid, model.body_rootid[model.dof_bodyid])] = 0
         self._data = data = mujoco.MjData(model)
-        mujoco.set_mjcb_time(
-            None
-        )  # Each new MjData turns on a profiler that reads the clock 600 times a step.
+        # Each new MjData turns on a profiler that reads the clock 600 times a step.
+        mujoco.set_mjcb_time(None)
 
         self.qpos_index = np.flatnonzero(np.repeat(~is_welded, _QPOS_SIZES[whole.jnt_type]))
         dof_index = np.flatnonzero(~is_welded[whole.dof_jntid])

@@ -4,7 +4,6 @@ They are linked by name. A ctypes pointer would be compiled in as a number, whic
 """
 
 import ctypes
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -15,17 +14,16 @@ from llvmlite.binding import load_library_permanently
 from numba import njit, types
 from numpy.lib.stride_tricks import as_strided
 
+from robotrial.core.kernel_cache import named_by_sources
+
 _Function = TypeVar("_Function", bound=Callable[..., object])
-_SOURCES_CRC = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 _folder = Path(mujoco.__file__).parent
 load_library_permanently(str(next(iter([*_folder.glob("libmujoco*"), *_folder.glob("mujoco.dll")]))))
 
 
 def compiled(function: _Function) -> _Function:
-    """Numba's cache misses a change to a callee in another file, so entries are named after all the files."""
-    function.__qualname__ += f"_{_SOURCES_CRC:08x}"
-    return njit(cache=True, nogil=True, error_model="numpy")(function)
+    return njit(cache=True, nogil=True, error_model="numpy")(named_by_sources(function))
 
 
 @compiled

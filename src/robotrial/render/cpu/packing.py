@@ -32,9 +32,8 @@ class Packed(NamedTuple):
 
     packets: np.ndarray  # (P, 9, 16): x, y and z of each corner, a triangle a lane.
     corners: np.ndarray  # (16 P, 16): a triangle's three positions, then its three texture coordinates.
-    normals: (
-        np.ndarray
-    )  # (16 P, 16): its three normals. Only a triangle that shows is looked up in these two.
+    # (16 P, 16): its three normals. Only a triangle that shows is looked up in these two.
+    normals: np.ndarray
     bounds: np.ndarray  # (P / 16, 8, 16): a sphere's centre and radius, a normal cone's axis and sine.
 
 

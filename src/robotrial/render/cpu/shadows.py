@@ -159,9 +159,8 @@ def _cast_packet(a: Any, b: Any, c: Any, size: int, probes: Probes) -> None:
                 probes.starts[row * CELLS + lane(left, n)],
                 probes.starts[row * CELLS + lane(right, n) + 1],
             )
-            for at in range(
-                first, end, LANES
-            ):  # Lanes past the end hold other probes, as good to test as any.
+            # Lanes past the end hold other probes, as good to test as any.
+            for at in range(first, end, LANES):
                 x, y = load(points, at) - lane(origin_x, n), load(points, stride + at) - lane(origin_y, n)
                 nearness, own = plane_at(_lane_of(plane, n), x, y), load(points, 2 * stride + at)
                 hides = (nearness <= 1) & (nearness - lane(bias, n) > own)
