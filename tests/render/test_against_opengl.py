@@ -109,6 +109,13 @@ def test_many_transparent_layers_match():
     assert psnr_db(*both(*build(panes), lambda renderer: renderer.render())) > CLOSE_DB
 
 
+@pytest.mark.parametrize("cutoff_deg", [90, 120, 180])
+def test_wide_spotlights_match(cutoff_deg):
+    light = f'<light pos="0 0 1" dir="1 0 -1" cutoff="{cutoff_deg}" castshadow="false"/>'
+    model, data = build(f'{light}<geom type="plane" size="2 2 .1"/>')
+    assert psnr_db(*both(model, data, lambda renderer: renderer.render())) > CLOSE_DB
+
+
 @pytest.mark.parametrize("size", [(1, 1), (3, 700), (500, 5)])
 def test_odd_sizes_match_beyond_the_offscreen_buffer(size):
     ours, theirs = both(*scene("solids"), lambda renderer: renderer.render(), size=size)

@@ -174,10 +174,19 @@ _CLOTH = """<flexcomp name="cloth" type="grid" count="3 3 1" spacing=".1 .1 .1" 
 _SKIN = """<deformable><skin vertex="0 0 0  1 0 0  0 1 0" face="0 1 2">
 <bone body="crate" bindpos="0 0 0" bindquat="1 0 0 0" vertid="0 1 2" vertweight="1 1 1"/>
 </skin></deformable>"""
+_GLARING = '<asset><material name="glaring" shininess="2"/></asset>'
 
 
-@pytest.mark.parametrize(("world", "sections", "what"), [(_CLOTH, "", "flex"), ("", _SKIN, "skin")])
-def test_geoms_that_cannot_be_drawn_are_refused(world, sections, what):
+@pytest.mark.parametrize(
+    ("world", "sections", "what"),
+    [
+        (_CLOTH, "", "flex"),
+        ("", _SKIN, "skin"),
+        ('<geom size=".1" material="glaring"/>', _GLARING, "shininess"),
+        ('<light exponent="200"/>', "", "exponent"),
+    ],
+)
+def test_things_that_cannot_be_drawn_are_refused(world, sections, what):
     with pytest.raises(ConfigError, match=f"{what}.*--renderer gl"):
         fresh(*build(SCENES["solids"][0] + world, sections))
 

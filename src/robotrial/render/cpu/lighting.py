@@ -42,9 +42,8 @@ from robotrial.render.cpu.view import View
 class Planes(NamedTuple):
     """Two (S, 16) tables with a row for each slot. A plane is three numbers: see `maths.plane_of`."""
 
-    colour: (
-        np.ndarray
-    )  # Origin x and y; planes of 1, red, green and blue; the texture's kind and size, as bits.
+    # Origin x and y; planes of 1, red, green and blue; the texture's kind and size, as bits.
+    colour: np.ndarray
     detail: np.ndarray  # Planes of three texture coordinates, alpha and depth.
 
 
@@ -168,7 +167,8 @@ def _spot(source: Any, back: Vector, point_m: Vector) -> Any:
     squared = dot(offset_m, offset_m)
     distance_m = sqrt(squared)
     to_light = scaled(offset_m, 1.0 / distance_m)
-    cosine = most(dot(to_light, back), 1.0 if source.cutoff >= 180 else -1.0)
+    # OpenGL has no cone wider than 90 degrees. Such a light shines equally all round.
+    cosine = most(dot(to_light, back), 1.0 if source.cutoff > 90 else -1.0)
     strength = where(cosine >= source.cos_cutoff, power(cosine, source.exponent), 0.0)
     fading = source.attenuation
     return to_light, strength / (fading[0] + distance_m * fading[1] + squared * fading[2])

@@ -33,6 +33,8 @@ LIGHT = np.dtype(
     align=True,
 )
 _MAX_LIGHTS = 8  # OpenGL has no more.
+# Past these OpenGL keeps whichever value it was given last.
+_MAX_SHININESS, _MAX_EXPONENT = 1, 128
 _SPOT, _DIRECTIONAL = 0, 1  # mjtLightType
 
 
@@ -108,11 +110,15 @@ class SceneReader:
         geoms = self._geoms.read(scene.ngeom)
         if np.count_nonzero(geoms["label"]):
             raise cannot_draw("labels")
+        if np.count_nonzero(geoms["shininess"] > _MAX_SHININESS):
+            raise cannot_draw(f"a material whose shininess is above {_MAX_SHININESS}")
         return geoms
 
     def lights(self) -> np.ndarray:
         """(L,) LIGHT. As in OpenGL, point and image lights give no light."""
         lights = self._lights.read(min(self._scene.nlight, _MAX_LIGHTS))
+        if np.count_nonzero(lights["exponent"] > _MAX_EXPONENT):
+            raise cannot_draw(f"a light whose exponent is above {_MAX_EXPONENT}")
         lights["cos_cutoff"] = np.cos(np.radians(lights["cutoff"], dtype=float))
         if "type" in self._lights.fields:
             lights["directional"] = lights["type"] == _DIRECTIONAL
