@@ -46,6 +46,8 @@ def example(lang="pick", shade=51, **more):
 def test_a_loaded_model_keeps_its_overridden_config(starvla, weights):
     model = load_starvla(weights, config_overrides=["datasets.vla_data.data_mix=bridge_rt_1"])
     assert model.checkpoint.training.data_mix == "bridge_rt_1"
+    with pytest.raises(ConfigError, match="bridge_rt_1"):
+        enter(model, SimpleNamespace(spec=LIBERO_SPEC), 5, preset="starvla-libero").__enter__()
 
 
 @every_generation

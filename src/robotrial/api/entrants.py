@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -55,27 +55,31 @@ def enter(
         yield _builtin(policy.lower(), suite)
     else:
         if isinstance(policy, StarVLAModel):
-            hints["checkpoint"] = hints.get("checkpoint") or policy.weights
+            hints["checkpoint"] = hints.get("checkpoint") or policy.checkpoint
         # The model loads once, here, and the workers reach it as they would any server.
         local, api_key = load_policy(policy), secrets.token_hex()
         with PolicyServer(local, Endpoint(api_key=api_key), max_batch=max_batch or MAX_BATCH) as server:
-            entrant = _remote(server.url, suite, timeout_s, hints, local_key=api_key)
-            yield replace(entrant, name=_name_of(policy), address=None)
+            yield _remote(server.url, suite, timeout_s, hints, _name_of(policy), api_key)
 
 
 def _remote(
-    url: str, suite: Suite, timeout_s: float, hints: dict[str, Any], local_key: str | None = None
+    url: str,
+    suite: Suite,
+    timeout_s: float,
+    hints: dict[str, Any],
+    local_name: str | None = None,
+    local_key: str | None = None,
 ) -> Entrant:
     connect = partial(RemotePolicy, url, timeout_s=timeout_s, api_key=local_key)
     with closing(connect()) as remote:
-        if not local_key:
+        if not local_name:
             hints = {**hints, "greeting": remote.greeting, "dialect": remote.dialect}
         conventions = resolve_conventions(suite.spec, policy=remote.spec, **hints)
         return Entrant(
-            name=remote.model_name or _name_of_server(remote.dialect, hints.get("checkpoint")),
+            name=local_name or remote.model_name or _name_of_server(remote.dialect, hints.get("checkpoint")),
             conventions=conventions,
             make_policy=partial(connect, **conventions.request_options),
-            address=url,
+            address=None if local_name else url,
             stateful=remote.stateful,
             max_batch=remote.max_batch,
             max_streams=remote.max_streams,
