@@ -1,7 +1,7 @@
-"""A model in which only the trees that are awake have joints, so that MuJoCo solves a small problem.
+"""The model in which an episode is stepped: the whole one, or one in which only the robot has joints.
 
-One is compiled, in a few milliseconds, for each set of sleepers that turns up. It has all the whole model's
-bodies, geoms and sites. The episodes of a task share it, and it keeps nothing from one use to the next.
+Both have all the bodies, geoms and sites. The episodes of a task share them, and they keep nothing from one
+use to the next.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from robotrial.benchmarks.libero.controller import prepare_arm
 from robotrial.benchmarks.libero.engine import contact_views
 from robotrial.benchmarks.libero.robot import Robot
 from robotrial.benchmarks.libero.scene import physics_model
-from robotrial.benchmarks.libero.solver import prepare_solver
+from robotrial.benchmarks.libero.solver import TIGHT_TOLERANCE, Solver
 
 _QPOS_SIZES = np.array([7, 4, 1, 1])  # Of free, ball, slide and hinge joints.
 _POSES = ("xpos", "xquat", "site_xpos", "site_xmat")  # What LIBERO's success checks read.
@@ -27,12 +27,12 @@ class Contacts(NamedTuple):
 
 
 class AwakeModel:
-    def __init__(self, xml: str, whole: mujoco.MjModel, robot: Robot, is_asleep: np.ndarray) -> None:
-        is_welded = is_asleep[whole.body_treeid[whole.jnt_bodyid]]
+    def __init__(self, xml: str, whole: mujoco.MjModel, robot: Robot, is_welded: np.ndarray) -> None:
+        """`is_welded` masks the joints to take out."""
         self._welded_bodies = np.unique(whole.jnt_bodyid[is_welded])
         self._model = model = physics_model(xml, {whole.body(body).name for body in self._welded_bodies})
-        # The solver measures its progress against the total inertia.
-        model.stat.meaninertia = whole.stat.meaninertia * whole.nv / model.nv
+        if is_welded.any():
+            model.opt.tolerance = TIGHT_TOLERANCE
         # MuJoCo works out the air's drag on every body that has a mass, even where nothing can move.
         model.body_mass[~np.isin(model.body_rootid, model.body_rootid[model.dof_bodyid])] = 0
         self._data = data = mujoco.MjData(model)
@@ -49,7 +49,7 @@ class AwakeModel:
         }
         self._state = [(name, getattr(data, name), index) for name, index in indexes.items()]
         self.arm = prepare_arm(model, data, robot)
-        self.solver = prepare_solver(model, data)
+        self.solver = Solver(model._address, data._address, data.ctrl, data.ctrl.copy(), data.ctrl.copy())
         self.contacts = Contacts(*contact_views(data))
 
     def load(self, model: mujoco.MjModel, data: mujoco.MjData, resting_poses: np.ndarray) -> None:

@@ -36,7 +36,7 @@ def snapshot_dtype(task: SharedTask) -> np.dtype:
         "finger_command": (2,),
         "furniture": (len(task.furniture_bodies), 7),
         "site_alpha": (model.nsite,),
-        "asleep": (model.ntree,),
+        "asleep": (1,),
         "seen_qpos": (model.nq,),
         "seen_site_alpha": (model.nsite,),
         "seen_hand_m": (3,),

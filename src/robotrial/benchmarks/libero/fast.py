@@ -8,10 +8,9 @@ import numpy as np
 
 from robotrial.benchmarks.libero.awake import poses_in_parents
 from robotrial.benchmarks.libero.controller import Goal
-from robotrial.benchmarks.libero.conventions import SETTLING_STEPS
 from robotrial.benchmarks.libero.env import LiberoEnv
 from robotrial.benchmarks.libero.robot import ARM_JOINTS
-from robotrial.benchmarks.libero.sleep import Trees, lull_still, things_touch
+from robotrial.benchmarks.libero.sleep import touch
 from robotrial.benchmarks.libero.stepper import PHYSICS_STEPS, Seen, play
 from robotrial.benchmarks.libero.task import SharedTask
 
@@ -24,13 +23,13 @@ class FastEnv(LiberoEnv):
 
         super().__init__(task, seed)
         self._sim = MjSim(copy.copy(task.model))
-        self._model = model = self._sim.model._model
+        self._model = self._sim.model._model
         self._data = self._sim.data._data
         fields = self._fields
         self._goal = Goal(np.zeros(3), fields["goal_rotation"], fields["finger_command"])
-        self._trees = Trees(fields["asleep"], model.body_treeid[model.geom_bodyid], model.dof_treeid)
+        self._asleep = fields["asleep"]
         self._seen = Seen(*(fields[f"seen_{name}"] for name in Seen._fields))
-        self._settling_steps = 0
+        self._follows_reset = False
         self._note_sleepers()
 
     @property
@@ -39,7 +38,7 @@ class FastEnv(LiberoEnv):
 
     def restore(self, snapshot: np.ndarray) -> None:
         super().restore(snapshot)
-        self._settling_steps = 0
+        self._follows_reset = False
         self._note_sleepers()
 
     def _start(self, start: np.ndarray, seed: int) -> None:
@@ -53,27 +52,27 @@ class FastEnv(LiberoEnv):
         hand = data.site(self.task.robot.grip_site)
         self._goal.position_m[:], self._goal.rotation[:] = hand.xpos, hand.xmat.reshape(3, 3)
         self._sim.set_state_from_flattened(start)
-        self._settling_steps = SETTLING_STEPS
+        self._follows_reset = True
         self.task.problem.sim = self._sim
         self.task.problem._post_process()
 
     def _advance(self, action: np.ndarray) -> bool:
-        data, steps_done = self._data, 0
-        episode = (self._goal, self._trees, self._seen, action)
-        follows_reset = self._settling_steps == SETTLING_STEPS
+        data, things, steps_done = self._data, self.task.things, 0
+        episode = (self._goal, self._asleep, things.robot_geoms, things.geoms, self._seen, action)
+        follows_reset, self._follows_reset = self._follows_reset, False
         self._seen.qpos[:] = data.qpos
         while steps_done < PHYSICS_STEPS:
-            awake = self.task.awake_model(self._trees.asleep)
+            awake = self.task.awake_model(bool(self._asleep[0]))
             awake.load(self._model, data, self._resting_poses)
             parts = (awake.arm, awake.solver, awake.contacts, awake.qpos_index)
             steps_done = play(*parts, *episode, steps_done, follows_reset)
             awake.store(data)
+        if self._asleep[0]:
+            return self._judge(self._resting_contacts)
         contacts = awake.contacts.geoms[: awake.contacts.ncon[0]].copy()
         success = self._judge(contacts)
-
-        # Things come to rest one by one at the start, and each new set of sleepers costs a model.
-        self._settling_steps = max(self._settling_steps - 1, 0)
-        if not self._settling_steps and lull_still(self._trees, contacts, data.qvel, data.qacc_warmstart):
+        if things.lull(data, contacts):
+            self._asleep[0] = True
             self._note_sleepers()
         return success
 
@@ -82,9 +81,7 @@ class FastEnv(LiberoEnv):
         problem, geoms_of = self.task.problem, self.task.contact_geoms
 
         def check_contact(first: Any, second: Any) -> bool:
-            return things_touch(
-                self._trees, contacts, self._resting_contacts, geoms_of(first), geoms_of(second)
-            )
+            return touch(contacts, geoms_of(first), geoms_of(second))
 
         problem.sim, problem.check_contact = self._sim, check_contact
         try:
@@ -95,7 +92,7 @@ class FastEnv(LiberoEnv):
         return success
 
     def _note_sleepers(self) -> None:
-        """Record where things lie and what they touch. For a sleeper that holds until it wakes."""
+        """Record where things lie and what they touch. That holds for as long as they sleep."""
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_collision(self._model, self._data)
         self._resting_poses = poses_in_parents(self._model, self._data)

@@ -9,7 +9,7 @@ from robotrial.benchmarks.libero.awake import Contacts
 from robotrial.benchmarks.libero.controller import Arm, Goal, drive_arm, drive_fingers, hold_arm, set_goal
 from robotrial.benchmarks.libero.engine import compiled, copy_into
 from robotrial.benchmarks.libero.robot import ARM_JOINTS
-from robotrial.benchmarks.libero.sleep import Trees, robot_touches_a_tree, wake_touched
+from robotrial.benchmarks.libero.sleep import touch
 from robotrial.benchmarks.libero.solver import Solver, solve
 
 PHYSICS_STEPS = 25
@@ -34,18 +34,20 @@ def play(
     contacts: Contacts,
     qpos_index: np.ndarray,
     goal: Goal,
-    trees: Trees,
+    asleep: np.ndarray,
+    robot_geoms: np.ndarray,
+    thing_geoms: np.ndarray,
     seen: Seen,
     action: np.ndarray,
     steps_done: int,
     follows_reset: bool,
 ) -> int:
-    """Go on until the control step is over or a sleeper wakes. Returns how many physics steps are done."""
+    """Go on until the control step is over or things wake. Returns how many physics steps are done."""
     model, data = solver.model, solver.data
     for step in range(steps_done, PHYSICS_STEPS):
         engine.mj_step1(model, data)
-        touching = contacts.geoms[: contacts.ncon[0]]
-        if wake_touched(trees, touching):
+        if asleep[0] and touch(contacts.geoms[: contacts.ncon[0]], robot_geoms, thing_geoms):
+            asleep[0] = False
             return step
 
         copy_into(solver.old_ctrl, arm.ctrl)
@@ -56,7 +58,7 @@ def play(
                 set_goal(arm, goal, action)
             drive_arm(arm, goal)
         drive_fingers(arm, goal, action[6])
-        solve(solver, robot_touches_a_tree(trees, touching))
+        solve(solver, asleep[0] != 0)
         engine.mj_checkAcc(model, data)
 
         if step == _SEEN_STEP:

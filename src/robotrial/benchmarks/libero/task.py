@@ -16,13 +16,12 @@ from robotrial.benchmarks.libero.catalog import describe, task_files
 from robotrial.benchmarks.libero.installation import quiet
 from robotrial.benchmarks.libero.robot import Robot, find_robot
 from robotrial.benchmarks.libero.scene import Cameras, physics_model, physics_xml
+from robotrial.benchmarks.libero.sleep import Things
 from robotrial.benchmarks.libero.start_states import read_start_states
 from robotrial.benchmarks.libero.upstream import libero_envs
 from robotrial.core.env import RendererName
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
-
-_KEPT_AWAKE_MODELS = 32  # Of about 4 MB each.
 
 
 class SharedTask:
@@ -36,6 +35,7 @@ class SharedTask:
         self.problem = _load_problem(str(files.definition))
         self.model: mujoco.MjModel = self.problem.sim.model._model
         self.robot: Robot = find_robot(self.problem)
+        self.things = Things(self.model)
         self._starts = read_start_states(files.start_states)
         if self._starts.shape[1] != 1 + self.model.nq + self.model.nv:
             raise ConfigError(
@@ -55,7 +55,7 @@ class SharedTask:
             dtype=np.intp,
         )
         self._cameras: Cameras | None = None
-        self._awake_models: dict[bytes, AwakeModel] = {}
+        self._awake_models: dict[bool, AwakeModel] = {}
         self._contact_geoms: dict[str, np.ndarray] = {}
         self._users = 0
 
@@ -83,16 +83,14 @@ class SharedTask:
             self._cameras = Cameras(self.problem.xml, self.renderer, self.furniture_bodies)
         return self._cameras
 
-    def awake_model(self, asleep: np.ndarray) -> AwakeModel:
-        """For the (ntree,) marks of `sleep`. The models that were used last are kept."""
-        is_asleep, models = asleep != 0, self._awake_models
-        model = models.pop(is_asleep.tobytes(), None)
-        if model is None:
-            model = AwakeModel(self.problem.physics_xml, self.model, self.robot, is_asleep)
-        models[is_asleep.tobytes()] = model
-        if len(models) > _KEPT_AWAKE_MODELS:
-            del models[next(iter(models))]
-        return model
+    def awake_model(self, asleep: bool) -> AwakeModel:
+        """The robot alone if things are asleep, and otherwise everything."""
+        if asleep not in self._awake_models:
+            is_welded = self.things.joints & asleep
+            self._awake_models[asleep] = AwakeModel(
+                self.problem.physics_xml, self.model, self.robot, is_welded
+            )
+        return self._awake_models[asleep]
 
     def contact_geoms(self, thing: Any) -> np.ndarray:
         """An (ngeom,) mask of the geoms by which one of robosuite's objects is touched."""
