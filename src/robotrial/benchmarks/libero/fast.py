@@ -64,8 +64,8 @@ class FastEnv(LiberoEnv):
         while steps_done < PHYSICS_STEPS:
             awake = self.task.awake_model(bool(self._asleep[0]))
             awake.load(self._model, data, self._resting_poses)
-            parts = (awake.arm, awake.solver, awake.contacts, awake.qpos_index)
-            steps_done = play(*parts, *episode, steps_done, follows_reset)
+            parts = (awake.arm, awake.solver, awake.contacts, awake.qpos_index, *episode)
+            steps_done = play(*parts, steps_done, follows_reset)
             awake.store(data)
         if self._asleep[0]:
             return self._judge(self._resting_contacts)
