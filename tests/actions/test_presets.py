@@ -79,6 +79,7 @@ def test_grippers(name, values, expected):
 
 @pytest.mark.libero  # Which brings OpenCV.
 @pytest.mark.parametrize("shape", [(480, 480), (672, 672), (101, 333)])
+@pytest.mark.opengl  # The extra's OpenCV links libGL.
 def test_meta_world_pictures_are_opencvs_bytes(shape):
     import cv2
 
