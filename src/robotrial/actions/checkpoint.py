@@ -12,6 +12,7 @@ import msgspec
 
 from robotrial.actions.normalization import MODE_FIELDS, NormMode, Statistics
 from robotrial.core.errors import ConfigError
+from robotrial.core.files import read_limited
 
 STARVLA_STATISTICS = "dataset_statistics.json"
 OPENPI_STATISTICS = "norm_stats.json"
@@ -136,23 +137,6 @@ def _asset_name(file: Path) -> str:
     """openpi's name for a dataset, such as physical-intelligence/libero."""
     assets = next((folder for folder in file.parents[:4] if folder.name == "assets"), file.parent)
     return "/".join(file.parent.relative_to(assets).parts) or "default"
-
-
-def read_limited(file: Path, limit: int) -> bytes:
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(limit + 1)
-    except OSError as error:
-        raise ConfigError(
-            f"Cannot read {file}: {error.strerror}. Check the path and its permissions."
-        ) from None
-    if len(data) > limit:
-        raise ConfigError(
-            f"{file} is larger than the limit of {limit >> 10} KiB. Check that it is the right file."
-        )
-    if data.startswith(b"version https://git-lfs"):
-        raise ConfigError(f"{file} is a Git LFS pointer. Run `git lfs pull` in its repository.")
-    return data
 
 
 def _read_json(file: Path) -> dict[str, Any]:

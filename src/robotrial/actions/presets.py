@@ -15,9 +15,9 @@ from robotrial.actions.controller import Controller
 from robotrial.actions.grippers import GripperRule
 from robotrial.actions.images import ResizeMethod
 from robotrial.actions.normalization import Normalization
-from robotrial.actions.typed_yaml import YamlReader, choose, field_names, is_null
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.spec import ActionSpec, Gripper, Spec
+from robotrial.core.typed_yaml import YamlReader, choose, field_names, is_null
 
 FORMAT = 1
 _BUILT_IN = Path(__file__).with_name("builtin")

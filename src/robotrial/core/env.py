@@ -16,11 +16,12 @@ PhysicsName = Literal["fast", "stock"]
 
 @dataclass(frozen=True)
 class Step:
-    """What came of one action."""
+    """What came of one action. `score` is the points so far, in a task that gives any."""
 
     terminated: bool
     success: bool
     events: tuple[Event, ...] = ()
+    score: float | None = None
 
 
 class Env(Protocol):

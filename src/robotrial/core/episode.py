@@ -29,11 +29,12 @@ class EpisodeId:
 
 @dataclass(frozen=True)
 class Event:
-    """Something worth recording that happened at `step`, such as a refusal."""
+    """Something worth recording that happened at `step`, such as a refusal. `things` are who took part."""
 
     kind: str
     step: int
     detail: str = ""
+    things: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

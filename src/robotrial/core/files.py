@@ -1,9 +1,28 @@
-"""Writing files so that a crash or a full disk does not spoil what they held."""
+"""Reading files within a limit, and writing them so that a crash or a full disk spoils nothing."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from robotrial.core.errors import ConfigError
+
+
+def read_limited(file: Path, limit: int) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(limit + 1)
+    except OSError as error:
+        raise ConfigError(
+            f"Cannot read {file}: {error.strerror}. Check the path and its permissions."
+        ) from None
+    if len(data) > limit:
+        raise ConfigError(
+            f"{file} is larger than the limit of {limit >> 10} KiB. Check that it is the right file."
+        )
+    if data.startswith(b"version https://git-lfs"):
+        raise ConfigError(f"{file} is a Git LFS pointer. Run `git lfs pull` in its repository.")
+    return data
 
 
 @contextmanager

@@ -5,9 +5,12 @@ Here a value is read as what its field is, and any error gives the file, the lin
 """
 
 import math
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import MISSING, fields, is_dataclass, replace
+from functools import cache
+from inspect import isabstract
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -15,8 +18,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from robotrial.actions.checkpoint import read_limited
 from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.core.files import read_limited
 
 MAX_BYTES = 64 << 10
 MAX_VALUES = 10_000
@@ -27,6 +30,23 @@ _NULLS = ("", "~", "null")
 _TRUTHS = {"true": True, "false": False}
 _OLD_TRUTHS = {"yes": True, "on": True, "no": False, "off": False}
 _WANTED = {bool: "true or false", int: "a whole number", float: "a number, such as 0.5", str: "some text"}
+
+
+class OneOf:
+    """The base of a family of dataclasses. A file names a member in snake case: `pick: {item: mug}`."""
+
+    @classmethod
+    def members(cls) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for member in cls.__subclasses__():
+            if not (isabstract(member) or member.__name__.startswith("_")):
+                found[member.kind()] = member
+            found |= member.members()
+        return found
+
+    @classmethod
+    def kind(cls) -> str:
+        return re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
 
 
 class _PlacedError(ConfigError):
@@ -81,7 +101,7 @@ class YamlReader:
 
     def build(self, kind: Any, entries: dict[str, Node], field: str, base: Any = None, **given: Any) -> Any:
         """The dataclass `kind`. What neither `entries` nor `given` has is from `base`, or the default."""
-        hints = get_type_hints(kind)
+        hints = _hints(kind)
         for name, node in entries.items():
             given[name] = self.read(node, hints[name], _inside(field, name), getattr(base, name, None))
         if base is not None:
@@ -100,7 +120,8 @@ class YamlReader:
             if get_origin(kind) in (Union, UnionType):
                 if is_null(node):
                     return None
-                (kind,) = set(get_args(kind)) - {NoneType}
+                kinds = [each for each in get_args(kind) if each is not NoneType]
+                kind = next((each for each in kinds if isinstance(node, _node_type(each))), kinds[0])
             return self._convert(node, kind, field, base)
 
     def _count(self, values: int, field: str) -> None:
@@ -114,6 +135,8 @@ class YamlReader:
         origin, arguments = get_origin(kind), get_args(kind)
         if kind is Any:
             return self._free_form(node, field)
+        if OneOf in getattr(kind, "__bases__", ()):
+            return self._member(node, kind, field)
         if is_dataclass(kind):
             return self.build(kind, self.entries(node, field, field_names(kind)), field, base)
         if origin is dict:
@@ -129,6 +152,20 @@ class YamlReader:
         if origin is Literal:
             return choose("choice", _scalar(node, str), arguments)
         return _scalar(node, kind)
+
+    def _member(self, node: Node, family: type[OneOf], field: str) -> Any:
+        """`name: {fields}`; or `name: value` for the first field alone; or a bare `name`."""
+        noun, members = family.kind().replace("_", " "), family.members()
+        entries = self.entries(node, field) if isinstance(node, MappingNode) else {_scalar(node, str): None}
+        if len(entries) != 1:
+            raise ConfigError(f"Found {', '.join(entries) or 'nothing'}. Name one {noun}, above its fields.")
+        ((name, value),) = entries.items()
+        member, field = members[choose(noun, name, members)], _inside(field, name)
+        if value is None or is_null(value):
+            return self.build(member, {}, field)
+        if isinstance(value, MappingNode) and not _wraps_one(member):
+            return self._convert(value, member, field, None)
+        return self.build(member, dict.fromkeys(field_names(member)[:1], value), field)
 
     def _free_form(self, node: Node, field: str) -> Any:
         if isinstance(node, MappingNode):
@@ -158,6 +195,21 @@ def choose(kind: str, name: str, choices: Collection[str]) -> str:
 
 def field_names(kind: Any) -> list[str]:
     return [each.name for each in fields(kind)]
+
+
+_hints = cache(get_type_hints)
+
+
+def _wraps_one(member: Any) -> bool:
+    """Whether its only field is a member of a family, as in `never: {near: ...}`."""
+    kinds = [_hints(member)[name] for name in field_names(member)]
+    return len(kinds) == 1 and OneOf in getattr(kinds[0], "__bases__", ())
+
+
+def _node_type(kind: Any) -> type[Node]:
+    if get_origin(kind) is tuple:
+        return SequenceNode
+    return MappingNode if get_origin(kind) is dict or is_dataclass(kind) else ScalarNode
 
 
 def is_null(node: Node) -> bool:

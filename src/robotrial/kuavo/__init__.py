@@ -1,0 +1,1 @@
+"""Kuavo's configs, messages and rosbags."""

@@ -1,0 +1,1 @@
+"""The built-in world: robots, objects, tasks, and the rules that judge them."""

@@ -1,0 +1,1 @@
+"""Conditions, and the judge that follows them through an episode."""

@@ -1,0 +1,158 @@
+"""Drawing an episode's start from its seed: which assets, where they stand, and what the roles stand for."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import radians
+from typing import TypeVar
+
+import numpy as np
+
+from robotrial.core.errors import ConfigError
+from robotrial.sim.assets.asset import Language
+from robotrial.sim.assets.catalogue import find_asset
+from robotrial.sim.geometry import Pose, about_z
+from robotrial.sim.scene import Scene
+from robotrial.sim.task import TABLE, Component, Span, Task
+from robotrial.sim.things import Part
+
+_FRESH_STARTS, _TRIES_EACH = 100, 20
+_TOUCHING_M = 0.002
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    part: Part
+    pose: Pose
+    support: "Placement | None" = None
+    appears_s: float = 0
+
+    def stands_on(self, other: "Placement") -> bool:
+        return self.support is not None and (self.support is other or self.support.stands_on(other))
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """`placements` are by component, and `roles` give the component that each stands for."""
+
+    task: Task
+    seed: int
+    placements: Mapping[str, Placement]
+    roles: Mapping[str, str]
+    wording: float
+    """From 0 to 1: which of the instruction's wordings."""
+
+    def instruction(self, language: Language) -> str:
+        assets = {name: placement.part.asset for name, placement in self.placements.items()}
+        assets |= {role: assets[name] for role, name in self.roles.items()}
+        wordings = self.task.wordings(language)
+        nouns = {name: asset.noun(language) for name, asset in assets.items()}
+        return wordings[int(self.wording * len(wordings))].format_map(nouns)
+
+
+class _MisfitError(Exception):
+    """Says which component found no place, and why."""
+
+
+def draw_layout(task: Task, scene: Scene, seed: int) -> Layout:
+    random = np.random.default_rng(seed)
+    parts = {name: _one_of(scene.alternatives[name], random) for name in task.components}
+    roles = {
+        name: _one_of(role.one_of, random)
+        if role.by is None
+        else {find_asset(asset): then for asset, then in role.then.items()}[parts[role.by].asset]
+        for name, role in task.roles.items()
+    }
+    wording, components = random.random(), _shuffled(task, random)
+    misfits: Counter[str] = Counter()
+    for _ in range(_FRESH_STARTS):
+        try:
+            return Layout(task, seed, _place_all(scene, components, parts, random), roles, wording)
+        except _MisfitError as misfit:
+            misfits[str(misfit)] += 1
+    raise ConfigError(f"The layout is impossible: {misfits.most_common(1)[0][0]}")
+
+
+def _one_of(choices: Sequence[_T], random: np.random.Generator) -> _T:
+    return choices[random.integers(len(choices))]
+
+
+def _shuffled(task: Task, random: np.random.Generator) -> dict[str, Component]:
+    """Each place in the file's order, under the name of the component that takes it."""
+    taker = {name: name for name in task.components}
+    for names in task.shuffle:
+        taker |= zip(names, (names[index] for index in random.permutation(len(names))), strict=True)
+    return {taker[name]: place for name, place in task.components.items()}
+
+
+def _place_all(
+    scene: Scene, places: Mapping[str, Component], parts: Mapping[str, Part], random: np.random.Generator
+) -> dict[str, Placement]:
+    origin = Pose(np.zeros(3), np.eye(3))
+    placed = {name: Placement(scene.alternatives[name][0], origin) for name in scene.room.parts}
+    gaps_m: dict[str, float] = {}
+    clock_s = 0.0
+    for name, place in places.items():
+        support = placed.get(place.on or TABLE) if place.on or place.z_m is None else None
+        for tries_left in reversed(range(1 if place.is_pinned else _TRIES_EACH)):
+            placed[name] = _propose(parts[name], place, support, random)
+            try:
+                _check_support(placed[name])
+                for other, gap_m in gaps_m.items() if place.after_s is None else ():
+                    is_chosen = place.is_pinned and places[other].is_pinned
+                    _check_apart(placed[name], placed[other], None if is_chosen else max(gap_m, place.gap_m))
+                break
+            except _MisfitError:
+                if not tries_left:
+                    raise
+        if place.after_s is None:
+            gaps_m[name] = place.gap_m
+        else:
+            clock_s += _draw(place.after_s, random)
+            placed[name] = replace(placed[name], appears_s=clock_s)
+    return placed
+
+
+def _propose(
+    part: Part, place: Component, support: Placement | None, random: np.random.Generator
+) -> Placement:
+    pos_m = np.zeros(3) if support is None else support.pose.pos_m + support.pose.rot @ support.part.place_m
+    for axis, span in enumerate((place.x_m, place.y_m, place.z_m)):
+        if span is not None:
+            pos_m[axis] = _draw(span, random)
+    return Placement(part, Pose(pos_m, about_z(radians(_draw(place.yaw_deg, random)))), support)
+
+
+def _draw(span: Span, random: np.random.Generator) -> float:
+    return random.uniform(*span) if isinstance(span, tuple) else span
+
+
+def _check_support(placement: Placement) -> None:
+    if (support := placement.support) is None:
+        return
+    centre_m = (support.pose.inverse() @ placement.pose).pos_m[:2]
+    low_m, high_m = support.part.bounds_m[:, :2]
+    if (centre_m < low_m).any() or (centre_m > high_m).any():
+        raise _MisfitError(
+            f"{placement.part.name} is off the edge of {support.part.name}. Change x_m or y_m."
+        )
+
+
+def _check_apart(new: Placement, old: Placement, gap_m: float | None) -> None:
+    """Their bounds must be `gap_m` apart. With None both were pinned: they may touch, and furniture may nest."""
+    if new.stands_on(old) or (gap_m is None and new.part.dof is None and old.part.dof is None):
+        return
+    (new_centre_m, new_half_m), (old_centre_m, old_half_m) = _box(new), _box(old)
+    axes = np.vstack([new.pose.rot.T, old.pose.rot.T[:2]])
+    reach_m = abs(axes @ new.pose.rot) @ new_half_m + abs(axes @ old.pose.rot) @ old_half_m
+    clear_m = abs(axes @ (new_centre_m - old_centre_m)) - reach_m
+    if clear_m[2] < -_TOUCHING_M and clear_m[[0, 1, 3, 4]].max() < (gap_m or -_TOUCHING_M):
+        raise _MisfitError(
+            f"{new.part.name} has no room beside {old.part.name}. Move one, widen its x_m or y_m, or lower gap_m."
+        )
+
+
+def _box(placement: Placement) -> tuple[np.ndarray, np.ndarray]:
+    low_m, high_m = placement.part.bounds_m
+    return placement.pose.pos_m + placement.pose.rot @ (low_m + high_m) / 2, (high_m - low_m) / 2

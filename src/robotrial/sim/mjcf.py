@@ -1,0 +1,24 @@
+"""A part of a scene as MJCF: a room, a robot or an object."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+VISUAL_GROUP, COLLISION_GROUP, SITE_GROUP = 2, 3, 4
+"""MuJoCo draws groups 0 to 2. Visual geoms have no mass and collide with nothing."""
+
+
+@dataclass(frozen=True)
+class Mjcf:
+    """A whole `<mujoco>` document, and the mesh and texture files that it names.
+
+    It sets no `<option>`: the scene does. Name each file with `file_name`.
+    """
+
+    xml: str
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+
+def file_name(content: bytes, suffix: str) -> str:
+    """A name from the content. MuJoCo takes two files of one name for the same file, in any model."""
+    return sha256(content).hexdigest()[:16] + suffix

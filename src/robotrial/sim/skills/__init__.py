@@ -1,0 +1,1 @@
+"""Skills, and the expert that runs them."""
