@@ -1,0 +1,106 @@
+"""The user's own assets: a sub-folder each, named as the asset is, which `robotrial asset add` writes.
+
+Only descriptions are read until an asset is built. A damaged one stays listed and says what is wrong when it
+is used, so that it neither vanishes nor takes the others with it.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+
+from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.core.files import read_limited
+from robotrial.core.typed_yaml import YamlReader
+from robotrial.sim.assets.asset import Asset, Property
+from robotrial.sim.assets.substances import SUBSTANCES
+from robotrial.sim.mjcf import Mjcf
+
+FOLDER_VARIABLE = "ROBOTRIAL_ASSETS"
+DESCRIPTION, MODEL, FILES, PREVIEW = "asset.yaml", "model.xml", "files", "preview.png"
+MAX_FILE_BYTES = 256 << 20
+
+
+@dataclass(frozen=True)
+class Description:
+    """The fields of `asset.yaml`, which mean what `Asset`'s do."""
+
+    format: Literal[1]
+    english: str
+    chinese: str
+    aliases: tuple[str, ...] = ()
+    properties: tuple[Property, ...] = ()
+    contents: str | None = None
+    fixed: bool = False
+    round: bool = False
+
+    def __post_init__(self) -> None:
+        if self.contents is not None and self.contents not in SUBSTANCES:
+            raise unknown_name("substance", self.contents, SUBSTANCES)
+
+
+def assets_folder() -> Path:
+    named = os.environ.get(FOLDER_VARIABLE)
+    return Path(named).expanduser() if named else platformdirs.user_data_path("robotrial", False) / "assets"
+
+
+def imported_assets() -> Mapping[str, Asset]:
+    return assets_in(assets_folder())
+
+
+def assets_in(folder: Path) -> dict[str, Asset]:
+    """By name. An asset that is read twice compares equal."""
+    try:
+        homes = sorted(home for home in folder.iterdir() if not home.name.startswith("."))
+    except OSError:
+        return {}
+    found = {}
+    for home in homes:
+        try:
+            status = (home / DESCRIPTION).stat()
+        except OSError:
+            continue
+        found[home.name] = _read(home, (status.st_ino, status.st_mtime_ns, status.st_size))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _read(home: Path, _version: tuple[int, ...]) -> Asset:
+    try:
+        reader = YamlReader(home / DESCRIPTION)
+        given: Description = reader.read(reader.root, Description, "")
+    except ConfigError as error:
+        return Asset(home.name, home.name, home.name, _Damaged(str(error)))
+    return Asset(
+        name=home.name,
+        english=given.english,
+        chinese=given.chinese,
+        build=_Stored(home),
+        properties=frozenset(given.properties),
+        aliases=given.aliases,
+        contents=given.contents,
+        fixed=given.fixed,
+        round=given.round,
+    )
+
+
+@dataclass(frozen=True)
+class _Stored:
+    home: Path
+
+    def __call__(self) -> Mjcf:
+        xml = read_limited(self.home / MODEL, MAX_FILE_BYTES).decode("utf-8-sig", errors="replace")
+        files = (self.home / FILES).glob("[!.]*")
+        return Mjcf(xml, {file.name: read_limited(file, MAX_FILE_BYTES) for file in files})
+
+
+@dataclass(frozen=True)
+class _Damaged:
+    reason: str
+
+    def __call__(self) -> Mjcf:
+        raise ConfigError(self.reason)
