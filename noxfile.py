@@ -12,7 +12,7 @@ PYTEST = ["pytest", "--no-skips", "-q", "-n", "auto"]
 def base(session: nox.Session) -> None:
     """The wheel with no extra, on the newest MuJoCo, and with the peers' own clients."""
     session.install(".", *TOOLS)
-    session.run(*PYTEST, "-m", "not libero")
+    session.run(*PYTEST, "-m", "not libero and not train")
 
 
 @nox.session
@@ -20,3 +20,10 @@ def libero(session: nox.Session) -> None:
     """The checks on every LIBERO task, which the README's test command only samples."""
     session.install(".[libero]", *TOOLS)
     session.run(*PYTEST, "-m", "libero and exhaustive")
+
+
+@nox.session(python="3.12")
+def train(session: nox.Session) -> None:
+    """Training and checkpoints, beside real LeRobot."""
+    session.install(".[data,train]", "lerobot[dataset]", *TOOLS)
+    session.run(*PYTEST, "-m", "train", env={"OMP_NUM_THREADS": "1"})
