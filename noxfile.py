@@ -12,7 +12,14 @@ PYTEST = ["pytest", "--no-skips", "-q", "-n", "auto"]
 def base(session: nox.Session) -> None:
     """The wheel with no extra, on the newest MuJoCo, and with the peers' own clients."""
     session.install(".", *TOOLS)
-    session.run(*PYTEST, "-m", "not libero and not train")
+    session.run(*PYTEST, "-m", "not libero and not train and not data")
+
+
+@nox.session
+def data(session: nox.Session) -> None:
+    """Datasets and bags, without torch."""
+    session.install(".[data]", *TOOLS)
+    session.run(*PYTEST, "-m", "data and not train")
 
 
 @nox.session

@@ -19,6 +19,15 @@ from typing import Any
 from robotrial.core.errors import ConfigError, RobotrialError
 
 
+def require_extra(extra: str, *modules: str) -> None:
+    """Give the install command unless each of the top-level `modules`, which `extra` brings, is there."""
+    if missing := [name for name in modules if not importlib.util.find_spec(name)]:
+        raise ConfigError(
+            f"This needs {' and '.join(missing)}. Install with `pip install 'robotrial[{extra}]'`, "
+            f"or run with `uv run --extra {extra}`."
+        )
+
+
 def find_class(source: str, kind: str, method: str) -> Any:
     """What `source` names. Errors call it a `kind`, and offer whatever has `method` in its place."""
     location, _, name = source.rpartition(":")
