@@ -91,9 +91,11 @@ def _builtin(name: str, suite: Suite) -> Entrant:
         forms = ["expert", *BUILTIN_NAMES, "ws://host:port", "module:Class", "file.py:Class", "./checkpoint"]
         raise unknown_name("policy", name, forms)
     if name == "expert" and not suite.has_expert:
-        raise ConfigError(f"{suite.name} has no expert. Try libero_object, or another --policy.")
+        raise ConfigError(f"{suite.name} has no expert. Try tabletop, libero_object, or another --policy.")
     make_policy = None if name == "expert" else partial(make_builtin, name, suite.spec, suite.seed)
-    conventions = resolve_conventions(suite.spec, policy=Spec(suite.spec.action))
+    conventions = resolve_conventions(
+        suite.spec, policy=make_policy().spec if make_policy else Spec(suite.spec.action)
+    )
     return Entrant(name, conventions, make_policy, in_worker=True)
 
 

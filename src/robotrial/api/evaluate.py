@@ -14,8 +14,8 @@ from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.actions.realtime import describe_latency
 from robotrial.api.arguments import check_choice, read_count, read_latency, read_timeout
 from robotrial.api.entrants import Entrant, enter
-from robotrial.api.suites import choose_tasks, load_suite, plan_task
-from robotrial.core.env import PhysicsName, RendererName, Suite
+from robotrial.api.suites import choose_tasks, listed_tasks, load_suite, plan_task
+from robotrial.core.env import Language, PhysicsName, RendererName, Resizable, Suite, TaskInfo
 from robotrial.core.errors import ConfigError, StorageError
 from robotrial.evaluation.folder import RunFolder, open_run
 from robotrial.evaluation.interleave import Contest
@@ -29,7 +29,7 @@ from robotrial.report.page import render_report
 
 
 def evaluate(
-    suite: str | Suite,
+    suite: str | PathLike[str] | Suite,
     policy: object,
     out: str | PathLike[str],
     *,
@@ -49,11 +49,15 @@ def evaluate(
     renderer: RendererName = "cpu",
     physics: PhysicsName = "fast",
     videos: VideoChoice = "some",
+    robot: str | None = None,
+    language: Language = "en",
+    image_size: tuple[int, int] | None = None,
+    depth: bool = False,
     listener: Listener | None = None,
 ) -> Summary:
     """Play `policy` on `suite`, keep the results in the folder `out`, and return the score.
 
-    `suite` is `SUITE[:TASK,...]`, or a Suite, which then carries its own seed, physics and renderer. `policy`
+    `suite` is `SUITE[:TASK,...]`, or a Suite, which then carries its own seed and other settings. `policy`
     is as on the command line, or a class or an instance. Calling again with the same `out` resumes the run.
     Episodes that end in an error are counted in the summary; only a fault that stops the run is raised.
     """
@@ -64,11 +68,11 @@ def evaluate(
         read_count("seed", seed, least=0),
     )
     latency_ms, timeout_s = read_latency(latency_ms), read_timeout(timeout_s)
-    check_choice("renderer", renderer, RendererName)
-    check_choice("physics", physics, PhysicsName)
     check_choice("choice of videos", videos, VideoChoice)
-    suite, listed_tasks = _find_suite(suite, seed=seed, physics=physics, renderer=renderer)
-    chosen = choose_tasks(suite, listed_tasks, tasks)
+    world = {"robot": robot, "language": language, "image_size": image_size, "depth": depth}
+    suite, chosen = _find_suite(
+        suite, listed_tasks(tasks), seed=seed, physics=physics, renderer=renderer, **world
+    )
     plan = tuple(plan_task(task, episodes, first_episode, max_steps) for task in chosen)
     root = Path(out).expanduser().absolute()  # Loading a model may change the working folder.
     preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the model.
@@ -76,7 +80,8 @@ def evaluate(
     hints = {"preset": preset, "checkpoint": checkpoint, "unnorm_key": unnorm_key, "norm_mode": norm_mode}
     listener = listener or Listener()
 
-    with enter(policy, suite, timeout_s, max_batch, **hints) as entrant:
+    with enter(policy, suite, timeout_s, max_batch, **hints) as entered:
+        suite, entrant = _at_size_of_policy(suite, entered)
         contest = replace(_contest(suite, entrant, max_steps, max_batch), latency_ms=latency_ms)
         workers = _worker_count(suite, entrant, workers)
         run = Run(
@@ -125,18 +130,32 @@ def evaluate(
             return _publish(folder)
 
 
-def _find_suite(suite: str | Suite, **settings: Any) -> tuple[Suite, str]:
-    """The suite, and the tasks listed after its name."""
-    if isinstance(suite, str):
-        name, _, listed_tasks = suite.partition(":")
-        return load_suite(name, **settings), listed_tasks
+def _find_suite(
+    suite: str | PathLike[str] | Suite, wanted: list[str], **settings: Any
+) -> tuple[Suite, list[TaskInfo]]:
+    """The suite, and those of its tasks that are `wanted` or listed after its name."""
+    if isinstance(suite, str | PathLike):
+        suite = load_suite(suite, tasks=wanted, **settings)
+        return suite, [*suite.tasks]
     for name, value in settings.items():
-        if value not in (getattr(suite, name), signature(load_suite).parameters[name].default):
+        if value not in (
+            built_with := getattr(suite, name, None),
+            signature(load_suite).parameters[name].default,
+        ):
             raise ConfigError(
-                f"{name} is {value!r}, but the suite was built with {getattr(suite, name)!r}. "
+                f"{name} is {value!r}, but the suite was built with {built_with!r}. "
                 "Build it with that, or give its name instead."
             )
-    return suite, ""
+    return suite, choose_tasks(suite, wanted)
+
+
+def _at_size_of_policy(suite: Suite, entrant: Entrant) -> tuple[Suite, Entrant]:
+    """A policy that declares a size was trained on whole views at that size, which are quicker to draw."""
+    conventions, size = entrant.conventions, entrant.conventions.spec.image_size
+    if size and not conventions.preset.name and isinstance(suite, Resizable):
+        suite = suite.with_default_size(size)
+        entrant = replace(entrant, conventions=replace(conventions, env=suite.spec))
+    return suite, entrant
 
 
 def _contest(suite: Suite, entrant: Entrant, max_steps: int | None, max_batch: int | None) -> Contest:

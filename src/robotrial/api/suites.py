@@ -1,31 +1,82 @@
 """Turning `SUITE[:TASK,...]` into a suite and a plan."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
 
+from robotrial.api.arguments import check_choice
 from robotrial.benchmarks import libero
-from robotrial.core.env import PhysicsName, RendererName, Suite, TaskInfo
+from robotrial.core.env import Language, PhysicsName, RendererName, Suite, TaskInfo
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.evaluation.run import PlannedTask
+from robotrial.sim.task_folders import SUFFIXES, suite_folders, task_files
+
+TaskChoice = Iterable[str | int] | str | int
 
 
 def list_suites() -> list[str]:
     """The names of the suites that can be played here."""
-    return list(libero.suite_names())
+    return [*suite_folders(), *libero.suite_names()]
 
 
 def load_suite(
-    name: str, *, seed: int = 0, physics: PhysicsName = "fast", renderer: RendererName = "cpu"
+    name: str | PathLike[str],
+    *,
+    tasks: TaskChoice = (),
+    seed: int = 0,
+    physics: PhysicsName = "fast",
+    renderer: RendererName = "cpu",
+    robot: str | None = None,
+    language: Language = "en",
+    image_size: tuple[int, int] | None = None,
+    depth: bool = False,
 ) -> Suite:
-    """The suite called `name`, whose `tasks` can be listed and whose environments can be made."""
-    return libero.LiberoSuite(name.strip().lower(), seed=seed, physics=physics, renderer=renderer)
+    """The suite called `name`, whose `tasks` can be listed and whose environments can be made.
+
+    `SUITE:TASK,...` or `tasks` keeps only those. In the built-in world `name` may also be a task's name, a
+    task file or a folder of them, and the last four options apply. `image_size` is (H, W).
+    """
+    check_choice("renderer", renderer, RendererName)
+    check_choice("physics", physics, PhysicsName)
+    check_choice("language", language, Language)
+    name, listed = _split(name)
+    listed += listed_tasks(tasks)
+    if name.lower().startswith("libero") and name.lower() not in suite_folders() and not _is_path(name):
+        given = {"robot": robot, "language": language != "en", "image-size": image_size, "depth": depth}
+        if unfit := [f"--{option}" for option, value in given.items() if value]:
+            raise ConfigError(f"{' and '.join(unfit)} cannot be set for LIBERO. Leave it out.")
+        whole = libero.LiberoSuite(name.lower(), seed, physics, renderer)
+        return (
+            replace(whole, only=tuple(task.name for task in choose_tasks(whole, listed))) if listed else whole
+        )
+    name, files = _find_task_files(name)
+    if physics != "fast":
+        raise ConfigError(f"{name} has one kind of physics, plain MuJoCo. Leave out --physics.")
+    from robotrial.sim.suite import WorldSuite
+    from robotrial.sim.task_file import read_task
+
+    definitions = {task: read_task(files[task], robot) for task in _chosen(name, [*files], listed)}
+    return WorldSuite(name, definitions, seed, renderer, language, image_size, depth)
 
 
-def choose_tasks(suite: Suite, listed: str, tasks: Iterable[str | int] | str | int) -> list[TaskInfo]:
-    """Those in `listed` (TASK,...) or `tasks`, in the suite's order; all of them if none is named."""
-    wanted = [*filter(str.strip, listed.split(","))]
-    wanted += map(str, tasks if isinstance(tasks, Iterable) and not isinstance(tasks, str) else [tasks])
-    chosen = {_find_task(suite, task.strip()) for task in wanted}
-    return [task for task in suite.tasks if task in chosen or not wanted]
+def _split(text: str | PathLike[str]) -> tuple[str, list[str]]:
+    """The suite, and the tasks listed after it. A path may hold a colon of its own."""
+    text = fspath(text).strip()
+    name, colon, listed = text.rpartition(":")
+    if not colon or Path(text).exists():
+        return text, []
+    return name.strip(), [*filter(str.strip, listed.split(","))]
+
+
+def listed_tasks(tasks: TaskChoice) -> list[str]:
+    return [*map(str, tasks if isinstance(tasks, Iterable) and not isinstance(tasks, str) else [tasks])]
+
+
+def choose_tasks(suite: Suite, wanted: Sequence[str]) -> list[TaskInfo]:
+    """Those that `wanted` gives by name or index, in the suite's order; all of them if it is empty."""
+    chosen = _chosen(suite.name, [task.name for task in suite.tasks], wanted)
+    return [task for task in suite.tasks if task.name in chosen]
 
 
 def plan_task(task: TaskInfo, episodes: int | None, first_episode: int, max_steps: int | None) -> PlannedTask:
@@ -36,12 +87,45 @@ def plan_task(task: TaskInfo, episodes: int | None, first_episode: int, max_step
             f"only {task.max_episodes} stored starts, and playing one twice would count it twice. "
             "Lower --episodes or --first-episode."
         )
-    return PlannedTask(task.name, task.instruction, first_episode, episodes, max_steps or task.max_steps)
+    return PlannedTask(
+        task.name, task.instruction, first_episode, episodes, max_steps or task.max_steps, task.digest
+    )
 
 
-def _find_task(suite: Suite, wanted: str) -> TaskInfo:
-    for index, task in enumerate(suite.tasks):
-        if wanted.lower() in (str(index), task.name.lower()):
-            return task
-    indices = f"an index from 0 to {len(suite.tasks) - 1}"
-    raise unknown_name(f"{suite.name} task", wanted, [indices, *(task.name for task in suite.tasks)])
+def _is_path(name: str) -> bool:
+    return Path(name).name != name or Path(name).suffix.lower() in SUFFIXES
+
+
+def _find_task_files(name: str) -> tuple[str, Mapping[str, Path]]:
+    """The suite's name and its files. A suite's or a task's name wins over a folder of that name."""
+    suites = {suite: task_files(folders) for suite, folders in suite_folders().items()}
+    if name.lower() in suites and suites[name.lower()]:
+        return name.lower(), suites[name.lower()]
+    owners = [suite for suite, files in suites.items() if name.lower() in files]
+    if len(owners) > 1:
+        raise ConfigError(f"{' and '.join(owners)} each have a task {name}. Give it as SUITE:{name}.")
+    if owners:
+        return owners[0], {name.lower(): suites[owners[0]][name.lower()]}
+    path = Path(name).expanduser()
+    if not (name and path.exists()):
+        if _is_path(name):
+            raise ConfigError(f"There is no file or folder {name}. Check the path.")
+        raise unknown_name(
+            "suite", name, list_suites(), also=(task for each in suites.values() for task in each)
+        )
+    if not (files := task_files([path])):
+        raise ConfigError(f"{path} holds no task. Give a {' or '.join(SUFFIXES)} file, or a folder of them.")
+    return path.resolve().stem, files
+
+
+def _chosen(suite: str, names: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    spellings = {str(index): name for index, name in enumerate(names)} | {
+        name.lower(): name for name in names
+    }
+    for task in wanted:
+        if task.strip().lower() not in spellings:
+            raise unknown_name(
+                f"{suite} task", task.strip(), [f"an index from 0 to {len(names) - 1}", *names]
+            )
+    chosen = {spellings[task.strip().lower()] for task in wanted}
+    return [name for name in names if name in chosen or not wanted]

@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+from robotrial.cli.world_options import ImageSize, Language, Robot, read_size
 from robotrial.core.errors import RobotrialError
 
 
 def eval_(
     suite: Annotated[
-        str, Argument(metavar="SUITE[:TASK,...]", help="Such as libero_spatial, or libero_goal:0,3.")
+        str, Argument(metavar="SUITE[:TASK,...]", help="Such as tabletop, libero_goal:0,3, or a task file.")
     ],
     policy: Annotated[
         str,
@@ -20,10 +21,10 @@ def eval_(
         ),
     ],
     out: Annotated[Path, Option(help="The run folder. Give the same one again to resume.")],
-    episodes: Annotated[int | None, Option(min=1, help="For each task. LIBERO's default is 50.")] = None,
+    episodes: Annotated[int | None, Option(min=1, help="For each task; by default 50.")] = None,
     first_episode: Annotated[int, Option(min=0, help="The number of each task's first episode.")] = 0,
     max_steps: Annotated[int | None, Option(min=1, help="By default, the benchmark's own limit.")] = None,
-    seed: Annotated[int, Option(min=0, help="Decides what the stored starts leave open.")] = 0,
+    seed: Annotated[int, Option(min=0, help="Decides the starts.")] = 0,
     workers: Annotated[int | None, Option(min=1, help="By default one a core, as memory allows.")] = None,
     preset: Annotated[
         str | None, Option(help="The policy's conventions, such as starvla-libero, or your own FILE.yaml.")
@@ -43,6 +44,10 @@ def eval_(
     videos: Annotated[
         Literal["none", "some", "all"], Option(help="some is one success and one failure a task.")
     ] = "some",
+    robot: Robot = None,
+    language: Language = "en",
+    image_size: ImageSize = None,
+    depth: Annotated[bool, Option("--depth", help="Show the policy each camera's depth too.")] = False,
 ) -> None:
     """Score a policy on a benchmark."""
     for stop in (signal.SIGINT, signal.SIGTERM):
@@ -71,6 +76,10 @@ def eval_(
                 renderer=renderer,
                 physics=physics,
                 videos=videos,
+                robot=robot,
+                language=language,
+                image_size=read_size(image_size),
+                depth=depth,
                 listener=display,
             )
     except KeyboardInterrupt:

@@ -96,14 +96,15 @@ class ProgressDisplay(Listener):
         self._say(f"They are kept in {self._out}. Run the same command again to resume.")
 
     def show_result(self, summary: Summary) -> None:
-        numbers = (
-            Column(name, justify="right", no_wrap=True) for name in ("Success", "95% interval", "Errors")
-        )
+        has_points = any(score.mean_score is not None for score in summary.tasks.values())
+        headings = ("Success", "95% interval", "Errors", *["Points"] * has_points)
+        numbers = (Column(name, justify="right", no_wrap=True) for name in headings)
         table = Table(Column("Task", overflow="fold"), *numbers, box=None, pad_edge=False)
         for name, score in summary.tasks.items():
             interval = "{:.0%} to {:.0%}".format(*score.interval) if score.interval else ""
+            points = [] if score.mean_score is None else [f"{score.mean_score:.1f}"]
             table.add_row(
-                self._labels[name], f"{score.successes}/{score.scored}", interval, str(score.errors)
+                self._labels[name], f"{score.successes}/{score.scored}", interval, str(score.errors), *points
             )
         self._console.print("", table, "")
         self._say(str(summary), "bold")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from robotrial.core.spec import Spec
 
 RendererName = Literal["cpu", "gl"]
 PhysicsName = Literal["fast", "stock"]
+Language = Literal["en", "zh"]
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,14 @@ class SimulatedEnv(Env, Protocol):
 
 @dataclass(frozen=True)
 class TaskInfo:
-    """What is known of a task without building it."""
+    """What is known of a task without building it. `digest` changes when a user edits the task."""
 
     name: str
     instruction: str
     max_steps: int
     default_episodes: int
     max_episodes: int | None = None
+    digest: str = ""
 
 
 class Suite(Protocol):
@@ -106,3 +108,11 @@ class Suite(Protocol):
 
     def make_expert(self, env: SimulatedEnv) -> Policy:
         """A policy that reads `env`'s simulator state, and acts in this suite's conventions."""
+
+
+@runtime_checkable
+class Resizable(Protocol):
+    """A suite whose cameras show the same view at any size."""
+
+    def with_default_size(self, size: tuple[int, int]) -> Suite:
+        """The suite drawn at (H, W) `size`, unless the user has chosen one."""

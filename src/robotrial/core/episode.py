@@ -48,7 +48,7 @@ class Trajectory:
 
 @dataclass(frozen=True)
 class Episode:
-    """How one trial went. `success` means that the instruction was carried out."""
+    """How one trial went. `success` means that the instruction was carried out; `score` is in points."""
 
     task: str
     variant: str
@@ -58,6 +58,7 @@ class Episode:
     instruction: str
     error: str | None = None
     events: tuple[Event, ...] = ()
+    score: float | None = None
     trajectory: Trajectory | None = field(default=None, compare=False, repr=False)
 
     @property

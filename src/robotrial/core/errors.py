@@ -33,9 +33,9 @@ class StorageError(RobotrialError):
     """Results cannot be written. Stops the run."""
 
 
-def unknown_name(kind: str, name: str, choices: Iterable[str]) -> ConfigError:
-    """The error for a `name` that is not among `choices`, listing them and the nearest."""
+def unknown_name(kind: str, name: str, choices: Iterable[str], also: Iterable[str] = ()) -> ConfigError:
+    """The error for a `name` that is not among `choices`, listing them. The nearest may be from `also`."""
     choices = list(choices)
-    nearest = get_close_matches(name.lower(), choices, n=1)
+    nearest = get_close_matches(name.lower(), [*choices, *also], n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return ConfigError(f"There is no {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")

@@ -15,10 +15,10 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 def named_by_sources(function: _Function) -> _Function:
     """Add to the function's name a digest of every source file in its folder."""
-    function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
+    function.__qualname__ += f"_{source_digest(Path(function.__code__.co_filename).parent)}"
     return function
 
 
 @cache
-def _digest(folder: Path) -> str:
-    return sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()[:8]
+def source_digest(folder: Path) -> str:
+    return sha256(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py")))).hexdigest()[:8]

@@ -13,7 +13,7 @@ from functools import cache
 from inspect import isabstract
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NewType, Union, get_args, get_origin, get_type_hints
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
@@ -80,8 +80,10 @@ class YamlReader:
         except _PlacedError:
             raise
         except ConfigError as error:
-            place = f"{self.file}, line {node.start_mark.line + 1}, {field}" if field else self.file
-            raise _PlacedError(f"{place}: {error}") from error.__cause__
+            raise _PlacedError(f"{self.place(node, field)}: {error}") from error.__cause__
+
+    def place(self, node: Node, field: str) -> str:
+        return f"{self.file}, line {node.start_mark.line + 1}, {field}" if field else str(self.file)
 
     def entries(self, node: Node, field: str, allowed: Collection[str] | None = None) -> dict[str, Node]:
         """A mapping's nodes by key."""
@@ -140,7 +142,7 @@ class YamlReader:
         if is_dataclass(kind):
             return self.build(kind, self.entries(node, field, field_names(kind)), field, base)
         if origin is dict:
-            entries = self.entries(node, field).items()
+            entries = self.entries(node, field, get_args(arguments[0]) or None).items()
             changes = {key: self.read(value, arguments[1], _inside(field, key)) for key, value in entries}
             return {**(base or {}), **changes} if changes else {}
         if origin is tuple:
@@ -149,8 +151,11 @@ class YamlReader:
                 count = "" if is_open else f" of {len(arguments)}"
                 raise ConfigError(f"Found {_shown(node)}. Give a list{count}, in square brackets.")
             return tuple(self.read(item, arguments[0], field) for item in node.value)
+        if isinstance(kind, NewType):
+            return _scalar(node, str)
         if origin is Literal:
-            return choose("choice", _scalar(node, str), arguments)
+            choices = {str(choice): choice for choice in arguments}
+            return choices[choose("choice", _scalar(node, str), choices)]
         return _scalar(node, kind)
 
     def _member(self, node: Node, family: type[OneOf], field: str) -> Any:

@@ -14,7 +14,7 @@ from robotrial.actions.realtime import delay_steps
 from robotrial.core.env import SimulatedEnv
 from robotrial.core.episode import Episode, EpisodeId, Event, Outcome, Trajectory
 from robotrial.core.errors import PolicyError, SimulationError
-from robotrial.core.policy import Observation, Reply
+from robotrial.core.policy import Observation, Policy, Reply
 
 # Frames between snapshots are reached by playing the actions again, which keeps an episode to tens of kB.
 SNAPSHOT_EVERY_STEPS = 20
@@ -45,7 +45,7 @@ def rollout(
     snapshots: dict[int, np.ndarray] = {}
     events: list[Event] = []
     outcome: Outcome = "failure"
-    error = None
+    error = score = None
 
     def deliver(arrived: _Delivery) -> bool:
         """Whether the episode goes on."""
@@ -75,6 +75,7 @@ def rollout(
             result = env.step(action)
             actions.append(action)
             events += result.events
+            score = result.score
             if result.success:
                 outcome = "success"
             if result.success or result.terminated:
@@ -91,8 +92,26 @@ def rollout(
         instruction=env.instruction,
         error=error,
         events=tuple(events),
+        score=score,
         trajectory=trajectory,
     )
+
+
+def play(steps: Rollout, policy: Policy) -> Episode:
+    """Run one rollout to its end, asking `policy` in this thread."""
+    try:
+        observation = next(steps)
+        while True:
+            try:
+                (reply,) = policy.infer([observation])
+            except PolicyError as fault:
+                observation = steps.throw(fault)
+            else:
+                observation = steps.send(reply)
+    except StopIteration as end:
+        episode: Episode = end.value
+        policy.reset(episode.id.stream)
+        return episode
 
 
 def _labelled(observation: Observation, episode: EpisodeId, step: int, control_hz: float) -> Observation:

@@ -21,6 +21,7 @@ class PlannedTask:
     first_episode: int
     episodes: int
     max_steps: int
+    digest: str = ""
 
     @property
     def numbers(self) -> range:
@@ -67,7 +68,7 @@ class Run:
             elif old.numbers[0] not in new.numbers or old.numbers[-1] not in new.numbers:
                 was, now = (f"{task.numbers[0]} to {task.numbers[-1]}" for task in (old, new))
                 differences.append(f"episodes: were {was}, now {now}")
-            elif (old.instruction, old.max_steps) != (new.instruction, new.max_steps):
+            else:
                 differences += _differences(old.name, _rules(old), _rules(new))
         return list(dict.fromkeys(differences))
 
@@ -78,7 +79,7 @@ class Run:
 
 
 def _rules(task: PlannedTask) -> dict[str, Any]:
-    return {"instruction": task.instruction, "max_steps": task.max_steps}
+    return {"instruction": task.instruction, "max_steps": task.max_steps, "file_digest": task.digest}
 
 
 def _differences(path: str, old: Any, new: Any) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """Success rates with their intervals. Errors are counted beside a rate and never in it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain
 from math import sqrt
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 from robotrial.core.episode import Episode, Outcome
 
@@ -23,7 +24,10 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Score:
-    """`episodes` were played, of `planned`. The rate is of those without error; None if there are none."""
+    """`episodes` were played, of `planned`. The rate is of those without error; None if there are none.
+
+    `mean_score` is of the same episodes, where all of them are of tasks that give points.
+    """
 
     planned: int
     episodes: int
@@ -31,10 +35,12 @@ class Score:
     errors: int
     success_rate: float | None
     interval: tuple[float, float] | None
+    mean_score: float | None
 
     @staticmethod
-    def of(outcomes: Counter[Outcome], planned: int) -> "Score":
+    def of(outcomes: Counter[Outcome], planned: int, points: Sequence[float | None] = ()) -> "Score":
         successes, scored = outcomes["success"], outcomes["success"] + outcomes["failure"]
+        given = [each for each in points if each is not None]
         return Score(
             planned=planned,
             episodes=outcomes.total(),
@@ -42,6 +48,7 @@ class Score:
             errors=outcomes["error"],
             success_rate=successes / scored if scored else None,
             interval=wilson_interval(successes, scored) if scored else None,
+            mean_score=fmean(given) if given and len(given) == scored else None,
         )
 
     @property
@@ -54,7 +61,8 @@ class Score:
             return f"no episode scored, {errors}"
         low, high = self.interval
         rate = f"{self.success_rate:.1%} success ({self.successes} of {self.scored}"
-        return f"{rate}; 95% interval {low:.1%} to {high:.1%}), {errors}"
+        points = "" if self.mean_score is None else f", {self.mean_score:.1f} points on average"
+        return f"{rate}; 95% interval {low:.1%} to {high:.1%}){points}, {errors}"
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,11 @@ class Summary(Score):
 def summarize(episodes: Iterable[Episode], planned: Mapping[str, int]) -> Summary:
     """Score one record an episode, given how many episodes each task should have."""
     outcomes: dict[str, Counter[Outcome]] = {task: Counter() for task in planned}
+    points: dict[str, list[float | None]] = {task: [] for task in planned}
     for episode in episodes:
         outcomes[episode.task][episode.outcome] += 1
-    total = Score.of(sum(outcomes.values(), Counter()), sum(planned.values()))
-    return Summary(**asdict(total), tasks={task: Score.of(outcomes[task], planned[task]) for task in planned})
+        if episode.outcome != "error":
+            points[episode.task].append(episode.score)
+    total = Score.of(sum(outcomes.values(), Counter()), sum(planned.values()), [*chain(*points.values())])
+    tasks = {task: Score.of(outcomes[task], planned[task], points[task]) for task in planned}
+    return Summary(**asdict(total), tasks=tasks)

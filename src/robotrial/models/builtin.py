@@ -6,27 +6,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.core.errors import ConfigError, PolicyError, unknown_name
 from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.core.spec import Spec
+
+_WANDER_RAD = 0.1
 
 
 class _BlindPolicy(ABC):
     """Acts in the conventions of `spec`, and asks for no cameras, so that nothing is drawn.
 
-    Its actions lie in [-1, 1] and it has no statistics, so it gives them as their own normalised form too.
+    It has no statistics, so it gives its actions as their own normalised form too. Absolute ones start from
+    the state, which must have their names.
     """
 
     action_chunk_size = 8
     stateful = False
 
     def __init__(self, spec: Spec) -> None:
-        if spec.action.mode != "delta" or spec.action.rotation in ("quat_xyzw", "quat_wxyz"):
+        action = spec.action
+        self._from_state = action.mode == "absolute" and set(action.names) <= set(spec.state)
+        if not self._from_state and (action.mode != "delta" or action.rotation in ("quat_xyzw", "quat_wxyz")):
             raise ConfigError(
-                f"{type(self).__name__} needs actions in which zero means no motion, "
-                f"but these are {spec.action.mode} with rotation {spec.action.rotation}."
+                f"{type(self).__name__} needs actions in which zero means no motion, or that the state also "
+                f"holds, but these are {action.mode} with rotation {action.rotation}."
             )
-        self.spec = Spec(action=spec.action)
+        self.spec = Spec(action=action, state=action.names if self._from_state else ())
         self._chunk_shape = (self.action_chunk_size, len(spec.action.names))
 
     def infer(self, observations: Sequence[Observation]) -> list[Reply]:
@@ -36,6 +41,16 @@ class _BlindPolicy(ABC):
     def reset(self, stream: StreamId) -> None:  # noqa: B027
         """Nothing is remembered."""
 
+    def _still(self, observation: Observation) -> np.ndarray:
+        """The chunk that moves nothing."""
+        if not self._from_state:
+            return np.zeros(self._chunk_shape)
+        if observation.state is None:
+            raise PolicyError(
+                f"{type(self).__name__} acts from the robot's state. Send it with each request."
+            )
+        return np.tile(observation.state, (self.action_chunk_size, 1))
+
     @abstractmethod
     def _chunk(self, observation: Observation) -> np.ndarray: ...
 
@@ -44,14 +59,14 @@ class IdlePolicy(_BlindPolicy):
     """Holds still, with the gripper open."""
 
     def _chunk(self, observation: Observation) -> np.ndarray:
-        chunk = np.zeros(self._chunk_shape)
+        chunk = self._still(observation)
         for gripper in self.spec.action.grippers:
             chunk[:, gripper.column] = gripper.open
         return chunk
 
 
 class RandomPolicy(_BlindPolicy):
-    """Moves and grips uniformly at random. A chunk depends on the seed, the stream and the step alone."""
+    """Moves and grips uniformly at random. A chunk depends on the seed, stream, step and state alone."""
 
     def __init__(self, spec: Spec, seed: int = 0) -> None:
         super().__init__(spec)
@@ -59,9 +74,10 @@ class RandomPolicy(_BlindPolicy):
 
     def _chunk(self, observation: Observation) -> np.ndarray:
         digest = hashlib.sha256(f"{self._seed}/{observation.stream}/{observation.step}".encode()).digest()
-        chunk = np.random.default_rng(int.from_bytes(digest, "little")).uniform(-1, 1, self._chunk_shape)
+        draws = np.random.default_rng(int.from_bytes(digest, "little")).uniform(-1, 1, self._chunk_shape)
+        chunk = self._still(observation) + (_WANDER_RAD * draws.cumsum(axis=0) if self._from_state else draws)
         for gripper in self.spec.action.grippers:
-            chunk[:, gripper.column] = np.where(chunk[:, gripper.column] < 0, gripper.open, gripper.closed)
+            chunk[:, gripper.column] = np.where(draws[:, gripper.column] < 0, gripper.open, gripper.closed)
         return chunk
 
 

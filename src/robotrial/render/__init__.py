@@ -6,35 +6,19 @@ Importing this package loads neither MuJoCo nor numba.
 from __future__ import annotations
 
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import mujoco
-    import numpy as np
 
     from robotrial.core.env import RendererName
+    from robotrial.render.base import BaseRenderer
 
 # Raise this whenever the CPU renderer's bytes change, so that a run is never resumed with other pictures.
 _CPU_PICTURES_VERSION = 1
 
 
-class SceneRenderer(Protocol):
-    """What a benchmark needs of either renderer."""
-
-    def update_scene(
-        self,
-        data: mujoco.MjData,
-        camera: int | str | mujoco.MjvCamera = -1,
-        scene_option: mujoco.MjvOption | None = None,
-    ) -> None: ...
-
-    def render(self, out: np.ndarray | None = None) -> np.ndarray:
-        """An upright (H, W, 3) uint8 RGB picture of the scene."""
-
-    def close(self) -> None: ...
-
-
-def make_renderer(name: RendererName, model: mujoco.MjModel, height: int, width: int) -> SceneRenderer:
+def make_renderer(name: RendererName, model: mujoco.MjModel, height: int, width: int) -> BaseRenderer:
     if name == "gl":
         from robotrial.render.opengl import OpenGLRenderer
 

@@ -12,10 +12,21 @@ from robotrial.render.base import BaseRenderer
 
 
 class Cameras:
-    """One renderer for all of a model's cameras. It is made for the first picture, which may never come."""
+    """One renderer for all of a model's cameras. It is made for the first picture, which may never come.
 
-    def __init__(self, model: mujoco.MjModel, size: tuple[int, int], renderer: RendererName = "cpu") -> None:
+    Sizes are (H, W). A picture shows what one of `true_size` would, so it is that picture stretched.
+    """
+
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        size: tuple[int, int],
+        renderer: RendererName = "cpu",
+        true_size: tuple[int, int] | None = None,
+    ) -> None:
         self._model, self._size, self._renderer_name = model, size, renderer
+        height, width = true_size or size
+        self._aspect = None if height * size[1] == width * size[0] else width / height
 
     @cached_property
     def renderer(self) -> BaseRenderer:
@@ -25,6 +36,9 @@ class Cameras:
         self, data: mujoco.MjData, camera: str | mujoco.MjvCamera, draw: Callable[[mujoco.MjvScene], None]
     ) -> None:
         self.renderer.update_scene(data, camera)
+        if self._aspect:
+            for eye in self.renderer.scene.camera:
+                eye.frustum_width = self._aspect * (eye.frustum_top - eye.frustum_bottom) / 2
         draw(self.renderer.scene)
 
     def colour(self) -> np.ndarray:

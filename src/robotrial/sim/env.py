@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from robotrial.core.env import Step
+from robotrial.core.env import Language, Step
 from robotrial.core.episode import EpisodeId
 from robotrial.core.policy import Observation
-from robotrial.sim.assets.asset import Language
 from robotrial.sim.cameras import Cameras
 from robotrial.sim.conditions.judge import Judge
 from robotrial.sim.consequences import Consequences
@@ -33,11 +32,11 @@ class WorldEnv:
         self.world = World(scene)
         self.consequences = Consequences(self.world)
         self.judge = Judge(task, self.world, self.consequences)
-        self._seed, self._language, self._depth = seed, language, depth
+        self.seed, self._language, self._depth = seed, language, depth
         self.instruction = ""
 
     def reset(self, episode: EpisodeId) -> None:
-        self.world.reset(draw_layout(self.task, self.world.scene, episode.start_seed(self._seed)))
+        self.world.reset(draw_layout(self.task, self.world.scene, episode.start_seed(self.seed)))
         self.consequences.reset()
         self.judge.reset()
         self.instruction = self.world.layout.instruction(self._language)

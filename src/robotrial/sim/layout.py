@@ -8,12 +8,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from robotrial.core.env import Language
 from robotrial.core.errors import ConfigError
-from robotrial.sim.assets.asset import Language
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.scene import Scene
-from robotrial.sim.task import TABLE, Component, Span, Task
+from robotrial.sim.task import PLACEHOLDER, Component, Span, Task
 from robotrial.sim.things import Part
 
 _FRESH_STARTS, _TRIES_EACH = 100, 20
@@ -47,8 +47,8 @@ class Layout:
         assets = {name: placement.part.asset for name, placement in self.placements.items()}
         assets |= {role: assets[name] for role, name in self.roles.items()}
         wordings = self.task.wordings(language)
-        nouns = {name: asset.noun(language) for name, asset in assets.items()}
-        return wordings[int(self.wording * len(wordings))].format_map(nouns)
+        text = wordings[int(self.wording * len(wordings))]
+        return PLACEHOLDER.sub(lambda found: assets[found[1]].noun(language), text)
 
 
 class _MisfitError(Exception):
@@ -61,7 +61,7 @@ def draw_layout(task: Task, scene: Scene, seed: int) -> Layout:
     roles = {
         name: _one_of(role.one_of, random)
         if role.by is None
-        else {find_asset(asset): then for asset, then in role.then.items()}[parts[role.by].asset]
+        else {find_asset(asset).name: then for asset, then in role.then.items()}[parts[role.by].asset.name]
         for name, role in task.roles.items()
     }
     wording, components = random.random(), _shuffled(task, random)
@@ -94,7 +94,7 @@ def _place_all(
     gaps_m: dict[str, float] = {}
     clock_s = 0.0
     for name, place in places.items():
-        support = placed.get(place.on or TABLE) if place.on or place.z_m is None else None
+        support = placed[place.support] if place.support else None
         for tries_left in reversed(range(1 if place.is_pinned else _TRIES_EACH)):
             placed[name] = _propose(parts[name], place, support, random)
             try:
@@ -140,7 +140,7 @@ def _check_support(placement: Placement) -> None:
 
 
 def _check_apart(new: Placement, old: Placement, gap_m: float | None) -> None:
-    """Their bounds must be `gap_m` apart. With None both were pinned: they may touch, and furniture may nest."""
+    """Their bounds must be `gap_m` apart. None is for two pinned ones: they may touch, and furniture nest."""
     if new.stands_on(old) or (gap_m is None and new.part.dof is None and old.part.dof is None):
         return
     (new_centre_m, new_half_m), (old_centre_m, old_half_m) = _box(new), _box(old)
@@ -149,7 +149,8 @@ def _check_apart(new: Placement, old: Placement, gap_m: float | None) -> None:
     clear_m = abs(axes @ (new_centre_m - old_centre_m)) - reach_m
     if clear_m[2] < -_TOUCHING_M and clear_m[[0, 1, 3, 4]].max() < (gap_m or -_TOUCHING_M):
         raise _MisfitError(
-            f"{new.part.name} has no room beside {old.part.name}. Move one, widen its x_m or y_m, or lower gap_m."
+            f"{new.part.name} has no room beside {old.part.name}. "
+            "Move one, widen its x_m or y_m, or lower gap_m."
         )
 
 

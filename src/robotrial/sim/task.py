@@ -1,11 +1,12 @@
 """A task, as data. Built-in tasks and users' files have this one format. Lengths are in the world's frame."""
 
-from dataclasses import dataclass, field
-from string import Formatter
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from robotrial.core.env import Language
 from robotrial.core.errors import ConfigError, unknown_name
-from robotrial.sim.assets.asset import Language
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.rooms import find_room
 from robotrial.sim.assets.substances import SUBSTANCES
@@ -14,9 +15,11 @@ from robotrial.sim.names import Name, names_in
 from robotrial.sim.robots.catalogue import find_robot
 from robotrial.sim.skills.skill import Skill
 
-MAX_COMPONENTS = 64
+MAX_ASSETS = 100
+ARM_JOINTS = 7
 MAX_STEPS = 100_000
 TABLE = "table"
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 Span = float | tuple[float, float]
 """A value, or the bounds between which one is drawn uniformly."""
@@ -77,6 +80,10 @@ class Component:
         return not any(isinstance(span, tuple) for span in (self.x_m, self.y_m, self.z_m, self.yaw_deg))
 
     @property
+    def support(self) -> str | None:
+        return self.on or (TABLE if self.z_m is None else None)
+
+    @property
     def assets(self) -> tuple[str, ...]:
         return (self.asset,) if isinstance(self.asset, str) else self.asset
 
@@ -133,21 +140,79 @@ class Task:
     time_bonus: TimeBonus | None = None
 
     def __post_init__(self) -> None:
-        find_robot(self.robot)
+        if not 1 <= self.max_steps <= MAX_STEPS:
+            raise ConfigError(f"max_steps is {self.max_steps}. Give a number from 1 to {MAX_STEPS}.")
+        if sum(len(each.assets) for each in self.components.values()) > MAX_ASSETS:
+            raise ConfigError(f"components: there are more than {MAX_ASSETS} assets in all. Remove some.")
+        self._check_arms()
+        self._check_components()
+        self._check_roles()
         known = [*find_room(self.scene).parts, *self.components, *self.roles]
-        used = [*names_in((self.goal, self.expert, *self.awards.values()))]
-        used += [name for language in self.instruction for name in self._placeholders(language)]
-        if unknown := [name for name in used if name not in known]:
-            raise unknown_name("component or role", unknown[0], known)
+        _check_names("goal", names_in(self.goal), known)
+        _check_names("expert", names_in(self.expert), known)
+        _check_names("awards", names_in(tuple(self.awards.values())), known)
+        if not (self.instruction and all(self.instruction.values())):
+            raise ConfigError("instruction is empty. Write one, as in `instruction: {en: Lift the mug}`.")
+        for language in self.instruction:
+            for text in self.wordings(language):
+                _check_names(f"instruction.{language}", PLACEHOLDER.findall(text), known)
 
     def wordings(self, language: Language) -> tuple[str, ...]:
         given = self.instruction[language]
         return (given,) if isinstance(given, str) else given
 
-    def _placeholders(self, language: Language) -> list[Name]:
-        return [
-            Name(name)
-            for text in self.wordings(language)
-            for _, name, _, _ in Formatter().parse(text)
-            if name
-        ]
+    def for_robot(self, robot: str) -> "Task":
+        arms = find_robot(robot).arm_names
+        return replace(
+            self, robot=robot, ready_deg={arm: pose for arm, pose in self.ready_deg.items() if arm in arms}
+        )
+
+    def _check_arms(self) -> None:
+        robot = find_robot(self.robot)
+        for arm, pose in self.ready_deg.items():
+            if arm not in robot.arm_names:
+                raise unknown_name("arm for ready_deg", arm, robot.arm_names)
+            if len(pose) != ARM_JOINTS:
+                raise ConfigError(
+                    f"ready_deg.{arm} has {len(pose)} values. Give one for each of {ARM_JOINTS} joints."
+                )
+
+    def _check_components(self) -> None:
+        earlier = [*find_room(self.scene).parts]
+        for name, component in self.components.items():
+            if name in earlier or name in self.roles:
+                raise ConfigError(
+                    f"components.{name}: a role or a part of the room has that name. Rename it."
+                )
+            if component.support and component.support not in earlier:
+                raise ConfigError(
+                    f"components.{name} would rest on {component.support!r}, which is not listed before it. "
+                    f"Give z_m, or set `on` to one of: {', '.join(earlier)}."
+                )
+            earlier.append(name)
+        shuffled = [name for names in self.shuffle for name in names]
+        _check_names("shuffle", shuffled, self.components)
+        supports = {component.on for component in self.components.values()}
+        if unfit := [name for name in shuffled if name in supports or shuffled.count(name) > 1]:
+            raise ConfigError(f"shuffle: {unfit[0]} is listed twice, or something rests on it. Take it out.")
+
+    def _check_roles(self) -> None:
+        for name, role in self.roles.items():
+            _check_names(
+                f"roles.{name}",
+                [*role.one_of, *role.then.values()],
+                [*find_room(self.scene).parts, *self.components],
+            )
+            if role.by:
+                _check_names(f"roles.{name}.by", [role.by], self.components)
+                covered = {find_asset(asset).name for asset in role.then}
+                if missing := [
+                    each for each in self.components[role.by].assets if find_asset(each).name not in covered
+                ]:
+                    raise ConfigError(f"roles.{name}.then says nothing of {missing[0]}. Add it.")
+
+
+def _check_names(field: str, used: Iterable[str], known: Collection[str]) -> None:
+    for name in used:
+        if name not in known:
+            raise ConfigError(f"{field}: {unknown_name('component or role', name, known)}")

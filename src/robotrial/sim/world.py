@@ -15,7 +15,7 @@ from robotrial.sim.scene import ROBOT, Scene
 from robotrial.sim.things import Thing
 
 SETTLING_STEPS = 2
-_PARKING_M = np.array([0.0, 0.0, 100.0])
+_PARKING_HEIGHT_M = 100.0
 _GRIPPING = 0.3
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 _INSTABILITIES = [int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{name}")) for name in ("QPOS", "QVEL", "QACC")]
@@ -55,6 +55,11 @@ class World:
         return self.step * self.step_s
 
     def reset(self, layout: Layout) -> None:
+        self.arrange(layout)
+        self._simulate(SETTLING_STEPS)
+
+    def arrange(self, layout: Layout) -> None:
+        """Put everything at its start, and let nothing settle."""
         mujoco.mj_resetData(self.model, self.data)
         self._adopt(layout, step=0)
         for thing in self.all_things:
@@ -66,7 +71,6 @@ class World:
             if component.state.door_deg:
                 self.things[name].set_joint("door", np.radians(component.state.door_deg))
         self.robot.reset({arm: np.radians(pose).tolist() for arm, pose in layout.task.ready_deg.items()})
-        self._simulate(SETTLING_STEPS)
 
     def advance(self, action: np.ndarray) -> None:
         """Play one control step."""
@@ -158,7 +162,7 @@ class World:
         return self.layout.placements[thing.name].appears_s <= self.time_s
 
     def _park(self, thing: Thing) -> None:
-        self.put(thing, Pose(_PARKING_M + (5.0 * thing.index, 0, 0), np.eye(3)))
+        self.put(thing, Pose(np.array([5.0 * thing.index, 0, _PARKING_HEIGHT_M]), np.eye(3)))
         bodies = [*thing.part.bodies]
         self.data.xfrc_applied[bodies, :3] = -np.outer(self.model.body_mass[bodies], self.model.opt.gravity)
 

@@ -18,12 +18,16 @@ from robotrial.render import renderer_version
 
 @dataclass(frozen=True)
 class LiberoSuite:
-    """`physics="stock"` with `renderer="gl"` is LIBERO unmodified. `seed` places the furniture."""
+    """`physics="stock"` with `renderer="gl"` is LIBERO unmodified. `seed` places the furniture.
+
+    If `only` names any tasks, the suite has no others.
+    """
 
     name: str
     seed: int = 0
     physics: PhysicsName = "fast"
     renderer: RendererName = "cpu"
+    only: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for setting, names in (("physics", get_args(PhysicsName)), ("renderer", get_args(RendererName))):
@@ -45,7 +49,7 @@ class LiberoSuite:
 
     @property
     def tasks(self) -> Sequence[TaskInfo]:
-        return [catalog.describe(self.name, task) for task in catalog.task_files(self.name)]
+        return [catalog.describe(self.name, task) for task in self.only or catalog.task_files(self.name)]
 
     @property
     def rules(self) -> Mapping[str, str]:

@@ -1,0 +1,133 @@
+"""A suite of the built-in world's tasks, and the settings with which its environments are built."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+from weakref import WeakKeyDictionary, WeakValueDictionary
+
+from robotrial.core.env import Language, PhysicsName, RendererName, SimulatedEnv, TaskInfo
+from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.core.kernel_cache import source_digest
+from robotrial.core.policy import Policy
+from robotrial.core.spec import Spec
+from robotrial.render import renderer_version
+from robotrial.sim.assets.catalogue import find_asset
+from robotrial.sim.assets.imported import imported_assets
+from robotrial.sim.cameras import Cameras
+from robotrial.sim.env import WorldEnv
+from robotrial.sim.robots.catalogue import find_robot
+from robotrial.sim.scene import Scene
+from robotrial.sim.task import Task
+from robotrial.sim.world import SETTLING_STEPS
+
+DEFAULT_EPISODES = 50
+
+_SCENES: WeakValueDictionary[str, Scene] = WeakValueDictionary()
+_CAMERAS: WeakKeyDictionary[Scene, dict[object, Cameras]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class WorldSuite:
+    """`image_size` is (H, W), and by default the cameras' own. At any size a camera shows the same view."""
+
+    name: str
+    definitions: Mapping[str, Task]
+    seed: int = 0
+    renderer: RendererName = "cpu"
+    language: Language = "en"
+    image_size: tuple[int, int] | None = None
+    depth: bool = False
+
+    def __post_init__(self) -> None:
+        robots = {find_robot(task.robot).name: name for name, task in self.definitions.items()}
+        if len(robots) > 1:
+            uses = ", ".join(f"{task} is for {robot}" for robot, task in robots.items())
+            raise ConfigError(f"A run has one robot, but {uses}. Name one robot's tasks, or pass --robot.")
+        for name, task in self.definitions.items():
+            if self.language not in task.instruction:
+                raise ConfigError(
+                    f"{name} has no instruction in {self.language}. Add instruction.{self.language} to its "
+                    f"file, or pass --language {next(iter(task.instruction))}."
+                )
+
+    @property
+    def physics(self) -> PhysicsName:
+        return "fast"
+
+    @cached_property
+    def spec(self) -> Spec:
+        spec = find_robot(next(iter(self.definitions.values())).robot).spec
+        return replace(spec, image_size=self.image_size or spec.image_size)
+
+    @cached_property
+    def tasks(self) -> Sequence[TaskInfo]:
+        return [
+            TaskInfo(
+                name, task.wordings(self.language)[0], task.max_steps, DEFAULT_EPISODES, None, _digest(task)
+            )
+            for name, task in self.definitions.items()
+        ]
+
+    @property
+    def rules(self) -> Mapping[str, str]:
+        return {
+            "starts": "layouts are drawn from the seed, the task and the episode's number",
+            "settling": f"{SETTLING_STEPS} idle steps, not counted",
+            "success": "the task's goal holds after any step, which ends the episode",
+        }
+
+    @property
+    def versions(self) -> Mapping[str, str]:
+        return {
+            "world": source_digest(Path(__file__).parent),
+            "mujoco": version("mujoco"),
+            "renderer": renderer_version(self.renderer),
+        }
+
+    @property
+    def worker_memory_bytes(self) -> int:
+        return 10**9
+
+    @property
+    def max_envs(self) -> int:
+        return 16
+
+    @property
+    def has_expert(self) -> bool:
+        return all(task.expert for task in self.definitions.values())
+
+    def with_default_size(self, size: tuple[int, int]) -> "WorldSuite":
+        return replace(self, image_size=self.image_size or size)
+
+    def make_env(self, task: str) -> WorldEnv:
+        if task not in self.definitions:
+            raise unknown_name(f"{self.name} task", task, self.definitions)
+        definition = self.definitions[task]
+        key = next(info.digest for info in self.tasks if info.name == task)
+        if (scene := _SCENES.get(key)) is None:
+            scene = _SCENES[key] = Scene(definition.robot, definition.scene, definition.components)
+        assert self.spec.image_size
+        size = self.spec.image_size
+        cameras = _CAMERAS.setdefault(scene, {}).setdefault(
+            (size, self.renderer), Cameras(scene.model, size, self.renderer, scene.robot.spec.image_size)
+        )
+        return WorldEnv(definition, scene, cameras, self.seed, self.language, self.depth)
+
+    def make_expert(self, env: SimulatedEnv) -> Policy:
+        from robotrial.sim.skills.expert import Expert
+
+        assert isinstance(env, WorldEnv)
+        return Expert(env)
+
+
+def _digest(task: Task) -> str:
+    """Of all that a user can edit: the task, and the assets of their own that it uses."""
+    digest = sha256(repr(task).encode())
+    for asset in (find_asset(name) for component in task.components.values() for name in component.assets):
+        if asset.name in imported_assets():
+            facts = asset.english, asset.chinese, sorted(asset.properties), asset.contents, asset.fixed
+            digest.update(f"{facts}{asset.build().xml}".encode())
+    return digest.hexdigest()[:12]
