@@ -58,14 +58,12 @@ class Conventions:
             state = self._state_columns(observation.state)
             if self.state_normalizer is not None:
                 state = self.state_normalizer.normalize(state).astype(np.float32)
+        if missing := [name for name in self.spec.depth_cameras if name not in observation.depth_m]:
+            raise ConfigError(f"The policy needs depth from {', '.join(missing)}, and none was given.")
         return replace(
             observation,
             images={camera: transform(observation.images[camera]) for camera in cameras},
-            depth_m={
-                name: transform.orient(depth)
-                for name, depth in observation.depth_m.items()
-                if name in cameras
-            },
+            depth_m={name: transform.depth(observation.depth_m[name]) for name in self.spec.depth_cameras},
             state=state,
         )
 
@@ -110,6 +108,7 @@ class Conventions:
         topics = {
             "preset": f"{preset.name or 'none'} ({origins['preset']})",
             "images": images if spec.cameras else "none",
+            "depth": ", ".join(spec.depth_cameras),
             "state": state or "none" + origins.get("state", ""),
             "actions": self._describe_normalization(),
             "statistics": self.unnorm_key and f"{self.unnorm_key} ({origins['key']})",

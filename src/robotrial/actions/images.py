@@ -49,6 +49,21 @@ class ImageTransform:
             return resizer(view, self.size, (False, False))
         return resizer(image, self.size, self._flips())
 
+    def depth(self, depth_m: np.ndarray) -> np.ndarray:
+        """(H, W) distances that line up with the picture. None is a blend, which would lie on no surface."""
+        view = self.orient(depth_m)
+        if self.size is None or self.size == view.shape:
+            return np.ascontiguousarray(view)
+        size = inner = np.array(self.size)
+        if self.method == "pad":
+            inner = (view.shape / (view.shape / size).max()).astype(int).clip(1)
+        rows, columns = (
+            ((np.arange(new) + 0.5) * old / new).astype(int)
+            for old, new in zip(view.shape, inner, strict=True)
+        )
+        before = (size - inner) // 2
+        return np.pad(view[np.ix_(rows, columns)], np.stack([before, size - inner - before], axis=1))
+
     def orient(self, image: np.ndarray) -> np.ndarray:
         """A view of an (H, W, ...) array in the target orientation, cropped."""
         rows, columns = self._flips()

@@ -23,6 +23,8 @@ def unconvertible(preset: Preset, env: Spec) -> list[str]:
 
     if not set(policy.cameras) <= set(env.cameras):
         differ("cameras", policy.cameras, env.cameras)
+    if not set(policy.depth_cameras) <= set(env.depth_cameras):
+        differ("depth_cameras", policy.depth_cameras, env.depth_cameras)
     if ColumnMap(env.state, policy.state).missing:
         differ("state", policy.state, env.state)
     if ColumnMap(ours.names, theirs.names).missing or ColumnMap(theirs.names, ours.names).missing:
@@ -61,7 +63,7 @@ def contradictions(declared: Spec, preset: Preset) -> list[str]:
     """Where a policy's own spec and a preset disagree. One with no cameras or no state ignores them."""
     ignored = {"action"} if declared.state else {"action", "state"}
     if not declared.cameras:
-        ignored |= {"cameras", "image_size", "image_orientation"}
+        ignored |= {"cameras", "image_size", "image_orientation", "depth_cameras"}
     return [
         f"{prefix}{name}: the policy declares {getattr(ours, name)!r}, the preset {getattr(theirs, name)!r}"
         for prefix, ours, theirs in (

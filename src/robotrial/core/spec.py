@@ -63,16 +63,22 @@ class ActionSpec:
 
 @dataclass(frozen=True)
 class Spec:
-    """Cameras in order, their (H, W) size and orientation, a name for each state value, and the actions."""
+    """Cameras in order, their (H, W) size and orientation, a name for each state value, and the actions.
+
+    `depth_cameras` are those of `cameras` that give distances too, in the same size and orientation.
+    """
 
     action: ActionSpec
     cameras: tuple[str, ...] = ()
     image_size: tuple[int, int] | None = None
     image_orientation: Orientation = "upright"
     state: tuple[str, ...] = ()
+    depth_cameras: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        _make_tuples(self, "cameras", "state")
+        _make_tuples(self, "cameras", "state", "depth_cameras")
+        if unknown := [name for name in self.depth_cameras if name not in self.cameras]:
+            raise unknown_name("camera for depth_cameras", unknown[0], self.cameras)
         if self.image_orientation not in get_args(Orientation):
             raise unknown_name("image orientation", self.image_orientation, get_args(Orientation))
         if self.image_size is not None:

@@ -100,7 +100,8 @@ def _call(name: str, function: Callable[[], Any]) -> Any:
 
 def _example(observation: Observation) -> dict[str, Any]:
     extras = observation.extras if isinstance(observation, RequestedObservation) else {}
-    return starvla.write_example(observation) | dict(extras)
+    depth = {"depth": list(observation.depth_m.values())} if observation.depth_m else {}
+    return starvla.write_example(observation) | depth | dict(extras)
 
 
 def _options(observation: Observation) -> Mapping[str, Any]:

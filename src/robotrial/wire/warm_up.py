@@ -28,6 +28,7 @@ def warm_up(runner: PolicyRunner, offer: Offer) -> Reply | None:
         images=dict.fromkeys(spec.cameras if spec else _GUESSED_CAMERAS, grey),
         instruction="pick up the object",
         state=np.zeros(len(spec.state)) if spec and spec.state else None,
+        depth_m=dict.fromkeys(spec.depth_cameras if spec else (), np.ones(size, np.float32)),
         stream=_NAME,
         metadata={"warm_up": True, "task": _NAME, "episode": 0, "step": 0, "time_s": 0.0},
         options=SAMPLING_OPTIONS,
