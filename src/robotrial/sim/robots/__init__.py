@@ -1,1 +1,1 @@
-"""."""
+"""The robots: their dimensions, their looks and their controllers."""

@@ -1,0 +1,18 @@
+"""The robots, by name."""
+
+from robotrial.core.errors import unknown_name
+from robotrial.sim.robots.franka import FRANKA, FRANKA_JOINTS
+from robotrial.sim.robots.kuavo import KUAVO, KUAVO_LEFT, KUAVO_RIGHT
+from robotrial.sim.robots.robot import RobotModel
+
+_ROBOTS = {robot.name: robot for robot in (FRANKA, FRANKA_JOINTS, KUAVO, KUAVO_LEFT, KUAVO_RIGHT)}
+
+
+def robot_names() -> list[str]:
+    return list(_ROBOTS)
+
+
+def find_robot(name: str) -> RobotModel:
+    if name not in _ROBOTS:
+        raise unknown_name("robot", name, _ROBOTS)
+    return _ROBOTS[name]
