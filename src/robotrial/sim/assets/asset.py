@@ -21,12 +21,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from robotrial.core.env import Language
 from robotrial.sim.mjcf import Mjcf
 
 BELT_PITCH_M = 0.1
 """A belt slides along its +x, and is set back by this much whenever it has gone so far."""
-
-Language = Literal["en", "zh"]
 
 Property = Literal[
     "sharp",

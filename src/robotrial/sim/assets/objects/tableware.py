@@ -1,0 +1,101 @@
+"""Cups, dishes and trays."""
+
+from robotrial.sim.assets.body import Body, asset
+from robotrial.sim.assets.containers import crate, rim_grasps, side_grasps, top_grasps, vessel
+from robotrial.sim.assets.paints import WHITE, Picture, clear, gloss, wood
+from robotrial.sim.assets.shapes import (
+    DOWN,
+    X,
+    Y,
+    box,
+    capsule,
+    cylinder,
+    label,
+    lathe,
+    panel,
+    spline,
+    torus,
+    tube,
+)
+
+
+@asset(
+    "mug", "马克杯", 0.22, "holds_liquid", "fragile", aliases=("cup", "coffee_cup", "杯子", "水杯", "茶杯")
+)
+def mug(body: Body) -> None:
+    red = gloss("#cf3b32")
+    body.show(red, lathe([(0, 0), (0.029, 0), (0.033, 0.005), (0.033, 0.088)]))
+    body.show(WHITE, lathe([(0.033, 0.088), (0.031, 0.09), (0.0295, 0.088), (0.0295, 0.006), (0, 0.006)]))
+    # The handle is turned aside, where cameras see it and fingers miss it.
+    ear = spline(
+        [(0.031, 0, 0.02), (0.052, 0, 0.026), (0.061, 0, 0.05), (0.052, 0, 0.073), (0.031, 0, 0.074)]
+    )
+    body.show(red, tube(ear, 0.005).turned(z=45))
+    body.collide(box(0.031, 0.01, 0.056).at(0.0485, 0, 0.021).turned(z=45), density=0.3)
+    vessel(body, 0.033, 0.033, 0.09)
+    side_grasps(body, 0.055, 0.066, (0, 45, 90))
+    body.grasp((0, 0, 0.07), 0.066, DOWN, (-1, 1, 0))
+
+
+@asset("glass", "玻璃杯", 0.18, "holds_liquid", "fragile", aliases=("tumbler", "glass_cup"), round=True)
+def glass(body: Body) -> None:
+    body.show(clear(), lathe([(0, 0), (0.03, 0), (0.032, 0.115), (0.03, 0.115), (0.028, 0.012), (0, 0.012)]))
+    body.show(
+        clear("#e4f4fa", 0.7), torus(0.031, 0.0014).at(z=0.115), cylinder(0.0285, 0.009, 20).at(z=0.001)
+    )
+    vessel(body, 0.031, 0.031, 0.115, floor_m=0.012)
+    side_grasps(body, 0.07, 0.062)
+    top_grasps(body, 0.095, 0.062)
+
+
+@asset("measuring cup", "量杯", 0.15, "holds_liquid", aliases=("measuring_jug",))
+def measuring_cup(body: Body) -> None:
+    wall = lathe([(0, 0), (0.05, 0), (0.058, 0.1), (0.056, 0.1), (0.048, 0.005), (0, 0.005)], 24)
+    rim = torus(0.057, 0.0016, 24).at(z=0.1)
+    for paint, shape in ((clear(), wall), (clear("#e4f4fa", 0.7), rim)):
+        body.show(paint, shape.warped(lambda x, y, z: (x, y - 1.5 * z**2 * (y < -0.0555), z)))
+    for step in range(1, 8):
+        z = 0.0115 * step + 0.005
+        mark = label(0.0508 + 0.08 * z, z, z + 0.002, 22 if step % 2 else 44, 4)
+        body.show("#d22b2b", *mark.around(2))
+    ear = spline([(0, 0.057, 0.092), (0, 0.085, 0.092), (0, 0.094, 0.07), (0, 0.09, 0.025)])
+    body.show("#d22b2b", tube(ear, 0.006))
+    body.collide(capsule(0.006, (0, 0.092, 0.03), (0, 0.09, 0.088)))
+    vessel(body, 0.05, 0.058, 0.1, floor_m=0.005)
+    for x, y in ((-1, 0), (1, 0), (0, -1)):
+        body.grasp((0.055 * x, 0.055 * y, 0.085), 0.004, DOWN, (x, y, 0))
+
+
+@asset("bowl", "碗", 0.25, "holds_liquid", "fragile", round=True)
+def bowl(body: Body) -> None:
+    outside = spline([(0.04, 0.005), (0.062, 0.018), (0.075, 0.04), (0.081, 0.065)], 2)
+    inside = outside[::-1] + (-0.004, 0.001)
+    body.show(gloss("#3f76b8"), lathe([(0, 0), (0.04, 0), *outside], 24))
+    body.show(WHITE, lathe([outside[-1], *inside, (0, 0.006)], 24))
+    vessel(body, 0.052, 0.08, 0.065)
+    rim_grasps(body, 0.072, 0.051, 0.004, 24)
+
+
+@asset("plate", "盘子", 0.3, "fragile", aliases=("dish", "碟子"), round=True)
+def plate(body: Body) -> None:
+    face = Picture("#f8f7f3")
+    for colour, radius in (("#3f76b8", 0.475), ("#f8f7f3", 0.44), ("#3f76b8", 0.42), ("#f8f7f3", 0.41)):
+        face.oval(colour, 0.5, 0.5, radius)
+    profile = [(0, 0), (0.072, 0), (0.1, 0.022), (0.098, 0.024), (0.07, 0.006), (0.066, 0.005), (0, 0.005)]
+    body.show(gloss(face), lathe(profile, 28).projected())
+    vessel(body, 0.072, 0.098, 0.024, floor_m=0.005)
+    body.zone("interior", cylinder(0.09, 0.06).at(z=0.005))
+    rim_grasps(body, 0.088, 0.017, 0.004, 50)
+
+
+@asset("tray", "托盘", 0.3, aliases=("serving_tray",))
+def tray(body: Body) -> None:
+    body.show(wood("#9a6238", "#74431f"), crate(body, 0.22, 0.3, 0.028, 0.008, 0.006).projected(axes="yx"))
+    body.show("#c9ccce", panel(0.18, 0.26).at(z=0.0066))
+    for y in (-1, 1):
+        grip = [(-0.04, 0.146, 0.026), (-0.034, 0.146, 0.044), (0.034, 0.146, 0.044), (0.04, 0.146, 0.026)]
+        body.show("#3b3b3e", tube(grip, 0.003, 8).turned(z=90 + 90 * y))
+        body.grasp((0, 0.146 * y, 0.02), 0.008, DOWN, Y)
+    for x in (-1, 1):
+        body.grasp((0.106 * x, 0, 0.02), 0.008, DOWN, X)
+    body.zone("interior", box(0.204, 0.284, 0.08).at(z=0.006))
