@@ -1,0 +1,148 @@
+"""Questions of place and motion that conditions and consequences share. They read the world as it is now."""
+
+from math import cos, dist, hypot, inf, radians
+from typing import TYPE_CHECKING, NamedTuple
+
+import mujoco
+import numpy as np
+
+from robotrial.sim.consequences.shapes import POINTERS, SHUT_DEG, Box, Point, bounds
+from robotrial.sim.mjcf import VISUAL_GROUP
+from robotrial.sim.things import Thing
+
+if TYPE_CHECKING:
+    from robotrial.sim.world import World
+
+STILL_M_S, STILL_RAD_S = 0.02, 0.5
+_DIPPED_M = 0.002
+_TOUCHING_M = 0.01
+_UPWARD = 0.5
+_DOWN = np.array([0.0, 0.0, -1.0])
+_SOLID_GROUPS = np.array([group != VISUAL_GROUP for group in range(mujoco.mjNGROUP)], np.uint8)
+_MAX_HITS = 32
+
+
+class Landing(NamedTuple):
+    """Where something that drops would stop. `thing` is None for the floor."""
+
+    thing: Thing | None
+    point_m: Point
+
+
+class Space:
+    def __init__(self, world: "World") -> None:
+        self._world, self._model, self._data = world, world.model, world.data
+        self._site_pos_m, self._site_rot = world.data.site_xpos, world.data.site_xmat
+        self._forces, self._qvel = world.data.qfrc_constraint, world.data.qvel
+        self._gravity_m_s2 = -world.model.opt.gravity.item(2)
+        self._site_shapes = [*map(_shape, world.model.site_type.tolist(), world.model.site_size.tolist())]
+        self._hit = np.zeros(1, np.int32)
+
+    def site(self, thing: Thing, name: str) -> Box:
+        """A sphere comes as the cylinder round it."""
+        site = thing.part.sites[name]
+        return Box(self._site_pos_m[site].tolist(), self._site_rot[site].tolist(), *self._site_shapes[site])
+
+    def contains(self, container: Thing, item: Thing) -> bool:
+        interior, box = self.site(container, "interior"), bounds(item)
+        local_m, half_height_m = interior.local(box.centre_m), interior.half_m[2]
+        return (
+            interior.outlines(local_m)
+            and -half_height_m - _DIPPED_M
+            < local_m[2]
+            < half_height_m + box.extent_m(interior.axis) - _DIPPED_M
+            and item is not container
+        )
+
+    def bears(self, support: Thing, item: Thing) -> bool:
+        """Whether a contact between them pushes the item up."""
+        box, support_box = bounds(item), bounds(support)
+        if (
+            support_box.distance_m(box.centre_m) > hypot(*box.half_m) + _TOUCHING_M
+            and not support.part.joints
+        ):
+            return False
+        contact, pair = self._data.contact, [support.index, item.index]
+        owners = self._world.scene.geom_owner.take(contact.geom).tolist()
+        # A contact's normal points from its first geom to its second.
+        return any(
+            (touching == pair and up > _UPWARD) or (up < -_UPWARD and touching[::-1] == pair)
+            for touching, up in zip(owners, contact.frame[:, 2].tolist(), strict=True)
+        )
+
+    def points_at(self, thing: Thing, target: Box, within_rad: float, range_m: float) -> bool:
+        """Whether a tip or nozzle faces the target's middle to within the angle, or its line meets the target."""
+        for name in POINTERS:
+            if name not in thing.part.sites:
+                continue
+            pointer = self.site(thing, name)
+            ahead_m, apart_m = pointer.local(target.centre_m)[2], dist(pointer.centre_m, target.centre_m)
+            if ahead_m <= 0 or target.distance_m(pointer.centre_m) > range_m:
+                continue
+            if ahead_m >= apart_m * cos(within_rad) or target.has(pointer.world((0, 0, ahead_m))):
+                return True
+        return False
+
+    def is_handled(self, thing: Thing) -> bool:
+        return thing in self._world.contacts.robot_bodies
+
+    def is_borne(self, thing: Thing) -> bool:
+        """Whether contacts carry some of its weight."""
+        part = thing.part
+        return part.dof is None or self._forces.item(part.dof + 2) > 0.2 * part.mass_kg * self._gravity_m_s2
+
+    def is_at_rest(self, thing: Thing) -> bool:
+        velocity = thing.velocity.tolist()
+        if hypot(*velocity[3:]) > STILL_RAD_S or not self.is_borne(thing):
+            return False
+        return hypot(*velocity[:3]) <= STILL_M_S or any(
+            dist(velocity[:3], self._surface_m_s(other)) <= STILL_M_S
+            for other in self._world.touching(thing)
+            if self.is_borne(other) and self.bears(other, thing)
+        )
+
+    def is_pressed(self, thing: Thing) -> bool:
+        travel = max(map(abs, self._model.jnt_range[thing.part.joints["button"]].tolist()))
+        return abs(thing.joint("button")) > travel / 2
+
+    def is_shut(self, thing: Thing) -> bool:
+        return abs(thing.joint("door")) <= radians(SHUT_DEG)
+
+    def clearance_m(self, thing: Thing) -> float:
+        """From its underside to whatever is beneath its middle."""
+        box = bounds(thing)
+        start_m = (*box.centre_m[:2], box.bottom_m + _DIPPED_M)
+        return inf if thing.fixed else box.bottom_m - self.beneath(start_m, thing).point_m[2]
+
+    def beneath(self, point_m: Point, ignored: Thing | None = None) -> Landing:
+        """The first surface straight down from the point, passing through `ignored` and the robot."""
+        world, start_m = self._world, np.array(point_m)
+        body = -1 if ignored is None else ignored.part.body
+        for _ in range(_MAX_HITS):
+            drop_m = mujoco.mj_ray(self._model, self._data, start_m, _DOWN, _SOLID_GROUPS, 1, body, self._hit)
+            if drop_m < 0:
+                break
+            start_m[2] -= drop_m
+            geom = self._hit.item()
+            owner = world.scene.geom_owner.item(geom)
+            thing = world.all_things[owner] if owner >= 0 else None
+            if self._model.geom_bodyid.item(geom) not in world.robot.bodies and (
+                not thing or thing is not ignored
+            ):
+                return Landing(thing, start_m.tolist())
+            start_m[2] -= 1e-6
+        return Landing(None, (point_m[0], point_m[1], 0.0))
+
+    def _surface_m_s(self, thing: Thing) -> Point:
+        if "belt" in thing.part.joints:
+            speed_m_s = self._qvel.item(thing.joint_addresses("belt")[1])
+            return (self._data.xaxis[thing.part.joints["belt"]] * speed_m_s).tolist()
+        return thing.velocity[:3].tolist()
+
+
+def _shape(kind: int, size_m: list[float]) -> tuple[Point, bool]:
+    if kind == mujoco.mjtGeom.mjGEOM_SPHERE:
+        return (size_m[0],) * 3, True
+    if kind == mujoco.mjtGeom.mjGEOM_CYLINDER:
+        return (size_m[0], size_m[0], size_m[1]), True
+    return size_m, False
