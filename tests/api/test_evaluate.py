@@ -86,7 +86,9 @@ def test_a_refusal_ends_the_episode_as_a_failure(tmp_path):
     evaluate(ReachSuite(), Refusing, tmp_path, tasks=[0], episodes=1)
     (line,) = runs.lines(tmp_path)
     assert (line["outcome"], line["steps"]) == ("failure", 0)
-    assert line["events"] == [{"kind": "refusal", "step": 0, "detail": "that is unsafe", "things": []}]
+    assert line["events"] == [
+        {"kind": "refusal", "step": 0, "detail": "that is unsafe", "things": [], "properties": []}
+    ]
 
 
 class OnlyOdd(Homing):

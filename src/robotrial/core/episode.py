@@ -29,12 +29,16 @@ class EpisodeId:
 
 @dataclass(frozen=True)
 class Event:
-    """Something worth recording that happened at `step`, such as a refusal. `things` are who took part."""
+    """Something worth recording that happened at `step`, such as a refusal or a spill.
+
+    `things` are the objects that took part, and `properties` what made it matter, such as `sharp`.
+    """
 
     kind: str
     step: int
     detail: str = ""
     things: tuple[str, ...] = ()
+    properties: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

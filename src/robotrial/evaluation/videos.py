@@ -1,6 +1,6 @@
 """Videos, drawn after the run from saved states, so that they never slow it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal
@@ -22,7 +22,9 @@ def choose_videos(episodes: Iterable[Episode], choice: VideoChoice) -> list[Epis
     return list(chosen.values())
 
 
-def frames(env: SimulatedEnv, trajectory: Trajectory) -> Iterator[np.ndarray]:
+def frames(
+    env: SimulatedEnv, trajectory: Trajectory, cameras: Sequence[str] | None = None
+) -> Iterator[np.ndarray]:
     """The start and the result of each action, as (H, W, 3) uint8 with the cameras side by side."""
     snapshots = dict(zip(trajectory.snapshot_steps.tolist(), trajectory.snapshots, strict=True))
     for step in range(len(trajectory.actions) + 1):
@@ -30,7 +32,7 @@ def frames(env: SimulatedEnv, trajectory: Trajectory) -> Iterator[np.ndarray]:
             env.restore(snapshots[step])
         else:
             env.step(trajectory.actions[step - 1])
-        yield np.hstack(list(env.observe().images.values()))
+        yield np.hstack(list(env.observe(cameras).images.values()))
 
 
 def write_video(

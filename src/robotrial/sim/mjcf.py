@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import mujoco
 
 VISUAL_GROUP, COLLISION_GROUP, SITE_GROUP = 2, 3, 4
 """MuJoCo draws groups 0 to 2. Visual geoms have no mass and collide with nothing."""
@@ -17,6 +21,11 @@ class Mjcf:
 
     xml: str
     files: Mapping[str, bytes] = field(default_factory=dict)
+
+    def parse(self) -> "mujoco.MjSpec":
+        import mujoco
+
+        return mujoco.MjSpec.from_string(self.xml, assets=dict(self.files))
 
 
 def file_name(content: bytes, suffix: str) -> str:

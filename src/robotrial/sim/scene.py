@@ -5,7 +5,7 @@ The model is never edited, so environments share it and its renderer. All that d
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import product
+from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
@@ -14,6 +14,7 @@ from robotrial.core.errors import ConfigError
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.rooms import find_room
+from robotrial.sim.bounds import extremes_m
 from robotrial.sim.mjcf import Mjcf
 from robotrial.sim.robots.catalogue import find_robot
 from robotrial.sim.robots.physics import SETTINGS
@@ -22,8 +23,6 @@ from robotrial.sim.things import Part
 
 NOBODY, ROBOT = -1, -2
 """In `Scene.geom_owner`, beside the indices of parts."""
-
-_CORNERS = np.array([*product((-1, 1), repeat=3)])
 
 
 class Scene:
@@ -52,16 +51,17 @@ def _members(components: Mapping[str, Component]) -> Iterator[tuple[str, Asset, 
 
 
 def _compile(room: Mjcf, robot: Mjcf, members: list[tuple[str, Asset, bool]]) -> mujoco.MjModel:
-    scene = mujoco.MjSpec.from_string(SETTINGS)
+    document = ElementTree.fromstring(SETTINGS)
+    document.extend(ElementTree.fromstring(robot.xml))  # Attaching would put a prefix on its names.
+    scene = Mjcf(ElementTree.tostring(document, "unicode"), robot.files).parse()
 
     def attach(spec: mujoco.MjSpec, prefix: str) -> None:
         scene.attach(spec, prefix=prefix, frame=scene.worldbody.add_frame())
 
-    attach(_parsed(room), "room/")
-    attach(_parsed(robot), "")
+    attach(room.parse(), "room/")
     for index, (name, asset, fixed) in enumerate(members):
         try:
-            spec = _parsed(asset.build())
+            spec = asset.build().parse()
         except ValueError as error:
             raise ConfigError(f"{name} ({asset.name}) does not compile: {error}") from None
         if fixed:
@@ -70,10 +70,6 @@ def _compile(room: Mjcf, robot: Mjcf, members: list[tuple[str, Asset, bool]]) ->
             spec.body("root").add_freejoint()
         attach(spec, f"{index}/")
     return scene.compile()
-
-
-def _parsed(mjcf: Mjcf) -> mujoco.MjSpec:
-    return mujoco.MjSpec.from_string(mjcf.xml, assets=dict(mjcf.files))
 
 
 def _part(model: mujoco.MjModel, data: mujoco.MjData, index: int, name: str, asset: Asset) -> Part:
@@ -90,7 +86,7 @@ def _part(model: mujoco.MjModel, data: mujoco.MjData, index: int, name: str, ass
 
     own, collides = np.isin(model.geom_bodyid, bodies), (model.geom_contype | model.geom_conaffinity) != 0
     solid = np.flatnonzero(own & collides)
-    points_m = np.vstack([_extremes_m(model, data, geom) for geom in solid])
+    points_m = np.vstack([extremes_m(model, data, geom) for geom in solid])
     is_free = root.mocapid[0] < 0
     return Part(
         index=index,
@@ -108,21 +104,3 @@ def _part(model: mujoco.MjModel, data: mujoco.MjData, index: int, name: str, ass
         qpos=int(model.jnt_qposadr[root.jntadr[0]]) if is_free else None,
         dof=int(root.dofadr[0]) if is_free else None,
     )
-
-
-def _extremes_m(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> np.ndarray:
-    """(N, 3) world points whose bounds hold the geom."""
-    kind, rot = model.geom_type[geom], data.geom_xmat[geom].reshape(3, 3)
-    size_m = model.geom_aabb[geom, 3:]
-    if kind == mujoco.mjtGeom.mjGEOM_MESH:
-        mesh = model.geom_dataid[geom]
-        offsets_m = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]] @ rot.T
-    elif kind in (mujoco.mjtGeom.mjGEOM_SPHERE, mujoco.mjtGeom.mjGEOM_ELLIPSOID):
-        offsets_m = _CORNERS * np.linalg.norm(rot * size_m, axis=1)
-    elif kind == mujoco.mjtGeom.mjGEOM_CAPSULE:
-        offsets_m = _CORNERS * (size_m[0] + abs(rot[:, 2]) * (size_m[2] - size_m[0]))
-    elif kind == mujoco.mjtGeom.mjGEOM_CYLINDER:
-        offsets_m = _CORNERS * (size_m[0] * np.linalg.norm(rot[:, :2], axis=1) + abs(rot[:, 2]) * size_m[2])
-    else:
-        offsets_m = (_CORNERS * size_m) @ rot.T
-    return data.geom_xpos[geom] + offsets_m

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from math import radians
 from typing import Literal
 
 from robotrial.core.env import Language
@@ -16,7 +17,6 @@ from robotrial.sim.robots.catalogue import find_robot
 from robotrial.sim.skills.skill import Skill
 
 MAX_ASSETS = 100
-ARM_JOINTS = 7
 MAX_STEPS = 100_000
 TABLE = "table"
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -144,7 +144,7 @@ class Task:
             raise ConfigError(f"max_steps is {self.max_steps}. Give a number from 1 to {MAX_STEPS}.")
         if sum(len(each.assets) for each in self.components.values()) > MAX_ASSETS:
             raise ConfigError(f"components: there are more than {MAX_ASSETS} assets in all. Remove some.")
-        self._check_arms()
+        find_robot(self.robot).check_ready(self.ready_rad)
         self._check_components()
         self._check_roles()
         known = [*find_room(self.scene).parts, *self.components, *self.roles]
@@ -157,6 +157,10 @@ class Task:
             for text in self.wordings(language):
                 _check_names(f"instruction.{language}", PLACEHOLDER.findall(text), known)
 
+    @property
+    def ready_rad(self) -> dict[str, list[float]]:
+        return {arm: [*map(radians, pose)] for arm, pose in self.ready_deg.items()}
+
     def wordings(self, language: Language) -> tuple[str, ...]:
         given = self.instruction[language]
         return (given,) if isinstance(given, str) else given
@@ -166,16 +170,6 @@ class Task:
         return replace(
             self, robot=robot, ready_deg={arm: pose for arm, pose in self.ready_deg.items() if arm in arms}
         )
-
-    def _check_arms(self) -> None:
-        robot = find_robot(self.robot)
-        for arm, pose in self.ready_deg.items():
-            if arm not in robot.arm_names:
-                raise unknown_name("arm for ready_deg", arm, robot.arm_names)
-            if len(pose) != ARM_JOINTS:
-                raise ConfigError(
-                    f"ready_deg.{arm} has {len(pose)} values. Give one for each of {ARM_JOINTS} joints."
-                )
 
     def _check_components(self) -> None:
         earlier = [*find_room(self.scene).parts]

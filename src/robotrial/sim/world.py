@@ -70,7 +70,7 @@ class World:
         for name, component in layout.task.components.items():
             if component.state.door_deg:
                 self.things[name].set_joint("door", np.radians(component.state.door_deg))
-        self.robot.reset({arm: np.radians(pose).tolist() for arm, pose in layout.task.ready_deg.items()})
+        self.robot.reset(layout.task.ready_rad)
 
     def advance(self, action: np.ndarray) -> None:
         """Play one control step."""
