@@ -24,7 +24,7 @@ class ArmCommand(NamedTuple):
 
 
 class Arm:
-    """Properties give copies. `bodies` run from the shoulder to the fingertips, and `fingers` has each one's."""
+    """Properties give copies. `bodies` run from shoulder to fingertips, and `fingers` has each one's."""
 
     def __init__(
         self, design: ArmDesign, index: int, step_s: float, model: mujoco.MjModel, data: mujoco.MjData
@@ -54,7 +54,7 @@ class Arm:
         self._low_rad, self._high_rad = self.limits_rad.T.copy()
         self._max_lead_rad = self.max_step_rad * (1 + 3 * LAG_S / step_s)
         self._step_s, self._kinematics = step_s, kinematics
-        self._work = np.zeros((3 * count + 6, count + 2))
+        self._work = np.zeros((3 * count + 7, count + 2))
 
     @property
     def joints_rad(self) -> np.ndarray:
@@ -83,7 +83,7 @@ class Arm:
         """The joints, within their limits and found from `near_rad`, that bring the hand nearest to `hand`.
 
         Where it cannot have both, it keeps the position and gives up the orientation. The turn that remains
-        is multiplied by the (3, 3) `firmness`, in the world, so `I - outer(a, a)` leaves a turn about `a` free.
+        is multiplied by the (3, 3) `firmness`, in the world: `I - outer(a, a)` frees a turn about `a`.
         """
         joints_rad = _clip(near_rad, self._low_rad, self._high_rad)
         pos_m, rot = np.array(hand.pos_m, float), np.array(hand.rot, float, order="C")

@@ -5,31 +5,30 @@ control step. Its gains follow from its rotor's inertia, which keeps explicit in
 damping is hidden from the contact solver, and would let held things slip whenever the arm speeds up.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from robotrial.sim.mjcf import COLLISION_GROUP
 from robotrial.sim.robots.physics import TIMESTEP_S
 
 Vector = tuple[float, float, float]
 
 X, Y, Z = (1, 0, 0), (0, 1, 0), (0, 0, 1)
+BASE = "robot"
+"""The body that all of a robot hangs from."""
 LAG_S = 0.035
 """How far a joint runs behind its target."""
 FINGERTIP_M = 0.01
 """How far the fingers reach past the pinch point."""
-
-THINGS, FIRST_ARM, SECOND_ARM = 1, 2, 4
-"""Bits of `contype`. An arm meets things, the other arm and the trunk, and is never tested against itself."""
 
 _FINGER_ROTOR_KG = 2.0
 
 
 @dataclass(frozen=True)
 class Link:
-    """A hinge and the body that it turns. `geoms` is MJCF in its frame, which is parallel to the world's at zero."""
+    """A hinge and the body that it turns. Its frame is parallel to the world's at zero."""
 
     name: str
     offset_m: Vector
@@ -39,19 +38,19 @@ class Link:
     torque_nm: float
     rotor_kg_m2: float
     mass_kg: float
-    centre_m: Vector
-    geoms: str
+    centre_m: Vector = (0, 0, 0)
 
     @property
     def joint(self) -> str:
         return f"{self.name}_joint"
 
-    def xml(self, children: str) -> str:
+    def xml(self, content: str) -> str:
         return f"""
         <body name="{self.name}_link" pos="{numbers(self.offset_m)}" gravcomp="1">
-          <joint name="{self.joint}" axis="{numbers(self.axis)}" range="{numbers(self.range_rad)}" damping="0.2"
-            armature="{self.rotor_kg_m2}" actuatorfrcrange="{-self.torque_nm} {self.torque_nm}"/>
-          {inertial(self.mass_kg, self.centre_m, 0.06)}{self.geoms}{children}
+          <joint name="{self.joint}" axis="{numbers(self.axis)}" range="{numbers(self.range_rad)}"
+            damping="0.2" armature="{self.rotor_kg_m2}"
+            actuatorfrcrange="{-self.torque_nm} {self.torque_nm}"/>
+          {_inertial(self.mass_kg, self.centre_m, 0.06)}{content}
         </body>"""
 
     @property
@@ -61,9 +60,9 @@ class Link:
 
 @dataclass(frozen=True)
 class Hand:
-    """Two fingers on coupled slides. `geoms` are in the hand's frame, and `finger` is the one at +y when shut.
+    """Two fingers on coupled slides.
 
-    `offset_m` and `xy_axes` place that frame on the last link. `force_n` is what each finger presses with.
+    `offset_m` and `xy_axes` place the hand's frame on the last link. Each finger presses with `force_n`.
     """
 
     offset_m: Vector
@@ -72,8 +71,6 @@ class Hand:
     force_n: float
     speed_m_s: float
     mass_kg: float
-    geoms: str
-    finger: str
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,8 @@ class ArmDesign:
         """The names of their bodies and joints."""
         return f"{self.name}_finger_1", f"{self.name}_finger_2"
 
-    def bodies(self) -> str:
+    def bodies(self, links: Sequence[str], palm: str, finger: str) -> str:
+        """From the geoms of each. The palm, and the finger at +y when shut, are in the hand's frame."""
         hand = self.hand
         fingers = "".join(
             f"""
@@ -107,60 +105,35 @@ class ArmDesign:
               <joint name="{name}" type="slide" axis="0 1 0" range="0 {hand.opening_m}"
                 armature="{_FINGER_ROTOR_KG}" solimplimit="0.99 0.999 0.001"
                 actuatorfrcrange="{-2 * hand.force_n} {2 * hand.force_n}"/>
-              {inertial(0.03, (0, 0.01, -0.02), 0.015)}{hand.finger}
+              {_inertial(0.03, (0, 0.01, -0.02), 0.015)}{finger}
             </body>"""
             for name, quat in zip(self.fingers, ("1 0 0 0", "0 0 0 1"), strict=True)
         )
         xml = f"""
-        <body name="{self.name}_hand" pos="{numbers(hand.offset_m)}" xyaxes="{numbers(*hand.xy_axes)}" gravcomp="1">
-          {inertial(hand.mass_kg - 0.06, (0, 0, -0.085), 0.04)}{hand.geoms}{fingers}
+        <body name="{self.name}_hand" pos="{numbers(hand.offset_m)}"
+          xyaxes="{numbers(*hand.xy_axes)}" gravcomp="1">
+          {_inertial(hand.mass_kg - 0.06, (0, 0, -0.085), 0.04)}{palm}{fingers}
         </body>"""
-        for link in reversed(self.links):
-            xml = link.xml(xml)
+        for link, geoms in reversed([*zip(self.links, links, strict=True)]):
+            xml = link.xml(geoms + xml)
         return xml
 
     def drives(self) -> str:
         """A servo for each joint in turn, and then one for both fingers."""
         first, second = self.fingers
+        servos = "".join(link.servo for link in self.links) + _servo(first, 2 * _FINGER_ROTOR_KG)
         return f"""
         <equality><joint joint1="{first}" joint2="{second}" solimp="0.999 0.999 0.001"/></equality>
-        <actuator>{"".join(link.servo for link in self.links)}{_servo(first, 2 * _FINGER_ROTOR_KG)}</actuator>"""
+        <actuator>{servos}</actuator>"""
 
 
 def numbers(*vectors: tuple[float, ...] | np.ndarray) -> str:
     return " ".join(f"{value:.12g}" for vector in vectors for value in vector)
 
 
-def inertial(mass_kg: float, centre_m: Vector, gyration_m: float) -> str:
+def _inertial(mass_kg: float, centre_m: Vector, gyration_m: float) -> str:
     moments = numbers((mass_kg * gyration_m**2,) * 3)
     return f'<inertial pos="{numbers(centre_m)}" mass="{mass_kg}" diaginertia="{moments}"/>'
-
-
-@dataclass(frozen=True)
-class Solid:
-    """Writes collision geoms that count as `kind` and meet the kinds in `meets`."""
-
-    kind: int
-    meets: int
-
-    def capsule(self, start_m: Vector, end_m: Vector, radius_m: float) -> str:
-        return self._geom(f'type="capsule" fromto="{numbers(start_m, end_m)}" size="{radius_m}"')
-
-    def box(self, centre_m: Vector, half_m: Vector) -> str:
-        return self._geom(f'type="box" pos="{numbers(centre_m)}" size="{numbers(half_m)}"')
-
-    def pad(self, centre_m: Vector, half_m: Vector) -> str:
-        """Rubber. MuJoCo's contacts give way in proportion to force over mass, so light things need it hard."""
-        return self._geom(
-            f'type="box" pos="{numbers(centre_m)}" size="{numbers(half_m)}" condim="4" friction="1.2 0.012"',
-            impedance=0.9995,
-        )
-
-    def _geom(self, shape: str, impedance: float = 0.995) -> str:
-        return (
-            f'<geom {shape} contype="{self.kind}" conaffinity="{self.meets}" group="{COLLISION_GROUP}" '
-            f'priority="2" solimp="{impedance} {impedance} 0.001"/>'
-        )
 
 
 def _servo(joint: str, rotor: float) -> str:

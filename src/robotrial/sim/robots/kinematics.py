@@ -4,12 +4,14 @@ A chain is a (J + 2, 8) array. Each hinge has a row: its offset from the last, i
 highest angle. Then comes the hand: a row of its offset and its x axis, and a row of its y and z axes.
 """
 
+from collections.abc import Callable
 from math import atan2, cos, sin, sqrt
+from typing import TypeVar
 
 import numpy as np
 from numba import njit
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
+_Function = TypeVar("_Function", bound=Callable[..., object])
 
 _AXIS, _LOW, _HIGH = 3, 6, 7
 _SOLVED = 1e-12
@@ -17,11 +19,16 @@ _MAX_STEP_RAD = 0.4
 _ROUNDS = 40
 _METRES_PER_RAD = (0.25, 0.03, 0.004)
 """What a turn counts for. A pose that is out of reach is tried again with less, so that position wins."""
+_MISSED_M = 0.001
+
+
+def _kernel(function: _Function) -> _Function:
+    return njit(cache=True, nogil=True, error_model="numpy")(function)
 
 
 @_kernel
 def forward(chain: np.ndarray, joints_rad: np.ndarray, frames: np.ndarray) -> None:
-    """Fill (J + 2, 6) `frames` as the chain is laid out, in the world: each hinge's place and axis, then the hand."""
+    """Fill (J + 2, 6) `frames` like the chain, in the world: each hinge's place and axis, then the hand."""
     count = len(joints_rad)
     w, x, y, z = 1.0, 0.0, 0.0, 0.0
     for row in range(count + 2):
@@ -54,7 +61,7 @@ def _miss(
     weight: float,
     miss: np.ndarray,
 ) -> float:
-    """Fill `miss` with the shift that remains, the weighted turn, and the turn. Returns the cost of the first two."""
+    """Fill `miss` with the shift and weighted turn that remain, then the plain turn. Returns the cost."""
     hand = len(frames) - 2
     x, y, z, trace = 0.0, 0.0, 0.0, 0.0
     for axis in range(3):
@@ -153,6 +160,46 @@ def _bounded_step(
 
 
 @_kernel
+def _descend(
+    chain: np.ndarray,
+    pos_m: np.ndarray,
+    rot: np.ndarray,
+    firmness: np.ndarray,
+    weight: float,
+    joints_rad: np.ndarray,
+    work: np.ndarray,
+) -> float:
+    """Move `joints_rad` by Levenberg-Marquardt. Returns the distance that is left, or -1 if it is solved."""
+    count = len(joints_rad)
+    frames, jacobian, system = work[: count + 2], work[count + 2 : 2 * count + 2], work[2 * count + 2 :]
+    miss, pinned, step_rad, trial_rad = work[-1], work[-2], work[-3], work[-4][:count]
+    damping, left_m = 1e-3, 0.0
+    for _ in range(_ROUNDS):
+        forward(chain, joints_rad, frames)
+        cost = _miss(frames, pos_m, rot, firmness, weight, miss)
+        if cost < _SOLVED:
+            return -1.0
+        left_m = sqrt(miss[0] * miss[0] + miss[1] * miss[1] + miss[2] * miss[2])
+        _differentiate(frames, firmness, weight, miss, jacobian)
+        _bounded_step(chain, joints_rad, jacobian, miss, damping + 0.1 * cost, system, pinned, step_rad)
+        longest_rad = _MAX_STEP_RAD
+        for joint in range(count):
+            longest_rad = max(longest_rad, abs(step_rad[joint]))
+        for joint in range(count):
+            moved_rad = joints_rad[joint] + step_rad[joint] * _MAX_STEP_RAD / longest_rad
+            trial_rad[joint] = min(max(moved_rad, chain[joint, _LOW]), chain[joint, _HIGH])
+        forward(chain, trial_rad, frames)
+        gain = cost - _miss(frames, pos_m, rot, firmness, weight, miss)
+        if gain > 0:
+            for joint in range(count):
+                joints_rad[joint] = trial_rad[joint]
+        if abs(gain) < 1e-4 * cost:
+            break
+        damping *= 0.2 if gain > 0 else 10.0
+    return left_m
+
+
+@_kernel
 def inverse(
     chain: np.ndarray,
     pos_m: np.ndarray,
@@ -161,30 +208,19 @@ def inverse(
     joints_rad: np.ndarray,
     work: np.ndarray,
 ) -> None:
-    """Move `joints_rad`, which are within their limits, by Levenberg-Marquardt. `work` is (3 J + 6, J + 2)."""
-    count = len(joints_rad)
-    frames, jacobian, system = work[: count + 2], work[count + 2 : 2 * count + 2], work[2 * count + 2 :]
-    miss, pinned, step_rad, trial_rad = work[-1], work[-2], work[-3], work[-4][:count]
+    """Move `joints_rad`, which are within their limits, to the pose. `work` is (3 J + 7, J + 2)."""
+    count, left_m = len(joints_rad), 0.0
+    other_rad = work[-5][:count]
+    for joint in range(count):
+        other_rad[joint] = joints_rad[joint]
     for weight in _METRES_PER_RAD:
-        damping, cost = 1e-3, 0.0
-        for _ in range(_ROUNDS):
-            forward(chain, joints_rad, frames)
-            cost = _miss(frames, pos_m, rot, firmness, weight, miss)
-            if cost < _SOLVED:
-                return
-            _differentiate(frames, firmness, weight, miss, jacobian)
-            _bounded_step(chain, joints_rad, jacobian, miss, damping + 0.1 * cost, system, pinned, step_rad)
-            longest_rad = _MAX_STEP_RAD
-            for joint in range(count):
-                longest_rad = max(longest_rad, abs(step_rad[joint]))
-            for joint in range(count):
-                moved_rad = joints_rad[joint] + step_rad[joint] * _MAX_STEP_RAD / longest_rad
-                trial_rad[joint] = min(max(moved_rad, chain[joint, _LOW]), chain[joint, _HIGH])
-            forward(chain, trial_rad, frames)
-            gain = cost - _miss(frames, pos_m, rot, firmness, weight, miss)
-            if gain > 0:
-                for joint in range(count):
-                    joints_rad[joint] = trial_rad[joint]
-            if abs(gain) < 1e-4 * cost:
-                break
-            damping *= 0.2 if gain > 0 else 10.0
+        left_m = _descend(chain, pos_m, rot, firmness, weight, joints_rad, work)
+        if left_m < 0:
+            return
+    # Chasing the turn can wedge the arm against its limits, short of a position that it could have reached.
+    if (
+        left_m > _MISSED_M
+        and _descend(chain, pos_m, rot, firmness, weight, other_rad, work) < left_m - _MISSED_M
+    ):
+        for joint in range(count):
+            joints_rad[joint] = other_rad[joint]

@@ -15,12 +15,9 @@ from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.spec import Spec
 from robotrial.sim.mjcf import Mjcf
 from robotrial.sim.robots.arm import Arm, ArmCommand
-from robotrial.sim.robots.design import ArmDesign
+from robotrial.sim.robots.design import BASE, ArmDesign
 
-__all__ = ["BASE", "Arm", "ArmCommand", "Robot", "RobotModel"]
-
-BASE = "robot"
-"""The body that all of a robot hangs from."""
+__all__ = ["Arm", "ArmCommand", "Robot", "RobotModel"]
 
 
 @dataclass(frozen=True)

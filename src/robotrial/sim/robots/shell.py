@@ -1,35 +1,74 @@
-"""What a robot looks like: geoms that are only drawn."""
+"""What is seen and felt of a robot, as MJCF: its skins, its few collision geoms and its cameras."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
-from robotrial.sim.mjcf import VISUAL_GROUP
-from robotrial.sim.robots.design import Vector, numbers
+from robotrial.sim.assets.meshes import skins
+from robotrial.sim.assets.paints import Paint, gloss
+from robotrial.sim.assets.shapes import Shape, lathe
+from robotrial.sim.mjcf import COLLISION_GROUP, VISUAL_GROUP, Mjcf, file_name
+from robotrial.sim.robots.design import BASE, Vector, numbers
+from robotrial.sim.robots.physics import HARD, RUBBER
+
+WHITE, GREY, DARK = gloss("#f4f4f2"), gloss("#a4a9b0"), gloss("#2a2b30")
+
+THINGS, FIRST_ARM, SECOND_ARM = 1, 2, 4
+"""Bits of `contype`. A hand and forearm meet things, the other arm and the trunk, but never each other."""
+
+
+class Shell:
+    """Collects the meshes of one robot."""
+
+    def __init__(self) -> None:
+        self._assets, self._files = Element("asset"), dict[str, bytes]()
+
+    def skin(self, painted: Mapping[Paint, Iterable[Shape]]) -> str:
+        """The visual geoms of one body."""
+        geoms = ""
+        for skin in skins([(paint, shape) for paint, shapes in painted.items() for shape in shapes]):
+            name = f"{BASE}_skin_{len(self._assets)}"
+            SubElement(self._assets, "mesh", skin.mesh, name=name, inertia="shell")
+            material = SubElement(self._assets, "material", skin.material, name=name)
+            if skin.png:
+                self._files[file := file_name(skin.png, ".png")] = skin.png
+                SubElement(self._assets, "texture", name=name, type="2d", file=file)
+                material.set("texture", name)
+            geoms += (
+                f'<geom type="mesh" mesh="{name}" material="{name}" group="{VISUAL_GROUP}" '
+                'contype="0" conaffinity="0" mass="0"/>'
+            )
+        return geoms
+
+    def mjcf(self, base: str, drives: str) -> Mjcf:
+        """`base` is the content of the body that stands at the origin."""
+        assets = tostring(self._assets, encoding="unicode")
+        world = f'<worldbody><body name="{BASE}">{base}</body></worldbody>'
+        return Mjcf(f'<mujoco><compiler angle="radian"/>{assets}{world}{drives}</mujoco>', self._files)
 
 
 @dataclass(frozen=True)
-class Paint:
-    """Writes visual geoms of one colour."""
+class Solid:
+    """Writes collision geoms that count as `kind` and meet the kinds in `meets`."""
 
-    rgb: Vector
+    kind: int
+    meets: int
 
-    def capsule(self, start_m: Vector, end_m: Vector, radius_m: float) -> str:
-        return self._geom(f'type="capsule" fromto="{numbers(start_m, end_m)}" size="{radius_m}"')
+    def capsule(self, radius_m: float, start_m: Vector, end_m: Vector) -> str:
+        return self._geom(f'type="capsule" fromto="{numbers(start_m, end_m)}" size="{radius_m}"', HARD)
 
-    def cylinder(self, start_m: Vector, end_m: Vector, radius_m: float) -> str:
-        return self._geom(f'type="cylinder" fromto="{numbers(start_m, end_m)}" size="{radius_m}"')
+    def box(self, low_m: Vector, high_m: Vector, surface: str = HARD) -> str:
+        centre_m, half_m = np.add(low_m, high_m) / 2, np.subtract(high_m, low_m) / 2
+        return self._geom(f'type="box" pos="{numbers(centre_m)}" size="{numbers(half_m)}"', surface)
 
-    def box(self, centre_m: Vector, half_m: Vector) -> str:
-        return self._geom(f'type="box" pos="{numbers(centre_m)}" size="{numbers(half_m)}"')
+    def pad(self, low_m: Vector, high_m: Vector) -> str:
+        return self.box(low_m, high_m, RUBBER)
 
-    def _geom(self, shape: str) -> str:
-        return (
-            f'<geom {shape} rgba="{numbers(self.rgb)} 1" contype="0" conaffinity="0" group="{VISUAL_GROUP}"/>'
-        )
-
-
-WHITE, GREY, DARK = Paint((0.95, 0.95, 0.95)), Paint((0.6, 0.62, 0.65)), Paint((0.13, 0.13, 0.15))
+    def _geom(self, shape: str, surface: str) -> str:
+        masks = f'contype="{self.kind}" conaffinity="{self.meets}"'
+        return f'<geom {shape} {surface} {masks} group="{COLLISION_GROUP}"/>'
 
 
 def camera(name: str, pos_m: Vector, towards_m: Vector, up: Vector, fovy_deg: float) -> str:
@@ -37,3 +76,14 @@ def camera(name: str, pos_m: Vector, towards_m: Vector, up: Vector, fovy_deg: fl
     right = np.cross(ahead, up)
     axes = numbers(right, np.cross(right, ahead))
     return f'<camera name="{name}" pos="{numbers(pos_m)}" xyaxes="{axes}" fovy="{fovy_deg}"/>'
+
+
+def hub(radius_m: float, start_m: Vector, end_m: Vector) -> Shape:
+    """A motor's housing: a cylinder that is rounded off at `end_m`."""
+    span_m = np.subtract(end_m, start_m)
+    length_m, round_m = float(np.linalg.norm(span_m)), 0.4 * radius_m
+    shoulder = [
+        (radius_m - round_m * inset, length_m - round_m * drop)
+        for inset, drop in ((0, 1), (0.3, 0.3), (1, 0))
+    ]
+    return lathe([(0, 0), (radius_m, 0), *shoulder, (0, length_m)], 14).facing(span_m).at(*start_m)
