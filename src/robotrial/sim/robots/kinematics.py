@@ -17,7 +17,7 @@ _AXIS, _LOW, _HIGH = 3, 6, 7
 _SOLVED = 1e-12
 _MAX_STEP_RAD = 0.4
 _ROUNDS = 40
-_METRES_PER_RAD = (0.25, 0.03, 0.004)
+_METRES_PER_RAD = (0.25, 0.03, 0.0)
 """What a turn counts for. A pose that is out of reach is tried again with less, so that position wins."""
 _MISSED_M = 0.001
 

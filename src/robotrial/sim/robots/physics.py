@@ -7,7 +7,7 @@ MAX_ARMS = 2
 # `znear` and `zfar` are in extents: cameras see from 1 cm to 30 m. `userdata` holds each arm's last grip.
 SETTINGS = f"""
 <mujoco>
-  <option timestep="{TIMESTEP_S}" integrator="Euler" cone="elliptic" impratio="10"
+  <option timestep="{TIMESTEP_S}" integrator="Euler" cone="elliptic" impratio="30"
     tolerance="1e-6" iterations="30">
     <flag multiccd="enable"/>
   </option>
@@ -25,7 +25,7 @@ SETTINGS = f"""
 HARD = f'priority="2" friction="0.5" solref="{2 * TIMESTEP_S} 1" solimp="0.95 0.999 0.001"'
 
 RUBBER = (
-    f'priority="2" condim="4" friction="1.2 0.012" solref="{-0.3 / TIMESTEP_S**2} {-1.35 / TIMESTEP_S}" '
+    f'priority="2" condim="4" friction="1.2 0.012" solref="{-0.12 / TIMESTEP_S**2} {-1.4 / TIMESTEP_S}" '
     'solimp="0.99 0.9999 0.0005"'
 )
 """A finger's pad.
