@@ -19,9 +19,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 from filelock import FileLock
-from platformdirs import user_cache_path
 
-from robotrial.core.files import replacing
+from robotrial.core.files import cache_folder, replacing
 
 if TYPE_CHECKING:
     import mujoco
@@ -30,11 +29,6 @@ MAX_BYTES = 7 * 10**9  # Holds LIBERO's four main suites. A quarter of the free 
 _BLOCK_BYTES = 4096
 
 _log = logging.getLogger(__name__)
-
-
-def cache_folder() -> Path:
-    chosen = os.environ.get("ROBOTRIAL_CACHE")
-    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("robotrial", appauthor=False)
 
 
 def load_model(xml: str) -> mujoco.MjModel:

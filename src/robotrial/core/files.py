@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from robotrial.core.errors import ConfigError
+from robotrial.core.errors import ConfigError, StorageError
 
 
 def read_limited(file: Path, limit: int) -> bytes:
@@ -50,3 +50,21 @@ def append_durably(path: Path, data: bytes) -> None:
         except OSError:
             file.truncate(size_before)
             raise
+
+
+@contextmanager
+def storage_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {path}: {error.strerror or error}. Make room or mend the permissions, then run "
+            "the same command again."
+        ) from error
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    chosen = os.environ.get("ROBOTRIAL_CACHE")
+    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("robotrial", appauthor=False)

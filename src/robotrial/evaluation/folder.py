@@ -14,8 +14,8 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from robotrial.core.episode import Episode, EpisodeId, Trajectory
-from robotrial.core.errors import ConfigError, StorageError
-from robotrial.core.files import append_durably, replacing
+from robotrial.core.errors import ConfigError
+from robotrial.core.files import append_durably, replacing, storage_errors
 from robotrial.evaluation.run import FORMAT, Run
 from robotrial.evaluation.scores import Summary, summarize
 
@@ -58,7 +58,7 @@ class RunFolder:
 
     def add(self, episode: Episode) -> None:
         """Keep an episode for good. Its line is written last, so a line always has its trajectory."""
-        with _storage_errors(self.root):  # What an earlier try left would pass for this one's.
+        with storage_errors(self.root):  # What an earlier try left would pass for this one's.
             self.paths.video(episode.id).unlink(missing_ok=True)
             self.paths.trajectory(episode.id).unlink(missing_ok=True)
         if episode.trajectory is not None:
@@ -67,7 +67,7 @@ class RunFolder:
         episode = replace(episode, trajectory=None)
         fields = asdict(episode)
         del fields["trajectory"]
-        with _storage_errors(self._log):
+        with storage_errors(self._log):
             append_durably(self._log, msgspec.json.encode(fields) + b"\n")
         self.episodes[episode.id] = episode
 
@@ -144,13 +144,13 @@ def open_run(root: Path, run: Run) -> Iterator[RunFolder]:
     except OSError as error:
         raise ConfigError(f"Cannot make --out {root}: {error.strerror}. Choose another.") from None
     lock = FileLock(root / ".lock", timeout=0)
-    with _storage_errors(root):
+    with storage_errors(root):
         try:
             lock.acquire()
         except Timeout:
             raise ConfigError(f"Another run is using {root}. Wait for it, or choose another --out.") from None
     try:
-        with _storage_errors(root):
+        with storage_errors(root):
             folder = RunFolder(root, run)
             for pattern in _SCRATCH_FILES:
                 for file in root.glob(pattern):
@@ -171,19 +171,8 @@ def load_trajectory(path: Path) -> Trajectory:
 @contextmanager
 def saving(path: Path) -> Iterator[Path]:
     """`replacing`, with any failure as a StorageError."""
-    with _storage_errors(path), replacing(path) as scratch:
+    with storage_errors(path), replacing(path) as scratch:
         yield scratch
-
-
-@contextmanager
-def _storage_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(
-            f"Cannot write {path}: {error.strerror or error}. Make room or mend the permissions, then run "
-            "the same command again."
-        ) from error
 
 
 def _as_json(value: Run | Mapping[str, Any]) -> str:
