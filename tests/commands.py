@@ -7,6 +7,12 @@ from contextlib import contextmanager
 ROBOTRIAL = [sys.executable, "-m", "robotrial"]
 
 
+def run(*arguments, **options):
+    return subprocess.run(
+        [*ROBOTRIAL, *map(str, arguments)], capture_output=True, text=True, check=False, **options
+    )
+
+
 @contextmanager
 def served(policy, *options):
     """The server's process and its address."""

@@ -15,14 +15,9 @@ import pytest
 from tests import runs
 from tests.actions.helpers import write_run
 from tests.commands import ROBOTRIAL, served
+from tests.commands import run as robotrial
 
 pytestmark = pytest.mark.libero
-
-
-def robotrial(*arguments, **options):
-    return subprocess.run(
-        [*ROBOTRIAL, *map(str, arguments)], capture_output=True, text=True, check=False, **options
-    )
 
 
 class Looking:
