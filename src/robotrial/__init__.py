@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from robotrial.api.evaluate import evaluate as evaluate
+    from robotrial.api.look import look as look
     from robotrial.api.loop import Pilot as Pilot
     from robotrial.api.loop import connect as connect
     from robotrial.api.serve import serve as serve
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "evaluate": "api.evaluate",
+    "look": "api.look",
     "connect": "api.loop",
     "Pilot": "api.loop",
     "serve": "api.serve",

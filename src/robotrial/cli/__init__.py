@@ -7,6 +7,7 @@ import typer
 
 from robotrial.cli.eval import eval_
 from robotrial.cli.list import list_
+from robotrial.cli.look import look
 from robotrial.cli.serve import serve
 from robotrial.core.errors import ConfigError, RobotrialError
 
@@ -19,6 +20,7 @@ app = typer.Typer(
 )
 app.command("eval")(eval_)
 app.command("list")(list_)
+app.command("look")(look)
 app.command("serve")(serve)
 
 

@@ -1,22 +1,29 @@
 """robotrial list"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from robotrial.core.errors import ConfigError
 
-def list_(suite: Annotated[str | None, typer.Argument(metavar="[SUITE|presets]")] = None) -> None:
-    """List the suites, the tasks of one, or the presets."""
-    if suite == "presets":
-        from robotrial.actions.presets import get_preset, preset_names
 
-        width = max(map(len, preset_names()))
-        typer.echo("\n".join(f"{name:<{width}}  {get_preset(name).description}" for name in preset_names()))
-        return
-    from robotrial.api.suites import list_suites, load_suite
+def list_(
+    topic: Annotated[
+        str | None, typer.Argument(metavar="[SUITE|presets|assets|robots|scenes|skills|conditions]")
+    ] = None,
+    sheet: Annotated[
+        Path | None, typer.Option(help="With `assets`: draw them all into this picture.")
+    ] = None,
+) -> None:
+    """List the suites, the tasks of one, or what tasks are made of."""
+    from robotrial.api.listing import list_topic, save_contact_sheet
 
-    if suite is None:
-        typer.echo("\n".join(list_suites()))
-        return
-    for index, task in enumerate(load_suite(suite).tasks):
-        typer.echo(f"{index:>3}  {task.name}\n     {task.instruction}")
+    if sheet and (topic or "").lower() != "assets":
+        raise ConfigError("--sheet draws the assets. Run `robotrial list assets --sheet FILE.png`.")
+    rows = list_topic(topic)
+    width = max(map(len, rows))
+    for name, words in rows.items():
+        typer.echo(f"{name:<{width}}  {words}".rstrip() if width < 40 else f"{name}\n     {words}")
+    if sheet:
+        save_contact_sheet(sheet)

@@ -1,0 +1,140 @@
+"""See a task, and check it, before anything is trained or scored on it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import msgspec
+from PIL import Image
+
+from robotrial.actions.conventions import resolve_conventions
+from robotrial.api.arguments import read_count
+from robotrial.api.suites import load_suite
+from robotrial.core.env import Language, RendererName
+from robotrial.core.episode import Episode, EpisodeId, Event, Outcome
+from robotrial.core.errors import ConfigError
+from robotrial.core.spec import Spec
+from robotrial.evaluation.folder import saving
+from robotrial.evaluation.rollout import play, rollout
+from robotrial.evaluation.videos import frames, write_video
+from robotrial.sim.checks import Finding, check_start
+from robotrial.sim.env import WorldEnv
+from robotrial.sim.suite import WorldSuite
+
+FORMAT = 1
+_RECORD = "look.json"
+
+
+@dataclass(frozen=True)
+class Start:
+    """One episode: what is wrong with its start, and how the expert fared, if it played."""
+
+    episode: int
+    instruction: str
+    findings: tuple[Finding, ...]
+    expert: Outcome | None = None
+    steps: int = 0
+    error: str | None = None
+    events: tuple[Event, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return not self.findings and self.expert in (None, "success")
+
+
+@dataclass(frozen=True)
+class Look:
+    task: str
+    folder: Path
+    starts: tuple[Start, ...]
+
+    @property
+    def passed(self) -> bool:
+        return all(start.passed for start in self.starts)
+
+
+def look(
+    tasks: Iterable[str | PathLike[str]] | str | PathLike[str],
+    save_dir: str | PathLike[str],
+    *,
+    skip_skills: bool = False,
+    episodes: int = 1,
+    first_episode: int = 0,
+    seed: int = 0,
+    robot: str | None = None,
+    language: Language = "en",
+    image_size: tuple[int, int] | None = None,
+    renderer: RendererName = "cpu",
+    on_look: Callable[[Look], None] = lambda _: None,
+) -> list[Look]:
+    """Check each task's first `episodes`, and save pictures and the expert's video under `save_dir`/TASK.
+
+    Tasks are named as for `load_suite`. The first episode with a fault is shown, or else the first.
+    """
+    first_episode, seed = read_count("first_episode", first_episode, 0), read_count("seed", seed, 0)
+    numbers = range(first_episode, first_episode + read_count("episodes", episodes))
+    chosen: dict[str, WorldSuite] = {}
+    for name in [tasks] if isinstance(tasks, str | PathLike) else tasks:
+        suite = load_suite(
+            name, seed=seed, renderer=renderer, robot=robot, language=language, image_size=image_size
+        )
+        if not isinstance(suite, WorldSuite):
+            raise ConfigError(
+                f"look is for the built-in world. To see {name}, run `robotrial eval --videos all`."
+            )
+        for task, definition in suite.definitions.items():
+            if chosen.setdefault(task, suite).definitions[task] != definition:
+                raise ConfigError(f"Two different tasks are called {task}. Look at one at a time.")
+    folders = {task: _free_folder(Path(save_dir).expanduser() / task) for task in chosen}
+    looks = []
+    for task, suite in chosen.items():
+        looks.append(_look_at(suite, task, folders[task], numbers, skip_skills))
+        on_look(looks[-1])
+    return looks
+
+
+def _free_folder(folder: Path) -> Path:
+    """Only an earlier look is ever replaced."""
+    if folder.is_file() or (folder.exists() and any(folder.iterdir()) and not (folder / _RECORD).exists()):
+        raise ConfigError(f"{folder} holds something other than an earlier look. Choose another --save-dir.")
+    return folder
+
+
+def _look_at(suite: WorldSuite, task: str, folder: Path, numbers: range, skip_skills: bool) -> Look:
+    env = suite.make_env(task)
+    conventions = resolve_conventions(suite.spec, policy=Spec(suite.spec.action))
+    starts: list[Start] = []
+    played: dict[int, Episode] = {}
+    for number in numbers:
+        episode = EpisodeId(task, number)
+        findings = tuple(check_start(env, episode))
+        if skip_skills or not env.task.expert:
+            starts.append(Start(number, env.instruction, findings))
+            continue
+        run = played[number] = play(
+            rollout(env, episode, conventions, env.task.max_steps), suite.make_expert(env)
+        )
+        starts.append(Start(number, run.instruction, findings, run.outcome, run.steps, run.error, run.events))
+    shown = min(starts, key=lambda start: start.passed).episode
+    record = {"format": FORMAT, "task": task, "seed": suite.seed, "shown_episode": shown, "episodes": starts}
+    with saving(folder / _RECORD) as scratch:
+        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+    _save_pictures(env, EpisodeId(task, shown), folder)
+    (folder / "expert.mp4").unlink(missing_ok=True)  # An earlier look's would pass for this one's.
+    if shown in played and (trajectory := played[shown].trajectory):
+        with saving(folder / "expert.mp4") as scratch:
+            pictures = frames(env, trajectory, _cameras(env)[: len(suite.spec.cameras) + 1])
+            write_video(scratch, pictures, suite.spec.action.control_hz, lambda: None)
+    return Look(task, folder, tuple(starts))
+
+
+def _cameras(env: WorldEnv) -> tuple[str, ...]:
+    return env.world.scene.robot.spec.cameras + env.world.scene.robot.spare_cameras
+
+
+def _save_pictures(env: WorldEnv, episode: EpisodeId, folder: Path) -> None:
+    env.reset(episode)
+    for camera, picture in env.observe(_cameras(env)).images.items():
+        with saving(folder / f"{camera}.png") as scratch:
+            Image.fromarray(picture).save(scratch)

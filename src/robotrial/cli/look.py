@@ -1,0 +1,60 @@
+"""robotrial look"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Exit, Option, echo
+
+from robotrial.cli.world_options import ImageSize, Language, Robot, read_size
+
+if TYPE_CHECKING:
+    from robotrial.api.look import Look
+
+
+def look(
+    tasks: Annotated[list[str], Option(metavar="TASK...", help="Names, SUITE[:TASK,...], or task files.")],
+    save_dir: Annotated[Path, Option(help="Each task gets a folder here.")],
+    more_tasks: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
+    skip_skills: Annotated[bool, Option("--skip-skills", help="Do not run the expert.")] = False,
+    episodes: Annotated[int, Option(min=1, help="How many starts to check.")] = 1,
+    first_episode: Annotated[int, Option(min=0, help="The number of the first.")] = 0,
+    seed: Annotated[int, Option(min=0, help="Decides the starts, as in eval.")] = 0,
+    robot: Robot = None,
+    language: Language = "en",
+    image_size: ImageSize = None,
+    renderer: Annotated[Literal["cpu", "gl"], Option(help="gl is MuJoCo's own OpenGL.")] = "cpu",
+) -> None:
+    """Check tasks, and save their cameras' pictures and a video of the expert."""
+    from robotrial.api.look import look
+
+    looks = look(
+        [*tasks, *(more_tasks or ())],
+        save_dir,
+        skip_skills=skip_skills,
+        episodes=episodes,
+        first_episode=first_episode,
+        seed=seed,
+        robot=robot,
+        language=language,
+        image_size=read_size(image_size),
+        renderer=renderer,
+        on_look=_show,
+    )
+    if not all(each.passed for each in looks):
+        raise Exit(1)
+
+
+def _show(look: "Look") -> None:
+    starts = look.starts
+    facts = [f"{sum(not start.findings for start in starts)} of {len(starts)} starts pass the checks"]
+    if starts[0].expert:
+        facts.append(f"the expert succeeds in {sum(start.expert == 'success' for start in starts)}")
+    echo(f"{look.task}: {', and '.join(facts)}. See {look.folder}")
+    for start in starts:
+        faults = [f"{finding.check}: {finding.detail}" for finding in start.findings]
+        if start.expert not in (None, "success"):
+            alerts = [event.detail for event in start.events if event.kind == "alert"]
+            reason = start.error or " ".join(alerts) or f"the goal is not met after {start.steps} steps."
+            faults.append(f"expert: {reason}")
+        for fault in faults:
+            echo(f"  episode {start.episode}, {fault}")
