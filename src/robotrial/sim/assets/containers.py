@@ -33,8 +33,8 @@ def vessel(
     body.site("place", (0, 0, floor_m))
 
 
-def mouth(body: Body, radius_m: float, z: float, x: float = 0) -> None:
-    body.zone("top", cylinder(radius_m, 0.001).at(x, 0, z - 0.0005))
+def mouth(body: Body, radius_m: float, z: float, x: float = 0, y: float = 0) -> None:
+    body.zone("top", cylinder(radius_m, 0.001).at(x, y, z - 0.0005))
 
 
 def column(body: Body, radius_m: float, height_m: float) -> None:
@@ -66,7 +66,7 @@ def rim_grasps(body: Body, radius_m: float, z: float, wall_m: float, flare_deg: 
 def crate(
     body: Body, x: float, y: float, rim_m: float, wall_m: float, floor_m: float, base_m: float = 0
 ) -> Shape:
-    """An open box of those outer sizes, between those heights, with `interior` and `place`. Returns its look."""
+    """An open box of those outer sizes, with its `interior` and `place`. Returns a shape to show."""
     low_m, inner_x, inner_y = base_m + CLEARANCE_M, x - 2 * wall_m, y - 2 * wall_m
     body.collide(box(x, y, floor_m - base_m).at(z=base_m))
     body.collide(*box(wall_m, y, rim_m - low_m).at((x - wall_m) / 2, 0, low_m).around(2))
