@@ -19,6 +19,7 @@ _MAX_STEP_RAD = 0.4
 _ROUNDS = 40
 _METRES_PER_RAD = (0.25, 0.03, 0.0)
 """What a turn counts for. A pose that is out of reach is tried again with less, so that position wins."""
+_GENTLE_METRES_PER_RAD = (0.004, 0.0)
 _MISSED_M = 0.001
 
 
@@ -217,10 +218,10 @@ def inverse(
         left_m = _descend(chain, pos_m, rot, firmness, weight, joints_rad, work)
         if left_m < 0:
             return
-    # Chasing the turn can wedge the arm against its limits, short of a position that it could have reached.
-    if (
-        left_m > _MISSED_M
-        and _descend(chain, pos_m, rot, firmness, weight, other_rad, work) < left_m - _MISSED_M
-    ):
-        for joint in range(count):
-            joints_rad[joint] = other_rad[joint]
+    if left_m > _MISSED_M:  # Chasing the turn may have wedged the arm against its limits.
+        other_m = 0.0
+        for weight in _GENTLE_METRES_PER_RAD:
+            other_m = _descend(chain, pos_m, rot, firmness, weight, other_rad, work)
+        if other_m < left_m - _MISSED_M:
+            for joint in range(count):
+                joints_rad[joint] = other_rad[joint]

@@ -25,7 +25,7 @@ SETTINGS = f"""
 HARD = f'priority="2" friction="0.5" solref="{2 * TIMESTEP_S} 1" solimp="0.95 0.999 0.001"'
 
 RUBBER = (
-    f'priority="2" condim="4" friction="1.2 0.012" solref="{-0.12 / TIMESTEP_S**2} {-1.4 / TIMESTEP_S}" '
+    f'priority="2" condim="4" friction="1.2 0.012" solref="{-0.15 / TIMESTEP_S**2} {-1.4 / TIMESTEP_S}" '
     'solimp="0.99 0.9999 0.0005"'
 )
 """A finger's pad.
