@@ -1,0 +1,151 @@
+"""How far an arm, and what it holds, would be from everything else.
+
+MuJoCo answers, on a copy of the model in which only the arm and its load meet anything, and in which a contact
+begins at a distance. A question then costs no more than the few pairs that are near.
+"""
+
+from collections.abc import Collection, Sequence
+from copy import copy
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import mujoco
+import numpy as np
+
+from robotrial.sim.geometry import Pose
+from robotrial.sim.robots.robot import Arm
+from robotrial.sim.skills.poses import lowest_m, quaternion
+from robotrial.sim.skills.skill import Hold
+from robotrial.sim.skills.zones import Zone
+from robotrial.sim.things import Thing
+
+if TYPE_CHECKING:
+    from robotrial.sim.scene import Scene
+    from robotrial.sim.world import World
+
+AMPLE_M = 0.025
+"""No clearance is measured as more than this."""
+
+_THINGS, _BODY = 1, 2
+_DOT_PITCH_M = 0.04
+
+
+class _Ghost:
+    """The copy. All of a scene's probes share it, and `user` is the one that it is set up for."""
+
+    def __init__(self, scene: "Scene") -> None:
+        self.model = model = copy(scene.model)
+        self.data = mujoco.MjData(model)
+        self.is_solid = (model.geom_contype | model.geom_conaffinity) != 0
+        self.user: object = None
+        model.opt.enableflags = 0
+
+
+_GHOSTS: WeakKeyDictionary["Scene", _Ghost] = WeakKeyDictionary()
+
+
+class Probe:
+    """Tries an arm in other poses, in the world as it is now. What it may be `touching` does not count."""
+
+    def __init__(
+        self,
+        world: "World",
+        arm: Arm,
+        hold: Hold | None = None,
+        touching: Collection[Thing] = (),
+        keep_out: Sequence[Zone] = (),
+        opening_m: float | None = None,
+    ) -> None:
+        if world.scene not in _GHOSTS:
+            _GHOSTS[world.scene] = _Ghost(world.scene)
+        self.world, self.arm, self.hold, self.keep_out = world, arm, hold, keep_out
+        self.nearest = "nothing"
+        """What the last pose that touched anything touched."""
+        self._ghost, self._token, self._touching = _GHOSTS[world.scene], object(), touching
+        self._opening_m = arm.opening_m if opening_m is None else opening_m
+        self._dots: tuple[np.ndarray, np.ndarray] | None = None
+
+    def clearance_m(self, joints_rad: np.ndarray, item: Pose | None = None) -> float:
+        """Negative if they overlap. With `item`, the load is there instead of in the hand."""
+        model, data = self._ghost.model, self._ghost.data
+        if self._ghost.user is not self._token:
+            self._set_up()
+        data.qpos[self.arm.qpos] = joints_rad
+        if self.hold:
+            item = item or self.arm.hand_at(joints_rad) @ self.hold.item_in_hand
+            free_joint = data.qpos[self.hold.item.part.qpos :]
+            free_joint[:3], free_joint[3:7] = item.pos_m, quaternion(item.rot)
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_collision(model, data)
+        clearance_m = min([AMPLE_M, *data.contact.dist.tolist()]) if data.ncon else AMPLE_M
+        if clearance_m <= 0:
+            self.nearest = self._name(data.contact.geom[data.contact.dist.argmin()])
+        if self.keep_out:
+            dots_m = self._dots_m()
+            outside_m = min(zone.distances_m(self.world, dots_m).min() for zone in self.keep_out)
+            if outside_m <= 0:
+                self.nearest = "a keep-out zone"
+            clearance_m = min(clearance_m, outside_m)
+        return clearance_m
+
+    def _set_up(self) -> None:
+        world, ghost, real = self.world, self._ghost, self.world.model
+        model, data, bodies = ghost.model, ghost.data, real.geom_bodyid
+        data.qpos, data.mocap_pos = world.data.qpos, world.data.mocap_pos
+        data.mocap_quat = world.data.mocap_quat
+        data.qpos[self.arm.finger_qpos] = self._opening_m / 2
+        own = ghost.is_solid & (bodies >= min(self.arm.bodies)) & (bodies <= max(self.arm.bodies))
+        is_robot, kinds = np.isin(bodies, [*world.robot.bodies]), np.bitwise_or.reduce(real.geom_contype[own])
+        movers = own * (_THINGS + _BODY * (real.geom_contype != 0))
+        is_body = is_robot & (~own | (real.geom_conaffinity & kinds != 0))
+        obstacles = ghost.is_solid * (_THINGS * ~is_robot + _BODY * is_body)
+        for thing in (*self._touching, *self._riders()):
+            obstacles[thing.part.collision_geoms] = 0
+        if self.hold:
+            load = self.hold.item.part.collision_geoms
+            movers[load], obstacles[load] = _THINGS | _BODY, 0
+        model.geom_contype, model.geom_conaffinity, model.geom_margin = (
+            movers,
+            obstacles,
+            AMPLE_M * (movers > 0),
+        )
+        model.body_contype[:] = model.body_conaffinity[:] = model.body_margin[:] = 0
+        np.bitwise_or.at(model.body_contype, bodies, model.geom_contype)
+        np.bitwise_or.at(model.body_conaffinity, bodies, model.geom_conaffinity)
+        model.body_margin[bodies[movers > 0]] = AMPLE_M
+        ghost.user = self._token
+
+    def _riders(self) -> list[Thing]:
+        """What lies on or in the load, and so goes with it."""
+        if not self.hold:
+            return []
+        item = self.hold.item
+        return [
+            other
+            for other in self.world.touching(item)
+            if not other.fixed
+            and other.part.mass_kg < item.part.mass_kg
+            and lowest_m(other) > lowest_m(item) + 0.002
+        ]
+
+    def _dots_m(self) -> np.ndarray:
+        """(N, 3) points all over the boxes round what moves."""
+        model, data = self._ghost.model, self._ghost.data
+        if self._dots is None:
+            geoms = np.flatnonzero(model.geom_contype)
+            dots_m = [_dots_on(*np.split(model.geom_aabb[geom], 2)) for geom in geoms]
+            self._dots = np.repeat(geoms, [len(each) for each in dots_m]), np.vstack(dots_m)
+        geoms, own_m = self._dots
+        return data.geom_xpos[geoms] + np.einsum("nij,nj->ni", data.geom_xmat[geoms].reshape(-1, 3, 3), own_m)
+
+    def _name(self, geoms: np.ndarray) -> str:
+        geom = min(geoms, key=self._ghost.model.geom_contype.item)
+        if (owner := self.world.scene.geom_owner[geom]) >= 0:
+            return self.world.all_things[owner].name
+        return "the robot" if self.world.model.geom_bodyid[geom] in self.world.robot.bodies else "the room"
+
+
+def _dots_on(centre_m: np.ndarray, half_m: np.ndarray) -> np.ndarray:
+    counts = 1 + np.ceil(2 * half_m / _DOT_PITCH_M).astype(int)
+    shares = 2 * np.indices(counts).reshape(3, -1).T / (counts - 1) - 1
+    return centre_m + half_m * shares[abs(shares).max(axis=1) == 1]

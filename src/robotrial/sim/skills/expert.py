@@ -1,0 +1,179 @@
+"""The policy that runs a task's skills. It reads the simulator's state.
+
+Skills fall into errands: a `pick` with all that is done before the item is let go, or one skill of an empty
+hand. An errand is the unit of recovery. If it fails it is begun again from the world as it then is, and the
+world also shows which errands another policy has already done.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from robotrial.core.policy import Observation, Reply, StreamId
+from robotrial.sim.env import WorldEnv
+from robotrial.sim.names import names_in
+from robotrial.sim.robots.robot import ArmCommand
+from robotrial.sim.skills.performer import OPEN, Performer
+from robotrial.sim.skills.pick import Pick
+from robotrial.sim.skills.poses import length
+from robotrial.sim.skills.reach import home
+from robotrial.sim.skills.skill import Motion, Skill, SkillError
+from robotrial.sim.things import Thing
+
+MAX_ATTEMPTS = 5
+_LOOSE_STEPS = 3
+"""For how long both fingers must be off the item before it counts as lost."""
+_SETTLE_S, _REVIEW_S = 0.3, 0.5
+_MOVED_M = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class _Errand:
+    skills: tuple[Skill, ...]
+    item: Thing | None
+    things: frozenset[Thing]
+
+
+class Expert:
+    """One action a reply. When it gives up it holds still, and says why in one alert."""
+
+    def __init__(self, env: WorldEnv) -> None:
+        self._env, self.spec = env, env.world.scene.robot.spec
+        self._runs: dict[StreamId, _Run] = {}
+
+    def infer(self, observations: Sequence[Observation]) -> list[Reply]:
+        for seen in observations:
+            if seen.stream not in self._runs or not self._runs[seen.stream].is_current:
+                self._runs[seen.stream] = _Run(self._env)
+        return [self._runs[seen.stream].reply() for seen in observations]
+
+    def reset(self, stream: StreamId) -> None:
+        self._runs.pop(stream, None)
+
+
+class _Run:
+    """The expert's part in one episode."""
+
+    def __init__(self, env: WorldEnv) -> None:
+        self._world = world = env.world
+        self._performer = Performer(world, env.consequences, env.judge)
+        self._errands = list(self._split(env.task.expert))
+        self._finished = self._done_already() if world.step else set()
+        self._homes_rad = {arm: home(world, arm).joints_rad for arm in world.robot.arms.values()}
+        self._motion = self._work()
+        self._layout, self._step = world.layout, world.step - 1
+        self._stopped_at_m: list[np.ndarray] | None = None
+
+    @property
+    def is_current(self) -> bool:
+        """False if the world has gone on without it, or another policy has moved the robot since it gave up."""
+        world = self._world
+        if self._stopped_at_m and length(np.subtract(self._hands_m(), self._stopped_at_m).ravel()) > _MOVED_M:
+            return False
+        return world.layout is self._layout and world.step == self._step + 1
+
+    def reply(self) -> Reply:
+        self._step, commands, alerts = self._world.step, {}, ()
+        if self._stopped_at_m is None:
+            try:
+                command = next(self._motion)
+                commands = {**self._parked(), self._performer.arm.name: command}
+            except SkillError as error:
+                self._stopped_at_m, alerts = self._hands_m(), (f"The expert gave up: {error}.",)
+        return Reply(actions=self._world.robot.action_for(commands)[None], alerts=alerts)
+
+    def _hands_m(self) -> list[np.ndarray]:
+        return [arm.hand.pos_m for arm in self._homes_rad]
+
+    def _parked(self) -> dict[str, ArmCommand]:
+        """An idle arm that is at home is held there, or noise would walk it away."""
+        return {
+            arm.name: ArmCommand(home_rad, OPEN)
+            for arm, home_rad in self._homes_rad.items()
+            if arm is not self._performer.arm
+            and (abs(arm.commanded.joints_rad - home_rad) < arm.max_step_rad).all()
+        }
+
+    def _split(self, skills: Sequence[Skill]) -> Iterator[_Errand]:
+        groups: list[list[Skill]] = []
+        is_carrying = False
+        for skill in skills:
+            if isinstance(skill, Pick) or not is_carrying:
+                groups.append([])
+            groups[-1].append(skill)
+            is_carrying = isinstance(skill, Pick) or (is_carrying and not skill.lets_go)
+        for first, *rest in groups:
+            item = self._world.thing(first.item) if isinstance(first, Pick) else None
+            yield _Errand((first, *rest), item, frozenset(map(self._world.thing, names_in((first, *rest)))))
+
+    def _verdict(self, errand: _Errand) -> bool | None:
+        """Whether the world shows it done. None if it would leave no trace."""
+        self._performer.item = errand.item
+        verdicts = [skill.is_done(self._performer) for skill in errand.skills]
+        return None if verdicts.count(None) == len(verdicts) else False not in verdicts
+
+    def _done_already(self) -> set[_Errand]:
+        """Those that show it, and those which leave no trace and come before one that does."""
+        done: set[_Errand] = set()
+        for errand in reversed(self._errands):
+            if (verdict := self._verdict(errand)) or (verdict is None and done):
+                done.add(errand)
+        return done
+
+    def _next_errand(self) -> _Errand | None:
+        """The first that is undone, or has come undone. One that waits for a thing to appear lets others by."""
+        waiting: set[Thing] = set()
+        for index, errand in enumerate(self._errands):
+            if errand in self._finished:
+                later = self._errands[index + 1 :]
+                if errand.item is None or any(errand.item is each.item for each in later):
+                    continue
+                if self._verdict(errand) is not False:
+                    continue
+            if errand.things.issubset(self._world.present) and not errand.things & waiting:
+                return errand if errand.item or not waiting else None
+            waiting |= {errand.item} if errand.item else errand.things
+        return None
+
+    def _work(self) -> Motion:
+        performer, attempts = self._performer, Counter[_Errand]()
+        while True:
+            if (errand := self._next_errand()) is None:
+                yield from performer.stay(_REVIEW_S if len(self._finished) == len(self._errands) else 0.01)
+                continue
+            attempts[errand] += 1
+            try:
+                if attempts[errand] > MAX_ATTEMPTS:
+                    raise SkillError(f"{errand.item} does not stay where it is put")
+                yield from self._perform(errand)
+                self._finished.add(errand)
+            except SkillError:
+                if attempts[errand] >= MAX_ATTEMPTS:
+                    raise
+                performer.is_carrying = bool(errand.item and self._world.holder(errand.item))
+                yield from performer.stay(_SETTLE_S)
+
+    def _perform(self, errand: _Errand) -> Motion:
+        performer, skills = self._performer, errand.skills
+        performer.item = errand.item or performer.item
+        resumes = errand.item is not None and self._world.holder(errand.item) is not None
+        shown = [index for index, skill in enumerate(skills) if resumes and skill.is_done(performer)]
+        for index, skill in enumerate(skills):
+            if 0 < index <= max(shown, default=0) and not skill.lets_go:
+                continue
+            performer.upcoming = skills[index + 1 :]
+            try:
+                yield from self._watched(skill.run(performer))
+            except SkillError as error:
+                raise SkillError(f"{skill.kind()} failed: {error}") from None
+
+    def _watched(self, motion: Motion) -> Motion:
+        performer, loose_steps = self._performer, 0
+        for command in motion:
+            yield command
+            is_loose = performer.is_carrying and performer.item and not self._world.holder(performer.item)
+            loose_steps = loose_steps + 1 if is_loose else 0
+            if loose_steps >= _LOOSE_STEPS:
+                raise SkillError(f"{performer.item} slipped from the hand")

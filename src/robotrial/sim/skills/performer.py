@@ -1,0 +1,264 @@
+"""The moves that skills are made of. Each is a generator of commands for one arm, a control step apart."""
+
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
+from contextlib import suppress
+from math import ceil
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from robotrial.sim.geometry import Pose
+from robotrial.sim.robots.robot import Arm, ArmCommand
+from robotrial.sim.skills.clearance import Probe
+from robotrial.sim.skills.poses import angle_rad, between, length
+from robotrial.sim.skills.reach import home
+from robotrial.sim.skills.routes import GRAZE_M, Router, Waypoint, part_way, solved, span_m, waypoint_at
+from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
+from robotrial.sim.skills.zones import Zone
+from robotrial.sim.things import Thing
+
+if TYPE_CHECKING:
+    from robotrial.sim.conditions.judge import Judge
+    from robotrial.sim.consequences import Consequences
+    from robotrial.sim.world import World
+
+TRAVEL_M_S, CAREFUL_M_S, TURN_RAD_S = 0.48, 0.15, 2.0
+OPEN, CLOSED = 0.0, 1.0
+
+Journey = Generator[ArmCommand, None, bool]
+"""A motion that returns whether it arrived. If it did not, the world has changed and it needs a new plan."""
+
+_ARRIVED_M, _NEAR_ENOUGH_M, _OFF_ROUTE_M = 0.006, 0.015, 0.05
+_STALL_M_S, _STALL_S, _GRIP_S = 0.01, 0.6, 1.5
+_HOME_M = 0.08
+
+
+class Performer:
+    """`arm` is the one at work, `item` is what the errand is about, and `hold` is how the arm has it."""
+
+    def __init__(self, world: "World", consequences: "Consequences", judge: "Judge") -> None:
+        self.world, self.consequences, self.judge = world, consequences, judge
+        self.arm = next(iter(world.robot.arms.values()))
+        self.item: Thing | None = None
+        self.upcoming: Sequence[Skill] = ()
+        """The rest of the errand."""
+        self.is_carrying = False
+        self._grip = OPEN
+
+    @property
+    def hold(self) -> Hold | None:
+        if self.item is None or not self.is_carrying:
+            return None
+        return Hold(self.arm, self.item, self.arm.hand.inverse() @ self.item.pose)
+
+    @property
+    def load(self) -> Hold:
+        """`hold`, for a skill that cannot do without."""
+        if (hold := self.hold) is None:
+            raise SkillError("the hand is empty: pick something first")
+        return hold
+
+    @property
+    def here(self) -> Waypoint:
+        """Where the arm was last sent."""
+        return waypoint_at(self.arm, self.arm.commanded.joints_rad)
+
+    def reach(
+        self,
+        poses: Iterable[Pose],
+        touching: Collection[Thing] = (),
+        hold: Hold | None = None,
+        arm: Arm | None = None,
+        keep_out: Sequence[Zone] = (),
+    ) -> Waypoint | None:
+        """The first of these that the hand can take without touching anything else."""
+        arm = hold.arm if hold else arm or self.arm
+        probe = Probe(self.world, arm, hold or (self.hold if arm is self.arm else None), touching, keep_out)
+        for hand in poses:
+            for near_rad in (arm.commanded.joints_rad, home(self.world, arm).joints_rad):
+                if (found := solved(arm, hand, near_rad)) and probe.clearance_m(found.joints_rad) > -GRAZE_M:
+                    return found
+        return None
+
+    def toward(
+        self, hand: Pose, speed_m_s: float = CAREFUL_M_S, turn_rad_s: float = TURN_RAD_S
+    ) -> ArmCommand:
+        """One step along the straight line to `hand`. Nothing is checked."""
+        here = self.here
+        time_s = max(
+            length(hand.pos_m - here.hand.pos_m) / speed_m_s, angle_rad(hand.rot, here.hand.rot) / turn_rad_s
+        )
+        goal = between(here.hand, hand, self.world.step_s / time_s) if time_s > self.world.step_s else hand
+        return self._command(self.arm.solve(goal, here.joints_rad))
+
+    def straight(
+        self,
+        hand: Pose | Callable[[], Pose],
+        speed_m_s: float = CAREFUL_M_S,
+        turn_rad_s: float = TURN_RAD_S,
+        until: Callable[[], bool] | None = None,
+    ) -> Motion:
+        """To `hand`, which may move, or only `until` something is so. Nothing is checked."""
+        watch = _Watch(self, min(_STALL_M_S, speed_m_s / 4))
+        while not (until and until()):
+            goal = hand if isinstance(hand, Pose) else hand()
+            if watch.has_arrived(goal):
+                return
+            yield self.toward(goal, speed_m_s, turn_rad_s)
+
+    def go(
+        self,
+        goal: Waypoint | Pose,
+        touching: Collection[Thing] = (),
+        keep_out: Sequence[Zone] = (),
+        level: bool = True,
+    ) -> Motion:
+        """By a route that touches nothing. With `level`, a load that could spill is not tilted on the way."""
+        end = goal if isinstance(goal, Waypoint) else self.reach([goal], touching, keep_out=keep_out)
+        if end is None:
+            assert isinstance(goal, Pose)
+            raise SkillError(f"the hand cannot be at {goal.pos_m.round(2)}: it is out of reach, or taken")
+        while True:
+            router = Router(Probe(self.world, self.arm, self.hold, touching, keep_out), level)
+            if (yield from self.follow(router.route(self.here, end))):
+                return
+
+    def follow(
+        self,
+        route: Sequence[Waypoint],
+        entry: Waypoint | None = None,
+        drift_m: Callable[[], np.ndarray | None] | None = None,
+    ) -> Journey:
+        """Along a route. With `entry`, the hand keeps to the line from there to the end, and slows as it lands.
+
+        `drift_m` tells how far the last two corners have moved since, or None if they no longer serve.
+        """
+        watch, ahead, sent = _Watch(self, _STALL_M_S), list(route), self.here
+        stride_m = TRAVEL_M_S * self.world.step_s
+        while True:
+            here, shift_m = self.here, drift_m() if drift_m else np.zeros(3)
+            if shift_m is None or span_m(here.hand, sent.hand) > _OFF_ROUTE_M:
+                yield self._command(here.joints_rad)
+                return False
+            end = _moved(route[-1], shift_m)
+            if len(ahead) == 1 and watch.has_arrived(end.hand):
+                return True
+            start, left_m = here, stride_m
+            while len(ahead) > 1:
+                corner = _moved(ahead[0], shift_m) if entry and len(ahead) == 2 else ahead[0]
+                watch.check(corner.hand)
+                if (far_m := span_m(start.hand, corner.hand)) > left_m:
+                    joints_rad = part_way(self.arm, start, corner, left_m / far_m)
+                    break
+                start, left_m = corner, left_m - far_m
+                ahead.pop(0)
+            else:
+                joints_rad = self._last_leg(start, entry and _moved(entry, shift_m), end, left_m)
+            command = self._command(joints_rad)
+            sent = waypoint_at(self.arm, command.joints_rad)
+            yield command
+
+    def grip(self, grip: float, hand: Callable[[], Pose] | None = None) -> Motion:
+        """Until the fingers stop. The arm stays, or follows `hand`."""
+        arm, joints_rad = self.arm, self.arm.commanded.joints_rad
+        self._grip, self.is_carrying = grip, self.is_carrying and grip > 0.5
+        goal_m = (1 - grip) * arm.max_opening_m
+        for _ in range(ceil(_GRIP_S / self.world.step_s)):
+            before_m = arm.opening_m
+            if abs(before_m - goal_m) < 0.004 and abs(arm.commanded.grip - grip) < 0.5:
+                return
+            yield ArmCommand(arm.solve(hand(), joints_rad) if hand else joints_rad, grip)
+            if abs(arm.opening_m - before_m) < 0.002:
+                return
+
+    def stay(self, seconds: float) -> Motion:
+        command = self._command(self.arm.commanded.joints_rad)
+        for _ in range(ceil(seconds / self.world.step_s - 1e-9)):
+            yield command
+
+    def wait_for(self, is_so: Callable[[], bool], failure: str, seconds: float = 3) -> Motion:
+        for command in self.stay(seconds):
+            if is_so():
+                return
+            yield command
+        if not is_so():
+            raise SkillError(f"{failure} within {seconds:g} s")
+
+    def free_hand(self) -> Motion:
+        """Set down whatever the hand holds, on what is below it, and open."""
+        if item := self.world.held_by(self.arm):
+            errand, self.item, self.is_carrying = self.item, item, True
+            borne = self.world.touching
+            bottom = self.arm.hand.moved((0, 0, -1))
+            with suppress(SkillError):
+                yield from self.straight(bottom, until=lambda: bool(borne(item)))
+            self.item = errand
+        yield from self.grip(OPEN)
+
+    def take_arm(self, arm: Arm) -> Motion:
+        """Make it the arm at work, once the others are out of its way."""
+        for other in self.world.robot.arms.values():
+            if other is not arm and not is_home(self.world, other):
+                self.arm = other
+                yield from self.free_hand()
+                yield from self.go(home(self.world, other))
+        self.arm = arm
+
+    def _last_leg(self, start: Waypoint, entry: Waypoint | None, end: Waypoint, left_m: float) -> np.ndarray:
+        far_m = span_m(start.hand, end.hand)
+        if entry is None:
+            if far_m > left_m:
+                return part_way(self.arm, start, end, left_m / far_m)
+            return self.arm.solve(end.hand, end.joints_rad)
+        line_m = end.hand.pos_m - entry.hand.pos_m
+        full_m = max(length(line_m), 1e-6)
+        to_go_m = (end.hand.pos_m - start.hand.pos_m) @ line_m / full_m
+        aside_m = length(end.hand.pos_m - start.hand.pos_m - to_go_m * line_m / full_m)
+        gentle_m = max(0.7 * to_go_m, CAREFUL_M_S * self.world.step_s)
+        step_m = max(min(left_m - 2 * aside_m, gentle_m), 0)
+        return part_way(
+            self.arm, entry, end._replace(jointwise=False), min(1 - (to_go_m - step_m) / full_m, 1)
+        )
+
+    def _command(self, joints_rad: np.ndarray) -> ArmCommand:
+        """Shortened to what the joints can do in a step, so that the hand keeps its heading."""
+        last = self.arm.commanded
+        step_rad = joints_rad - last.joints_rad
+        if (excess := (abs(step_rad) / self.arm.max_step_rad).max()) > 1:
+            joints_rad = last.joints_rad + step_rad / excess
+        return ArmCommand(joints_rad, CLOSED if self.is_carrying else self._grip)
+
+
+class _Watch:
+    """Notices a hand that gets no nearer."""
+
+    def __init__(self, performer: Performer, slowest_m_s: float) -> None:
+        self._arm, self._world, self._slowest_m_s = performer.arm, performer.world, slowest_m_s
+        self._mark, self._marked_s = self._arm.hand, self._world.time_s
+
+    def has_arrived(self, goal: Pose) -> bool:
+        far_m = span_m(self._arm.hand, goal)
+        return far_m < _ARRIVED_M or self.check(goal, far_m < _NEAR_ENOUGH_M)
+
+    def check(self, goal: Pose, will_do: bool = False) -> bool:
+        """Whether it has stopped, which is an error unless this `will_do`."""
+        if (waited_s := self._world.time_s - self._marked_s) < _STALL_S:
+            return False
+        hand = self._arm.hand
+        has_stopped = span_m(hand, self._mark) < self._slowest_m_s * waited_s
+        self._mark, self._marked_s = hand, self._world.time_s
+        if has_stopped and not will_do:
+            touched = [
+                thing.name for thing in self._world.present if self._arm in self._world.arms_touching(thing)
+            ]
+            cause = f"blocked by {' and '.join(touched)}" if touched else "out of reach"
+            raise SkillError(f"{cause}: the hand stopped {100 * span_m(hand, goal):.0f} cm short")
+        return has_stopped
+
+
+def _moved(waypoint: Waypoint, shift_m: np.ndarray) -> Waypoint:
+    return Waypoint(waypoint.joints_rad, waypoint.hand.moved(shift_m), waypoint.jointwise)
+
+
+def is_home(world: "World", arm: Arm) -> bool:
+    return span_m(arm.hand, home(world, arm).hand) < _HOME_M
