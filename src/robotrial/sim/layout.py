@@ -4,17 +4,21 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import radians
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from robotrial.core.env import Language
 from robotrial.core.errors import ConfigError
 from robotrial.sim.assets.catalogue import find_asset
+from robotrial.sim.component import Component, Span
 from robotrial.sim.geometry import Pose, about_z
+from robotrial.sim.names import PLACEHOLDER
 from robotrial.sim.scene import Scene
-from robotrial.sim.task import PLACEHOLDER, Component, Span, Task
 from robotrial.sim.things import Part
+
+if TYPE_CHECKING:  # A task holds skills and conditions, which work on the world.
+    from robotrial.sim.task import Task
 
 _FRESH_STARTS, _TRIES_EACH = 100, 20
 _TOUCHING_M = 0.002
@@ -36,7 +40,7 @@ class Placement:
 class Layout:
     """`placements` are by component, and `roles` give the component that each stands for."""
 
-    task: Task
+    task: "Task"
     seed: int
     placements: Mapping[str, Placement]
     roles: Mapping[str, str]
@@ -55,7 +59,7 @@ class _MisfitError(Exception):
     """Says which component found no place, and why."""
 
 
-def draw_layout(task: Task, scene: Scene, seed: int) -> Layout:
+def draw_layout(task: "Task", scene: Scene, seed: int) -> Layout:
     random = np.random.default_rng(seed)
     parts = {name: _one_of(scene.alternatives[name], random) for name in task.components}
     roles = {
@@ -78,7 +82,7 @@ def _one_of(choices: Sequence[_T], random: np.random.Generator) -> _T:
     return choices[random.integers(len(choices))]
 
 
-def _shuffled(task: Task, random: np.random.Generator) -> dict[str, Component]:
+def _shuffled(task: "Task", random: np.random.Generator) -> dict[str, Component]:
     """Each place in the file's order, under the name of the component that takes it."""
     taker = {name: name for name in task.components}
     for names in task.shuffle:

@@ -1,11 +1,15 @@
 """Fields of conditions and skills that name something in the scene, so that a task can check them all."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any, NewType, get_args, get_type_hints
 
 Name = NewType("Name", str)
 """A component, a role, or a part of the room such as `table`."""
+
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+"""A name in an instruction."""
 
 
 def names_in(value: Any) -> Iterator[Name]:
