@@ -1,6 +1,6 @@
 """The one mapping from distance to what a policy sees, shared by datasets, checkpoints and deployment.
 
-It is fixed by a range, and never by a frame's own nearest and farthest points, which would lose the distances.
+It is fixed by a range, never by a frame's own nearest and farthest points, which would lose the distances.
 Its 4096 even steps are the codes of LeRobot's 12-bit depth video, so LeRobot reads the same distances.
 """
 

@@ -1,5 +1,6 @@
 """What each frame of a dataset holds, and how two such descriptions differ."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
@@ -13,6 +14,7 @@ from robotrial.data.depth import DepthMapping
 from robotrial.data.names import ACTION, STATE, depth_key, image_key
 
 _PICTURE_AXES = ("height", "width", "channels")
+_NUMERIC = re.compile("bool|float(16|32|64)?|u?int(8|16|32|64)?")
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Feature:
             len(self.shape) != 3 or not 1 <= min(self.shape) <= max(self.shape) <= MAX_IMAGE_SIDE
         ):
             raise ConfigError(
-                f"A picture has the shape {self.shape}. Give height, width and channels, up to {MAX_IMAGE_SIDE}."
+                f"A picture has the shape {self.shape}. Give (H, W, channels), each up to {MAX_IMAGE_SIDE}."
             )
 
     @classmethod
@@ -51,6 +53,10 @@ class Feature:
     def is_picture(self) -> bool:
         """Colour or depth."""
         return self.dtype in ("video", "image")
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(_NUMERIC.fullmatch(self.dtype))
 
     @property
     def is_depth(self) -> bool:
