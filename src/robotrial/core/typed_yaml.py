@@ -59,8 +59,11 @@ class YamlReader:
     def __init__(self, file: Path) -> None:
         self.file = file
         self._values_read = 0
+        content = read_limited(file, MAX_BYTES)
+        if file.suffix.lower() == ".json":  # JSON is YAML, but may be indented with tabs.
+            content = content.replace(b"\t", b" ")
         try:
-            root = yaml.compose(read_limited(file, MAX_BYTES), yaml.BaseLoader)
+            root = yaml.compose(content, yaml.BaseLoader)
         except RecursionError:
             raise ConfigError(f"{file} nests deeper than {MAX_DEPTH} levels. Flatten it.") from None
         except yaml.YAMLError as error:
