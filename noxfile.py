@@ -32,5 +32,5 @@ def libero(session: nox.Session) -> None:
 @nox.session(python="3.12")
 def train(session: nox.Session) -> None:
     """Training and checkpoints, beside real LeRobot."""
-    session.install(".[data,train]", "lerobot[dataset]", *TOOLS)
+    session.install(".[train]", "lerobot[dataset]", *TOOLS)
     session.run(*PYTEST, "-m", "train", env={"OMP_NUM_THREADS": "1"})

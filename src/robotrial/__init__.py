@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from robotrial.api.serve import serve as serve
     from robotrial.api.suites import list_suites as list_suites
     from robotrial.api.suites import load_suite as load_suite
+    from robotrial.api.train import train as train
     from robotrial.evaluation.runner import Listener as Listener
     from robotrial.evaluation.scores import Summary as Summary
     from robotrial.models.pictures import to_pil_preserve as to_pil_preserve
     from robotrial.render.renderer import Renderer as Renderer
+    from robotrial.training.progress import TrainingListener as TrainingListener
     from robotrial.wire.client import WebsocketClientPolicy as WebsocketClientPolicy
 
 _HOMES = {
@@ -28,6 +30,8 @@ _HOMES = {
     "serve": "api.serve",
     "list_suites": "api.suites",
     "load_suite": "api.suites",
+    "train": "api.train",
+    "TrainingListener": "training.progress",
     "Listener": "evaluation.runner",
     "Summary": "evaluation.scores",
     "to_pil_preserve": "models.pictures",

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from robotrial.actions.conventions import Conventions, resolve_conventions
-from robotrial.core.env import Suite
+from robotrial.api.trained import load_trained, trained_in
+from robotrial.core.env import Resizable, Suite
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy
 from robotrial.core.spec import Spec
@@ -45,7 +46,11 @@ def enter(
     policy: object, suite: Suite, timeout_s: float, max_batch: int | None = None, **hints: Any
 ) -> Iterator[Entrant]:
     """Reach or load `policy` and settle its conventions. `hints` are the preset, checkpoint, key and mode."""
-    if checkpoint := checkpoint_in(policy):
+    name = None
+    if folder := trained_in(policy):
+        policy = trained = load_trained(folder, env=suite.spec, **hints)
+        name = trained.name
+    elif checkpoint := checkpoint_in(policy):
         hints["checkpoint"] = hints.get("checkpoint") or find_weights(checkpoint)
         resolve_conventions(suite.spec, **hints)  # A mismatch should not wait for the model to load.
         policy = load_starvla(checkpoint)
@@ -59,7 +64,12 @@ def enter(
         # The model loads once, here, and the workers reach it as they would any server.
         local, api_key = load_policy(policy), secrets.token_hex()
         with PolicyServer(local, Endpoint(api_key=api_key), max_batch=max_batch or MAX_BATCH) as server:
-            yield _remote(server.url, suite, timeout_s, hints, _name_of(policy), api_key)
+            yield _remote(server.url, suite, timeout_s, hints, name or _name_of(policy), api_key)
+
+
+def with_depth_for(policy: Spec | None, suite: Suite) -> Suite:
+    """The suite, drawing depth if the policy needs it and it can."""
+    return suite.with_depth() if policy and policy.depth_cameras and isinstance(suite, Resizable) else suite
 
 
 def _remote(
@@ -74,7 +84,9 @@ def _remote(
     with closing(connect()) as remote:
         if not local_name:
             hints = {**hints, "greeting": remote.greeting, "dialect": remote.dialect}
-        conventions = resolve_conventions(suite.spec, policy=remote.spec, **hints)
+        conventions = resolve_conventions(
+            with_depth_for(remote.spec, suite).spec, policy=remote.spec, **hints
+        )
         return Entrant(
             name=local_name or remote.model_name or _name_of_server(remote.dialect, hints.get("checkpoint")),
             conventions=conventions,

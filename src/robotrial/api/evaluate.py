@@ -13,7 +13,7 @@ from typing import Any
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.actions.realtime import describe_latency
 from robotrial.api.arguments import check_choice, read_count, read_latency, read_timeout
-from robotrial.api.entrants import Entrant, enter
+from robotrial.api.entrants import Entrant, enter, with_depth_for
 from robotrial.api.suites import choose_tasks, listed_tasks, load_suite, plan_task
 from robotrial.core.env import Language, PhysicsName, RendererName, Resizable, Suite, TaskInfo
 from robotrial.core.errors import ConfigError, StorageError
@@ -81,7 +81,7 @@ def evaluate(
     listener = listener or Listener()
 
     with enter(policy, suite, timeout_s, max_batch, **hints) as entered:
-        suite, entrant = _at_size_of_policy(suite, entered)
+        suite, entrant = _at_size_of_policy(with_depth_for(entered.conventions.spec, suite), entered)
         contest = replace(_contest(suite, entrant, max_steps, max_batch), latency_ms=latency_ms)
         workers = _worker_count(suite, entrant, workers)
         run = Run(

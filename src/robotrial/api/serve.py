@@ -7,6 +7,7 @@ from pathlib import Path
 
 from robotrial.actions.checkpoint import read_checkpoint
 from robotrial.actions.presets import get_preset
+from robotrial.api.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy
 from robotrial.models.builtin import BUILTIN_NAMES, make_builtin
@@ -47,10 +48,10 @@ def serve(
 ) -> None:
     """Serve until Ctrl-C or SIGTERM.
 
-    `policy` is a StarVLA checkpoint, idle, random, `module:Class`, `file.py:Class`, a class or an instance.
+    `policy` is a checkpoint, idle, random, `module:Class`, `file.py:Class`, a class or an instance.
     `preset` names the conventions in which it acts; for a built-in policy the default is starvla-libero.
     `checkpoint`, `unnorm_key` and `norm_mode` tell how to un-normalise its actions. `use_bf16`,
-    `config_overrides` and `device` are for loading a StarVLA checkpoint.
+    `config_overrides` and `device` are for loading a checkpoint.
     `idle_timeout_s` without a request stops the server; 0 or less is never, which is the default unless
     `policy` is a StarVLA checkpoint. `api_key` defaults to ROBOTRIAL_API_KEY; a `host` beyond loopback needs
     one, or `is_open`. `on_ready` is given the address once clients can connect.
@@ -69,14 +70,24 @@ def serve(
     endpoint.listen().close()  # A port that is taken should not wait for the model to load.
     statistics = None if checkpoint is None else read_checkpoint(Path(checkpoint), config_overrides)
     make_offer = partial(Offer, unnorm_key=unnorm_key, norm_mode=norm_mode)
-    if path := checkpoint_in(policy):
+    path = None
+    loaded: Policy
+    if folder := trained_in(policy):
+        unused = {"checkpoint": checkpoint, "unnorm_key": unnorm_key, "norm_mode": norm_mode}
+        if use_bf16:
+            raise ConfigError(
+                f"--use_bf16 is only for a StarVLA checkpoint: {folder} sets its own precision."
+            )
+        loaded = trained = load_trained(folder, None, preset, device, config_overrides, **unused)
+        offer = Offer(loaded.spec, name=trained.name, preset=preset)
+    elif path := checkpoint_in(policy):
         weights = find_weights(path)
         statistics = statistics or read_checkpoint(weights, config_overrides)
         offer = make_offer(preset=preset, checkpoint=statistics)
         model = load_starvla(weights, use_bf16=use_bf16, config_overrides=config_overrides, device=device)
         loaded, offer.name = load_policy(model), model.name
     elif use_bf16 or config_overrides or device:
-        raise ConfigError("--use_bf16, --config_override and --device are only for a StarVLA checkpoint.")
+        raise ConfigError("--use_bf16, --config_override and --device are only for a checkpoint.")
     elif isinstance(policy, str) and policy.isidentifier():
         loaded = _builtin(policy.lower(), preset)
         offer = make_offer(loaded.spec, name=policy.lower(), checkpoint=statistics)

@@ -9,6 +9,7 @@ from robotrial.cli.eval import eval_
 from robotrial.cli.list import list_
 from robotrial.cli.look import look
 from robotrial.cli.serve import serve
+from robotrial.cli.train import train
 from robotrial.core.errors import ConfigError, RobotrialError
 
 app = typer.Typer(
@@ -22,6 +23,8 @@ app.command("eval")(eval_)
 app.command("list")(list_)
 app.command("look")(look)
 app.command("serve")(serve)
+# LeRobot's `--policy.type=act` arrives as an override.
+app.command("train", context_settings={"ignore_unknown_options": True})(train)
 
 
 def main() -> None:

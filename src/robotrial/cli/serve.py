@@ -13,10 +13,10 @@ def serve(
     policy: Annotated[
         str | None,
         Argument(
-            metavar="[POLICY]", help="A StarVLA checkpoint, module:Class, file.py:Class, idle or random."
+            metavar="[POLICY]", help="A checkpoint or run, module:Class, file.py:Class, idle or random."
         ),
     ] = None,
-    ckpt_path: Annotated[Path | None, Option("--ckpt_path", help="A StarVLA checkpoint, as POLICY.")] = None,
+    ckpt_path: Annotated[Path | None, Option("--ckpt_path", help="A checkpoint, as POLICY.")] = None,
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free port.")] = 10093,
     host: Annotated[str, Option(help="Beyond loopback it needs ROBOTRIAL_API_KEY, or --open.")] = "127.0.0.1",
     use_bf16: Annotated[bool, Option("--use_bf16", help="Run a StarVLA checkpoint in bfloat16.")] = False,

@@ -112,7 +112,9 @@ class Suite(Protocol):
 
 @runtime_checkable
 class Resizable(Protocol):
-    """A suite whose cameras show the same view at any size."""
+    """A suite whose cameras show the same view at any size, and can give its depth."""
 
     def with_default_size(self, size: tuple[int, int]) -> Suite:
         """The suite drawn at (H, W) `size`, unless the user has chosen one."""
+
+    def with_depth(self) -> Suite: ...

@@ -16,14 +16,13 @@ from robotrial.actions.checkpoint import Checkpoint, read_checkpoint
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import blaming, find_class
 from robotrial.models.pictures import to_pil_preserve
-from robotrial.models.weights import check_weights, find_weights, name_weights
+from robotrial.models.weights import check_weights, find_weights, misfits, name_weights
 from robotrial.wire.dialects.starvla import as_generation_1
 
 logger = logging.getLogger(__name__)
 logger.setLevel(logging.INFO)  # Where the model runs is always worth its one line.
 
 _LOADER = "starVLA.model.framework.base_framework:baseframework"
-_NAMES_SHOWN = 3
 
 
 class StarVLAModel:
@@ -178,25 +177,12 @@ def _build(loader: Any, weights: Path, overrides: dict[str, list[str]]) -> Any:
             f"copy, in that file or with --config_override framework.qwenvl.base_vlm=PATH. ({error})"
         ) from error
     except RuntimeError as error:
-        heading, *faults = str(error).splitlines() or [""]
-        if "loading state_dict" not in heading:
+        if not (faults := misfits(error)):
             raise
         raise ConfigError(
-            f"{weights} does not fit the model that its config.yaml describes. {_shorten(faults)} "
+            f"{weights} does not fit the model that its config.yaml describes. {faults} "
             "Use the config, the base model and the revision of StarVLA that it was trained with."
         ) from error
-
-
-def _shorten(faults: list[str]) -> str:
-    """torch lists every missing or unexpected tensor in one line, and gives each misshapen one its own."""
-    lines = [_first_few(fault.strip(" \t."), r'(?<="), ', ", ") for fault in faults]
-    return _first_few("\n".join(lines), "\n", ". ") + "."
-
-
-def _first_few(text: str, separator: str, joiner: str) -> str:
-    items = re.split(separator, text)
-    hidden = len(items) - _NAMES_SHOWN
-    return joiner.join(items[:_NAMES_SHOWN]) + (f" and {hidden} more" if hidden > 0 else "")
 
 
 def _chunk_size(framework_config: Any) -> int | None:

@@ -1,6 +1,7 @@
-"""Choosing a StarVLA run's weights file, and checking it before a model is built for it."""
+"""Choosing a StarVLA run's weights file, and checking any weights before a model is built for them."""
 
 import pickle
+import re
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from robotrial.actions.checkpoint import STARVLA_STATISTICS
 from robotrial.core.errors import ConfigError
 
 WEIGHTS_SUFFIXES = (".pt", ".safetensors")
+_NAMES_SHOWN = 3
 _LAYOUT = f"A StarVLA run holds config.yaml, {STARVLA_STATISTICS} and checkpoints/NAME.pt or .safetensors."
 
 
@@ -80,3 +82,21 @@ def check_weights(weights: Path) -> None:
         ) from error
     if not isinstance(content, dict) or not any(map(torch.is_tensor, content.values())):
         raise ConfigError(f"{weights} is not a map of names to tensors. Save the model's state_dict() alone.")
+
+
+def misfits(error: RuntimeError) -> str | None:
+    """A few of the tensors that torch could not load, or None if `error` is about something else.
+
+    torch lists every missing or unexpected tensor in one line, and gives each misshapen one its own.
+    """
+    heading, *faults = str(error).splitlines() or [""]
+    if "loading state_dict" not in heading:
+        return None
+    lines = [_first_few(fault.strip(" \t."), r'(?<="), ', ", ") for fault in faults]
+    return _first_few("\n".join(lines), "\n", ". ") + "."
+
+
+def _first_few(text: str, separator: str, joiner: str) -> str:
+    items = re.split(separator, text)
+    hidden = len(items) - _NAMES_SHOWN
+    return joiner.join(items[:_NAMES_SHOWN]) + (f" and {hidden} more" if hidden > 0 else "")

@@ -60,7 +60,8 @@ class WorldSuite:
     @cached_property
     def spec(self) -> Spec:
         spec = find_robot(next(iter(self.definitions.values())).robot).spec
-        return replace(spec, image_size=self.image_size or spec.image_size)
+        depth_cameras = spec.cameras if self.depth else ()
+        return replace(spec, image_size=self.image_size or spec.image_size, depth_cameras=depth_cameras)
 
     @cached_property
     def tasks(self) -> Sequence[TaskInfo]:
@@ -101,6 +102,9 @@ class WorldSuite:
 
     def with_default_size(self, size: tuple[int, int]) -> "WorldSuite":
         return replace(self, image_size=self.image_size or size)
+
+    def with_depth(self) -> "WorldSuite":
+        return replace(self, depth=True)
 
     def make_env(self, task: str) -> WorldEnv:
         if task not in self.definitions:

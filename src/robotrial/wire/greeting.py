@@ -24,7 +24,10 @@ Dialect = Literal["robotrial", "starvla", "starvla-1", "starvla-2", "starvla-3",
 
 
 class Traits(msgspec.Struct, frozen=True):
-    """What our server says of its policy. The defaults describe a peer's server."""
+    """What our server says of its policy. The defaults describe a peer's server.
+
+    A `stateful` policy that `can_repeat` takes a step that it is shown again in place of the first showing.
+    """
 
     format: int = FORMAT
     name: str | None = None
@@ -33,6 +36,12 @@ class Traits(msgspec.Struct, frozen=True):
     stateful: bool = False
     max_batch: int | None = None
     max_streams: int | None = None
+    can_repeat: bool = False
+
+    @property
+    def shares_calls(self) -> bool:
+        """Retrying part of a failed batch shows the policy the same step twice."""
+        return self.can_repeat or not self.stateful
 
 
 def traits_of(policy: Policy) -> Traits:
@@ -42,6 +51,7 @@ def traits_of(policy: Policy) -> Traits:
         stateful=getattr(policy, "stateful", True),
         max_batch=getattr(policy, "max_batch", None),
         max_streams=getattr(policy, "max_streams", None),
+        can_repeat=getattr(policy, "can_repeat", False),
     )
 
 

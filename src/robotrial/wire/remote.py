@@ -61,7 +61,7 @@ class RemotePolicy:
             raise
         self.model_name = read_model_name(self.greeting)
         self.spec = traits.spec
-        self.stateful = traits.stateful
+        self.stateful = not traits.shares_calls
         self.max_streams = traits.max_streams
         self._max_batch = traits.max_batch
 

@@ -73,8 +73,7 @@ class PolicyRunner:
         traits = traits_of(policy)
         self._policy = _Guarded(policy, metrics)
         self._metrics = metrics
-        # Retrying part of a failed batch would show a policy with state the same step twice.
-        self._shares_calls = not traits.stateful
+        self._shares_calls = traits.shares_calls
         self._max_batch = min(max_batch, traits.max_batch or max_batch)
         self._asker_for = lru_cache(64)(lambda form, period: BatchAsker(self._max_batch))
         self._streams = Streams(are_private=traits.stateful)

@@ -1,0 +1,1 @@
+"""LeRobot's policies, run by LeRobot's own model code and processors."""

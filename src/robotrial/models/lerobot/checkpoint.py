@@ -1,0 +1,113 @@
+"""Opening a LeRobot checkpoint: first its features and statistics, which are quick, and then its weights."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from robotrial.core.errors import ConfigError
+from robotrial.core.hydra_yaml import HydraConfig
+from robotrial.core.imports import blaming
+from robotrial.core.spec import Spec
+from robotrial.data.depth import DepthMapping
+from robotrial.data.names import ACTION, STATE
+from robotrial.models.checkpoints import CONFIG, PREPROCESSOR, name_checkpoint, read_record
+from robotrial.models.lerobot.building import load_policy, make_config, policy_classes, read_config
+from robotrial.models.lerobot.inputs import Inputs, Stretch
+
+if TYPE_CHECKING:
+    from robotrial.models.lerobot.policy import LeRobotPolicy
+
+logger = logging.getLogger(__name__)
+
+
+class LeRobotCheckpoint:
+    """`overrides` are KEY=VALUE changes to its config.json, or to the `depth_range` of Kuavo's stretch."""
+
+    def __init__(self, folder: Path, device: str | None = None, overrides: Sequence[str] = ()) -> None:
+        self.folder, self.record, self._overrides = folder, read_record(folder), overrides
+        changes = HydraConfig(None, overrides).load(dict[str, Any])
+        depth_range = DepthMapping.from_mm(changes.pop("depth_range", (0, 1500)))
+        self._stretch = Stretch(depth_range.near_m, depth_range.far_m)
+        values = read_config(folder) | changes
+        # Kuavo keeps the processors in the run folder.
+        processors = next((each for each in (folder, folder.parent) if (each / PREPROCESSOR).exists()), None)
+        if processors is None:
+            raise ConfigError(
+                f"Neither {folder} nor its parent has {PREPROCESSOR}, which holds its statistics. Copy the "
+                "policy_* files from the run; for a checkpoint from before LeRobot 0.4, run LeRobot's "
+                "migrate_policy_normalization."
+            )
+        config_class, self._policy_class = policy_classes(values["type"])
+        device = _choose_device(device)
+        self._config = make_config(config_class, values | {"device": device}, str(folder / CONFIG))
+        self._processors = _load_processors(self._config, processors)
+        steps = self._processors[0].steps
+        rename_map = {key: new for step in steps for key, new in getattr(step, "rename_map", {}).items()}
+        widths = {key: len(next(iter(each.values()))) for key, each in _statistics(steps).items()}
+        try:
+            self.inputs = Inputs.of(values, rename_map, widths, self.record, self._stretch)
+        except ConfigError as error:
+            raise ConfigError(f"{folder} cannot be played. {error}") from None
+        used = [*(rename_map.get(each.key, each.key) for each in self.inputs.pictures), STATE, ACTION]
+        for pipeline in self._processors:
+            _check_statistics(pipeline, used, processors)
+
+    def load(self, inputs: Inputs, spec: Spec | None) -> "LeRobotPolicy":
+        """`inputs` are its own, perhaps with their cameras renamed to those of `spec`."""
+        from robotrial.models.lerobot.players import Model
+        from robotrial.models.lerobot.policy import LeRobotPolicy
+
+        policy = load_policy(self._policy_class, self._config, self.folder).eval()
+        if stretched := [each.key for each in inputs.pictures if each.depth is self._stretch]:
+            logger.warning(
+                "As in Kuavo's training data, %s is clipped to %g to %g m and stretched between each frame's "
+                "nearest and farthest points. If its depth_range was another, serve it with "
+                "--config_override depth_range=[NEAR_MM,FAR_MM].",
+                ", ".join(stretched),
+                self._stretch.near_m,
+                self._stretch.far_m,
+            )
+        name = name_checkpoint(self.folder, self._overrides)
+        logger.info("%s runs on %s.", name, self._config.device)
+        model = Model(policy, *self._processors, pictures=[each.key for each in inputs.pictures])
+        return LeRobotPolicy(model, inputs, spec, name)
+
+
+def _choose_device(device: str | None) -> str:
+    import torch
+
+    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+    with blaming(f"torch cannot use the device {device!r}"):
+        torch.empty(0, device=device)
+    return device
+
+
+def _load_processors(config: Any, folder: Path) -> tuple[Any, Any]:
+    from lerobot.policies.factory import make_pre_post_processors
+
+    with blaming(f"LeRobot could not load the policy_* files in {folder}"):
+        return make_pre_post_processors(
+            config, str(folder), preprocessor_overrides={"device_processor": {"device": config.device}}
+        )
+
+
+def _statistics(steps: Sequence[Any]) -> dict[str, Any]:
+    """Of the vectors and pictures, without their counts."""
+    return {
+        key: arrays
+        for step in steps
+        for key, values in (getattr(step, "stats", None) or {}).items()
+        if (arrays := {name: each for name, each in values.items() if name != "count" and each.ndim})
+    }
+
+
+def _check_statistics(pipeline: Any, keys: Sequence[str], folder: Path) -> None:
+    """LeRobot leaves a feature as it is when it has no statistics, and says nothing."""
+    for step in (step for step in pipeline.steps if hasattr(step, "norm_map")):
+        for key in (key for key in keys if key in step.features and key not in step.stats):
+            if step.norm_map.get(step.features[key].type, "IDENTITY") != "IDENTITY":
+                raise ConfigError(
+                    f"{folder / pipeline.name}.json has no statistics for {key}, only for: "
+                    f"{', '.join(step.stats) or 'nothing'}. Fine-tune a base model before it is played."
+                )
