@@ -158,17 +158,19 @@ class Performer:
             sent = waypoint_at(self.arm, command.joints_rad)
             yield command
 
-    def grip(self, grip: float, hand: Callable[[], Pose] | None = None) -> Motion:
-        """Until the fingers stop. The arm stays, or follows `hand`."""
+    def grip(self, grip: float, hand: Callable[[], Pose] | None = None, by_m: float = np.inf) -> Motion:
+        """Until the fingers stop, or have moved `by_m`. The arm stays, or follows `hand`."""
         arm, joints_rad = self.arm, self.arm.commanded.joints_rad
         self._grip, self.is_carrying = grip, self.is_carrying and grip > 0.5
-        goal_m = (1 - grip) * arm.max_opening_m
+        first_m, goal_m = arm.opening_m, (1 - grip) * arm.max_opening_m
         for _ in range(ceil(_GRIP_S / self.world.step_s)):
             before_m = arm.opening_m
             if abs(before_m - goal_m) < 0.004 and abs(arm.commanded.grip - grip) < 0.5:
                 return
             yield ArmCommand(arm.solve(hand(), joints_rad) if hand else joints_rad, grip)
-            if abs(arm.opening_m - before_m) < 0.002:
+            # Fingers that are squeezing take a step or two to begin to open.
+            has_stopped = abs(arm.opening_m - before_m) < 0.002 and (goal_m < before_m or before_m > first_m + 0.002)
+            if has_stopped or abs(arm.opening_m - first_m) > by_m:
                 return
 
     def stay(self, seconds: float) -> Motion:

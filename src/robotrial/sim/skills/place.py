@@ -21,6 +21,7 @@ from robotrial.sim.things import Thing
 if TYPE_CHECKING:
     from robotrial.sim.world import World
 
+_RELEASE_M = 0.012
 _GRID = np.stack(np.meshgrid(*[np.linspace(-1, 1, 9)] * 2), axis=-1).reshape(-1, 2)
 _RING_RAD = np.radians(np.arange(0, 360, 22.5))
 _RING = np.column_stack([np.cos(_RING_RAD), np.sin(_RING_RAD), 0 * _RING_RAD])
@@ -54,7 +55,7 @@ class Place(Skill):
     def run(self, performer: Performer) -> Motion:
         while not (yield from self._carry(performer)):
             pass
-        yield from performer.grip(OPEN)
+        yield from performer.grip(OPEN, by_m=_RELEASE_M)
         here, router = performer.here, Router(Probe(performer.world, performer.arm))
         for direction in (-here.hand.rot[:, 2], UP):
             if (clear := router.shifted(here, _RETREAT_M * direction)) and router.is_passable(here, clear):

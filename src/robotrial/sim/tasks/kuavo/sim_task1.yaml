@@ -1,0 +1,39 @@
+# Toy sorting. Either toy may start on either side, so an arm may have to reach across.
+format: 1
+robot: kuavo
+scene: workshop
+max_steps: 300
+instruction:
+  en: Put the toy animal in the right basket and the toy vehicle in the left basket
+  zh: 把动物玩具放进右边的篮子，把车辆玩具放进左边的篮子
+ready_deg:
+  left: [30, 0, 0, -130, -90, -40, 0]
+  right: [30, 0, 0, -130, 90, 40, 0]
+components:
+  table: {asset: sorting_table, x_m: 0.55, y_m: 0, z_m: [-0.05, 0.05]}
+  left_basket: {asset: basket, on: table, x_m: 0.4, y_m: 0.08, fixed: true}
+  right_basket: {asset: basket, on: table, x_m: 0.4, y_m: -0.08, fixed: true}
+  animal:
+    asset: [toy_elephant, toy_pig, toy_zebra, toy_duck, toy_turtle]
+    on: table
+    x_m: [0.23, 0.43]
+    y_m: [0.22, 0.45]
+  vehicle:
+    asset: [toy_car, toy_bus, toy_fire_engine, toy_truck, toy_train]
+    on: table
+    x_m: [0.23, 0.43]
+    y_m: [-0.45, -0.22]
+shuffle: [[animal, vehicle]]
+goal:
+  all_of:
+    - &animal {put_in: {item: animal, container: right_basket}}
+    - &vehicle {put_in: {item: vehicle, container: left_basket}}
+awards:
+  animal: {when: *animal, points: 40}
+  vehicle: {when: *vehicle, points: 40}
+time_bonus: {points: 20, limit_s: 15}
+expert:
+  - pick: animal
+  - place: {into: right_basket}
+  - pick: vehicle
+  - place: {into: left_basket}
