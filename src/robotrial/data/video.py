@@ -56,10 +56,9 @@ class VideoWriter:
         # FFmpeg would take the start of a relative path such as 10:30/ for a protocol.
         self._container = av.open(str(file.absolute()), "w", format="mp4", options={"movflags": "faststart"})
         rate = Fraction(rate_hz).limit_denominator(1001)
-        self._stream: Any = self._container.add_stream(codec.encoder, rate, {"threads": "1", **codec.options})
-        self._stream.height, self._stream.width = size
-        self._stream.pix_fmt = codec.stored
-        self._given = codec.given
+        stream: Any = self._container.add_stream(codec.encoder, rate, {"threads": "1", **codec.options})
+        stream.height, stream.width, stream.pix_fmt = *size, codec.stored
+        self._stream, self._given = stream, codec.given
 
     def add(self, picture: np.ndarray) -> None:
         self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(picture, format=self._given)))

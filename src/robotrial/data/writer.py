@@ -241,7 +241,10 @@ class DatasetWriter:
         )
 
     def _publish(self) -> None:
-        stats = {key: {name: it.tolist() for name, it in named.items()} for key, named in self._stats.items()}
+        stats = {
+            key: {name: named[name].tolist() for name in statistics.NAMES}
+            for key, named in sorted(self._stats.items())
+        }
         self._write(layout.STATS, to_json(stats))
         self._write(layout.INFO, info_json(self.schema, len(self), self._frames, len(self._tasks)))
 
