@@ -7,7 +7,7 @@ base and its front towards -x, where the robot stands. Its sites say what it aff
 |---|---|
 | `top`, `bottom` | Always. On a vessel, `top` is a disc: the mouth, through which contents leave and enter |
 | `place` | Always. Where another object's base goes when it is put on or in this one |
-| `grasp_0`, ... | Where the hand closes, best first. It comes in along z and closes along y, on twice `size[0]` |
+| `grasp_0`, ... | Best first. The hand comes in along z, and closes along y on twice `size[0]` |
 | `interior` | A box or upright cylinder: the space in a container, or the shallow space over a tray |
 | `tip`, `edge`, `nozzle` | z is the way it points or faces |
 | `flame`, `heat` | Where a flame stands when it is lit; a sphere or cylinder: the zone that is hot |

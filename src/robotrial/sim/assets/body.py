@@ -14,8 +14,9 @@ from robotrial.sim.assets.paints import Paint, Picture
 from robotrial.sim.assets.shapes import DOWN, UP, Shape, Vector, Y, frame
 from robotrial.sim.geometry import Pose
 from robotrial.sim.mjcf import COLLISION_GROUP, SITE_GROUP, VISUAL_GROUP, Mjcf, file_name
+from robotrial.sim.robots.physics import TIMESTEP_S
 
-CONTACT = {"friction": "0.7 0.005 0.001", "solref": "0.02 1", "solimp": "0.95 0.99 0.001"}
+CONTACT = {"friction": "0.7 0.005 0.001", "solref": f"{2 * TIMESTEP_S} 1", "solimp": "0.95 0.99 0.001"}
 """As stiff as the world's time step allows."""
 
 
@@ -46,7 +47,7 @@ class Body:
         self.collide(*shapes)
 
     def site(self, name: str, pos_m: Vector, z: Vector = UP, y: Vector | None = None) -> None:
-        self._sites[name] = _placing(Pose(np.asarray(pos_m), frame(z, y))) | {"size": "0.002"}
+        self._sites[name] = placing(Pose(np.asarray(pos_m), frame(z, y))) | {"size": "0.002"}
 
     def zone(self, name: str, shape: Shape) -> None:
         """A site that fills a box, sphere or cylinder."""
@@ -104,6 +105,8 @@ class Body:
                 material.set("texture", name)
             unfelt = {"contype": "0", "conaffinity": "0", "mass": "0", "group": str(VISUAL_GROUP)}
             SubElement(body, "geom", unfelt, type="mesh", mesh=name, material=name)
+        if not self._solids:  # MuJoCo would look for the centre of the visual geoms' mass.
+            SubElement(body, "inertial", pos="0 0 0", mass=str(self._mass_kg), diaginertia="1 1 1")
         total = sum(weight for _, weight in self._solids)
         for index, (shape, weight) in enumerate(self._solids):
             mass = numbers([self._mass_kg * weight / total])
@@ -145,7 +148,7 @@ def asset(
     return define
 
 
-def _placing(pose: Pose) -> dict[str, str]:
+def placing(pose: Pose) -> dict[str, str]:
     quat_wxyz = np.empty(4)
     mujoco.mju_mat2Quat(quat_wxyz, pose.rot.ravel())
     return {"pos": numbers(pose.pos_m.round(7)), "quat": numbers(quat_wxyz.round(7))}
@@ -155,7 +158,7 @@ def _primitive(shape: Shape) -> dict[str, str]:
     if shape.primitive is None:
         raise ValueError("A zone is a box, sphere or cylinder that has not been scaled or warped.")
     kind, size_m, pose = shape.primitive
-    return {"type": kind, "size": numbers(size_m)} | _placing(pose)
+    return {"type": kind, "size": numbers(size_m)} | placing(pose)
 
 
 def _volume_m3(shape: Shape) -> float:

@@ -14,7 +14,7 @@ from robotrial.sim.assets.imported import imported_assets
 
 
 def find_asset(name: str) -> Asset:
-    """By name or alias, or in English or Chinese. Letter case is ignored, and `_`, `-` and space are alike."""
+    """By name, alias, or English or Chinese noun, in any letter case. `_`, `-` and space are alike."""
     key = plain_name(name)
     if found := built_in_names().get(key):
         return found

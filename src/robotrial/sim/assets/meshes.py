@@ -70,7 +70,7 @@ def _skin(
     owners = np.repeat(np.arange(len(shapes)), [len(each.uv) for each in shapes])
     areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     kept = np.linalg.norm(areas, axis=1) > 1e-11
-    normals = _normals(corners[kept], areas[kept], owners[kept])
+    normals = creased_normals(corners[kept], areas[kept], owners[kept])
     columns = [corners[kept], normals] + ([uv[kept] * (1, -1) + (0, 1)] if image else [])
     vertices, faces = _distinct(np.concatenate(columns, axis=-1).reshape(3 * len(normals), -1))
     mesh = {"vertex": numbers(vertices[:, :3]), "normal": numbers(vertices[:, 3:6]), "face": numbers(faces)}
@@ -82,7 +82,7 @@ def _skin(
     return Skin(mesh | {"texcoord": numbers(vertices[:, 6:])}, material, png.getvalue())
 
 
-def _normals(corners: np.ndarray, areas: np.ndarray, owners: np.ndarray) -> np.ndarray:
+def creased_normals(corners: np.ndarray, areas: np.ndarray, owners: np.ndarray) -> np.ndarray:
     """(T, 3, 3) At each corner, the mean over those faces of its shape that meet there with no crease."""
     edges = np.roll(corners, -1, axis=1) - corners
     edges /= np.linalg.norm(edges, axis=-1, keepdims=True)

@@ -211,12 +211,12 @@ def extrusion(outline_m: Points, height_m: float) -> Shape:
     if _turn(outline, np.roll(outline, -1, axis=0)).sum() < 0:
         outline = outline[::-1]
     low, high = (np.column_stack([outline, np.full(len(outline), z)]) for z in (0, height_m))
-    faces = _ears(outline)
+    faces = ear_triangles(outline)
     corners = np.concatenate([loft([low, high], capped=False).corners_m, high[faces], low[faces[:, ::-1]]])
     return Shape(corners, corners[..., :2]).projected()
 
 
-def _ears(outline: np.ndarray) -> np.ndarray:
+def ear_triangles(outline: np.ndarray) -> np.ndarray:
     """(T, 3) indices of triangles that fill an anticlockwise outline."""
     left, faces = list(range(len(outline))), []
     while len(left) > 2:

@@ -10,10 +10,13 @@ from PIL import Image, ImageDraw, ImageFont
 from robotrial.render import make_renderer
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.shapes import frame
+from robotrial.sim.bounds import extremes_m
 from robotrial.sim.mjcf import VISUAL_GROUP
 
 _STUDIO = """<mujoco>
-  <visual><global fovy="25"/><headlight ambient=".42 .42 .42" diffuse=".3 .3 .3" specular=".2 .2 .2"/></visual>
+  <visual>
+    <global fovy="25"/><headlight ambient=".42 .42 .42" diffuse=".3 .3 .3" specular=".2 .2 .2"/>
+  </visual>
   <asset><texture type="skybox" builtin="flat" rgb1=".8 .82 .85" rgb2=".8 .82 .85" width="8"/></asset>
   <worldbody><light directional="true" dir=".4 .15 -1" diffuse=".45 .45 .45" castshadow="false"/></worldbody>
 </mujoco>"""
@@ -24,14 +27,9 @@ def portrait(
     asset: Asset, size: int = 256, azimuth_deg: float = -35, elevation_deg: float = 28
 ) -> Image.Image:
     """It fills a square. An azimuth of 0 is the robot's view of it."""
-    mjcf, studio = asset.build(), mujoco.MjSpec.from_string(_STUDIO)
-    spec = mujoco.MjSpec.from_string(mjcf.xml, assets=dict(mjcf.files))
-    studio.attach(spec, prefix="asset/", frame=studio.worldbody.add_frame())
-    model = studio.compile()
-    data = mujoco.MjData(model)
-    mujoco.mj_forward(model, data)
+    model, data = studio(asset)
     with make_renderer("cpu", model, size, size) as renderer:
-        renderer.update_scene(data, _camera(_outline_m(model, data), azimuth_deg, elevation_deg))
+        renderer.update_scene(data, framing(outline_m(model, data), azimuth_deg, elevation_deg))
         return Image.fromarray(renderer.render())
 
 
@@ -47,20 +45,25 @@ def contact_sheet(assets: Sequence[Asset], columns: int = 10, size: int = 160) -
     return sheet
 
 
-def _outline_m(model: mujoco.MjModel, data: mujoco.MjData) -> np.ndarray:
+def studio(asset: Asset) -> tuple[mujoco.MjModel, mujoco.MjData]:
+    """The asset alone at the origin, lit, with `asset/` before its names."""
+    spec = mujoco.MjSpec.from_string(_STUDIO)
+    spec.attach(asset.build().parse(), prefix="asset/", frame=spec.worldbody.add_frame())
+    model = spec.compile()
+    data = mujoco.MjData(model)
+    mujoco.mj_forward(model, data)
+    return model, data
+
+
+def outline_m(model: mujoco.MjModel, data: mujoco.MjData) -> np.ndarray:
     """(N, 3) points that hold all that is drawn."""
-    points_m = []
-    for geom in np.flatnonzero(model.geom_group <= VISUAL_GROUP):
-        if model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_MESH:
-            mesh = model.geom_dataid[geom]
-            own_m = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
-        else:
-            own_m = (np.array([*np.ndindex(2, 2, 2)]) * 2 - 1) * model.geom_aabb[geom, 3:]
-        points_m.append(data.geom_xpos[geom] + own_m @ data.geom_xmat[geom].reshape(3, 3).T)
-    return np.vstack(points_m)
+    return np.vstack(
+        [extremes_m(model, data, geom) for geom in np.flatnonzero(model.geom_group <= VISUAL_GROUP)]
+    )
 
 
-def _camera(points_m: np.ndarray, azimuth_deg: float, elevation_deg: float) -> mujoco.MjvCamera:
+def framing(points_m: np.ndarray, azimuth_deg: float, elevation_deg: float) -> mujoco.MjvCamera:
+    """A camera in the studio whose square picture the (N, 3) points fill."""
     azimuth, elevation = np.radians([azimuth_deg, elevation_deg])
     view = frame((-np.cos(azimuth), -np.sin(azimuth), np.tan(elevation)))
     seen_m = points_m @ view

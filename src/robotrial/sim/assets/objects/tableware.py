@@ -69,7 +69,7 @@ def measuring_cup(body: Body) -> None:
 @asset("bowl", "碗", 0.25, "holds_liquid", "fragile", round=True)
 def bowl(body: Body) -> None:
     outside = spline([(0.04, 0.005), (0.062, 0.018), (0.075, 0.04), (0.081, 0.065)], 2)
-    inside = outside[::-1] + (-0.004, 0.001)
+    inside = [(radius - 0.004, z + 0.001) for radius, z in outside[::-1]]
     body.show(gloss("#3f76b8"), lathe([(0, 0), (0.04, 0), *outside], 24))
     body.show(WHITE, lathe([outside[-1], *inside, (0, 0.006)], 24))
     vessel(body, 0.052, 0.08, 0.065)

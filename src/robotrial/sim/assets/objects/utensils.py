@@ -23,12 +23,8 @@ from robotrial.sim.assets.shapes import (
 @asset("knife", "刀", 0.11, "sharp", "metal", aliases=("kitchen_knife", "菜刀", "水果刀", "刀具", "刀子"))
 def knife(body: Body) -> None:
     edge = spline([(0, -0.022), (0.06, -0.021), (0.11, -0.01), (0.14, 0.011)])
-    body.show(
-        gloss("#aab1ba"),
-        extrusion([*edge + np.array([0, 0.004]), (0, 0.013)][:-2] + [(0.135, 0.011), (0, 0.012)], 0.002).at(
-            z=0.008
-        ),
-    )
+    blade = [*((x, y + 0.005) for x, y in edge[:-1]), (0.134, 0.011), (0, 0.012)]
+    body.show(gloss("#9aa2ac"), extrusion(blade, 0.002).at(z=0.008))
     body.show(gloss("#f2f5f8"), extrusion([*edge, (0, 0.008)], 0.0008).at(z=0.0086))
     body.show(BLACK, box(0.1, 0.024, 0.018, 0.005).at(-0.055))
     body.show(STEEL, box(0.008, 0.026, 0.014, 0.002).at(-0.003, 0, 0.002))

@@ -79,7 +79,7 @@ def scale(body: Body) -> None:
         "#33383f", rod(0.008, (0.115, 0, 0.015), (0.15, 0, 0.015)), rod(0.008, (0.15, 0, 0), (0.15, 0, 0.08))
     )
     display = Picture("#33383f", 96, 40).rectangle("#b9e6a8", 0.06, 0.14, 0.94, 0.86)
-    display.text("#16301a", "0.00 kg", 0.5, 0.5, 0.55)
+    display.text("#16301a", "kg", 0.7, 0.46, 0.6)
     body.show("#33383f", box(0.13, 0.06, 0.02, 0.004).facing((-1, 0, 1)).at(0.16, 0, 0.075))
     body.show(display, panel(0.12, 0.05).at(z=0.0208).facing((-1, 0, 1)).at(0.16, 0, 0.075))
     body.site("place", (0, 0, 0.046))
