@@ -78,10 +78,10 @@ class Body:
     def mjcf(self, *extras: Element) -> Mjcf:
         """`extras` go in the world's body."""
         if self._solids:
-            corners_m = np.concatenate([shape.corners_m for shape, _ in self._solids])
-            top_m = (0, 0, corners_m[..., 2].max())
+            bodies = [self, *(child for child, _ in self._children)]
+            top_m = (0, 0, max(shape.corners_m[..., 2].max() for body in bodies for shape, _ in body._solids))
             for name, pos_m in {"bottom": (0, 0, 0), "top": top_m, "place": top_m}.items():
-                if not any(name in body._sites for body in (self, *(child for child, _ in self._children))):
+                if not any(name in body._sites for body in bodies):
                     self.site(name, pos_m)
         document, files = Element("mujoco"), dict[str, bytes]()
         assets, world, contact = (SubElement(document, tag) for tag in ("asset", "worldbody", "contact"))

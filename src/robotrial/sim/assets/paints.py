@@ -94,4 +94,4 @@ def rgb(colour: str) -> tuple[int, ...]:
     return ImageColor.getrgb(colour)[:3]
 
 
-STEEL, BLACK, WHITE = gloss("#c3c8ce"), gloss("#26272b"), gloss("#f6f5f1")
+STEEL, BLACK, WHITE = gloss("#b0b7c0"), gloss("#26272b"), gloss("#f6f5f1")

@@ -22,7 +22,8 @@ _LIGHT = {
     "directional": "true",
     "castshadow": "false",
     "dir": "-0.3 0.35 -1",
-    "diffuse": "0.45 0.45 0.44",
+    "ambient": "0.1 0.1 0.1",
+    "diffuse": "0.36 0.36 0.35",
     "specular": "0.25 0.25 0.25",
 }
 
@@ -121,7 +122,7 @@ ROOMS: Mapping[str, Room] = {
         _room(
             scenery.study,
             lambda: _boards("#c9b89c", "#b5a283", "#8c7b60"),
-            lambda body: _legged(body, wood("#b9895a", "#a07044"), "#3a3d42"),
+            lambda body: _legged(body, wood("#cfc3b0", "#b8a990"), "#3a3d42"),
             "studyroom",
             "study_room",
             "书房",

@@ -122,7 +122,7 @@ def _walls(body: Body, colour: str) -> list[Wall]:
 
 def kitchen(body: Body) -> None:
     behind, right, before, left = _walls(body, "#ebe5d8")
-    for wall, start, count in ((behind, -2.2, 7), (left, -1.55, 4)):
+    for wall, start, count in ((behind, -2.2, 7), (left, -0.8, 4)):
         middle = start + count / 4
         wall.slab("#3a3d42", 0.5, count / 2, 0.1, middle)
         wall.cupboards("#8fb0a3", 0.55, 0.76, start, count, 0.1)
@@ -143,7 +143,7 @@ def kitchen(body: Body) -> None:
     behind.slab("#5c6360", 0.03, 0.42, 0.02, 0.55, 0.66, 0.59)
     behind.show("#26272b", *(rod(0.02, (0.59, y, 0.77), (0.61, y, 0.77), 8) for y in (0.4, 0.5, 0.6, 0.7)))
     behind.plant(1.08, 0.9, 0.4)
-    left.window(-0.5, 1.1)
+    left.window(0.2, 1.1)
     before.window(0)
     before.plant(1.4)
     right.door(-0.8)

@@ -58,7 +58,7 @@ def studio(asset: Asset) -> tuple[mujoco.MjModel, mujoco.MjData]:
 def outline_m(model: mujoco.MjModel, data: mujoco.MjData) -> np.ndarray:
     """(N, 3) points that hold all that is drawn."""
     return np.vstack(
-        [extremes_m(model, data, geom) for geom in np.flatnonzero(model.geom_group <= VISUAL_GROUP)]
+        [extremes_m(model, data, geom) for geom in np.flatnonzero(model.geom_group <= VISUAL_GROUP).tolist()]
     )
 
 

@@ -41,7 +41,8 @@ def mug(body: Body) -> None:
 def glass(body: Body) -> None:
     body.show(clear(), lathe([(0, 0), (0.03, 0), (0.032, 0.115), (0.03, 0.115), (0.028, 0.012), (0, 0.012)]))
     body.show(
-        clear("#e4f4fa", 0.7), torus(0.031, 0.0014).at(z=0.115), cylinder(0.0285, 0.009, 20).at(z=0.001)
+        clear("#e4f4fa", 0.7),
+        *(torus(radius, 0.0014).at(z=z) for radius, z in ((0.031, 0.115), (0.029, 0.002))),
     )
     vessel(body, 0.031, 0.031, 0.115, floor_m=0.012)
     side_grasps(body, 0.07, 0.062)
