@@ -12,7 +12,14 @@ PYTEST = ["pytest", "--no-skips", "-q", "-n", "auto"]
 def base(session: nox.Session) -> None:
     """The wheel with no extra, on the newest MuJoCo, and with the peers' own clients."""
     session.install(".", *TOOLS)
-    session.run(*PYTEST, "-m", "not libero and not train and not data")
+    session.run(*PYTEST, "-m", "not libero and not train and not data and not assets")
+
+
+@nox.session
+def assets(session: nox.Session) -> None:
+    """Importing a user's meshes."""
+    session.install(".[assets]", *TOOLS)
+    session.run(*PYTEST, "-m", "assets")
 
 
 @nox.session

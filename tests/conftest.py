@@ -22,6 +22,8 @@ def pytest_runtest_setup(item):
     missing = pytest.fail if item.config.getoption("--no-skips") else pytest.skip
     if item.get_closest_marker("libero") and not find_spec("libero"):
         missing("needs LIBERO: run with `uv run --extra libero`")
+    if item.get_closest_marker("assets") and not find_spec("obj2mjcf"):
+        missing("needs the assets extra: run with `uv run --extra assets`")
     if item.get_closest_marker("data") and not all(map(find_spec, ["h5py", "pyarrow", "rosbags"])):
         missing("needs the data extra: run with `uv run --extra data`")
     if item.get_closest_marker("train") and not find_spec("lerobot"):

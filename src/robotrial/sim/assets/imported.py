@@ -5,7 +5,10 @@ is used, so that it neither vanishes nor takes the others with it.
 """
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -21,8 +24,11 @@ from robotrial.sim.assets.substances import SUBSTANCES
 from robotrial.sim.mjcf import Mjcf
 
 FOLDER_VARIABLE = "ROBOTRIAL_ASSETS"
-DESCRIPTION, MODEL, FILES, PREVIEW = "asset.yaml", "model.xml", "files", "preview.png"
+DESCRIPTION, MODEL, PREVIEW = "asset.yaml", "model.xml", "preview.png"
 MAX_FILE_BYTES = 256 << 20
+
+_NAMED_FILE = re.compile(r"""<(?:mesh|texture)\s[^>]*?\bfile=["']([^"']+)""")
+_CANDIDATES: ContextVar[tuple[Asset, ...]] = ContextVar("candidates", default=())
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,10 @@ class Description:
         if self.contents is not None and self.contents not in SUBSTANCES:
             raise unknown_name("substance", self.contents, SUBSTANCES)
 
+    def asset(self, name: str, build: Callable[[], Mjcf]) -> Asset:
+        traits = frozenset(self.properties), self.aliases, self.contents, self.fixed, self.round
+        return Asset(name, self.english, self.chinese, build, *traits)
+
 
 def assets_folder() -> Path:
     named = os.environ.get(FOLDER_VARIABLE)
@@ -49,7 +59,17 @@ def assets_folder() -> Path:
 
 
 def imported_assets() -> Mapping[str, Asset]:
-    return assets_in(assets_folder())
+    return assets_in(assets_folder()) | {asset.name: asset for asset in _CANDIDATES.get()}
+
+
+@contextmanager
+def on_trial(asset: Asset) -> Iterator[None]:
+    """Let this thread's tasks name an asset that is not registered yet."""
+    token = _CANDIDATES.set((asset,))
+    try:
+        yield
+    finally:
+        _CANDIDATES.reset(token)
 
 
 def assets_in(folder: Path) -> dict[str, Asset]:
@@ -75,17 +95,7 @@ def _read(home: Path, _version: tuple[int, ...]) -> Asset:
         given: Description = reader.read(reader.root, Description, "")
     except ConfigError as error:
         return Asset(home.name, home.name, home.name, _Damaged(str(error)))
-    return Asset(
-        name=home.name,
-        english=given.english,
-        chinese=given.chinese,
-        build=_Stored(home),
-        properties=frozenset(given.properties),
-        aliases=given.aliases,
-        contents=given.contents,
-        fixed=given.fixed,
-        round=given.round,
-    )
+    return given.asset(home.name, _Stored(home))
 
 
 @dataclass(frozen=True)
@@ -94,8 +104,8 @@ class _Stored:
 
     def __call__(self) -> Mjcf:
         xml = read_limited(self.home / MODEL, MAX_FILE_BYTES).decode("utf-8-sig", errors="replace")
-        files = (self.home / FILES).glob("[!.]*")
-        return Mjcf(xml, {file.name: read_limited(file, MAX_FILE_BYTES) for file in files})
+        names = _NAMED_FILE.findall(xml)
+        return Mjcf(xml, {name: read_limited(self.home / name, MAX_FILE_BYTES) for name in names})
 
 
 @dataclass(frozen=True)
