@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from robotrial.api.asset import add_asset as add_asset
+    from robotrial.api.convert import convert as convert
     from robotrial.api.evaluate import evaluate as evaluate
     from robotrial.api.look import look as look
     from robotrial.api.loop import Pilot as Pilot
@@ -17,12 +19,14 @@ if TYPE_CHECKING:
     from robotrial.api.train import train as train
     from robotrial.evaluation.runner import Listener as Listener
     from robotrial.evaluation.scores import Summary as Summary
+    from robotrial.kuavo.report import ConversionListener as ConversionListener
     from robotrial.models.pictures import to_pil_preserve as to_pil_preserve
     from robotrial.render.renderer import Renderer as Renderer
     from robotrial.training.progress import TrainingListener as TrainingListener
     from robotrial.wire.client import WebsocketClientPolicy as WebsocketClientPolicy
 
 _HOMES = {
+    "add_asset": "api.asset",
     "evaluate": "api.evaluate",
     "look": "api.look",
     "connect": "api.loop",
@@ -30,6 +34,8 @@ _HOMES = {
     "serve": "api.serve",
     "list_suites": "api.suites",
     "load_suite": "api.suites",
+    "convert": "api.convert",
+    "ConversionListener": "kuavo.report",
     "train": "api.train",
     "TrainingListener": "training.progress",
     "Listener": "evaluation.runner",

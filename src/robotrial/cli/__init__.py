@@ -5,6 +5,8 @@ import sys
 
 import typer
 
+from robotrial.cli.asset import asset
+from robotrial.cli.convert import convert
 from robotrial.cli.eval import eval_
 from robotrial.cli.list import list_
 from robotrial.cli.look import look
@@ -19,6 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("convert")(convert)
+app.add_typer(asset, name="asset")
 app.command("eval")(eval_)
 app.command("list")(list_)
 app.command("look")(look)
