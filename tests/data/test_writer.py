@@ -207,6 +207,19 @@ def test_odd_sizes_colours_and_a_reused_buffer(tmp_path):
     np.testing.assert_allclose(means, 255 * np.eye(3), atol=4)
 
 
+@pytest.mark.parametrize("size", [(33, 35), (50, 130)])
+def test_depth_of_any_size_is_lossless(tmp_path, size):
+    depth_mm = np.random.default_rng(0).integers(0, 4096, (3, *size), np.uint16)
+    schema = Schema(10, {DEPTH: Feature.depth(size, DepthMapping.from_mm([0, 4095]))})
+    with DatasetWriter(tmp_path, schema) as writer, writer.recorder.episode("a", "task") as recording:
+        for depth in depth_mm:
+            recording.add({DEPTH: depth})
+        writer.commit(recording.finish())
+    np.testing.assert_array_equal(
+        np.rint(np.array(list(Dataset(tmp_path).frames(0, DEPTH))) * 1000), depth_mm
+    )
+
+
 def test_a_full_disk_stops_the_job_and_spoils_nothing(root):
     resource = pytest.importorskip("resource")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)

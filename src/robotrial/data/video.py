@@ -16,7 +16,7 @@ from av.video.reformatter import VideoReformatter
 from robotrial.data.layout import unreadable
 
 KEYFRAME_INTERVAL = 2  # LeRobot's: its loader decodes from the last keyframe for every sample.
-MIN_DEPTH_SIDE = 16  # Of x265.
+MIN_DEPTH_SIDE = 32  # One block of its codec.
 RGB = "rgb24"
 DEPTH_CODES = "gray12le"
 
@@ -41,9 +41,10 @@ def colour_codec(size: tuple[int, int]) -> Codec:
 
 
 def depth_codec() -> Codec:
-    """Lossless 12-bit HEVC, as LeRobot stores depth."""
+    """Lossless 12-bit HEVC, as LeRobot stores depth. Large blocks halve the time, for a little more space."""
     tuning = (
-        "lossless=1:bframes=0:rc-lookahead=0:scenecut=0:open-gop=0:pools=none:frame-threads=1:log-level=error"
+        f"lossless=1:min-cu-size={MIN_DEPTH_SIDE}:subme=0:bframes=0:rc-lookahead=0:scenecut=0:open-gop=0"
+        ":pools=none:frame-threads=1:log-level=error"
     )
     options = {"preset": "ultrafast", "g": str(KEYFRAME_INTERVAL), "x265-params": tuning}
     return Codec("hevc", "libx265", DEPTH_CODES, DEPTH_CODES, options)
