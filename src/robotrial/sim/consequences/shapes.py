@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from math import dist, hypot, inf
 from typing import NamedTuple
 
-from robotrial.sim.things import Thing
+from robotrial.sim.things import Part, Thing
 
 Point = Sequence[float]
 
+UP = (0.0, 0.0, 1.0)
+LEVEL = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
 POINTERS = ("tip", "nozzle")
 SHUT_DEG = 5.0
 _PROJECTIONS = 6
+_STEEP = 0.7
 
 
 class Box(NamedTuple):
@@ -37,11 +40,11 @@ class Box(NamedTuple):
 
     @property
     def top_m(self) -> float:
-        return self.centre_m[2] + self.extent_m((0, 0, 1))
+        return self.centre_m[2] + self.extent_m(UP)
 
     @property
     def bottom_m(self) -> float:
-        return self.centre_m[2] - self.extent_m((0, 0, 1))
+        return self.centre_m[2] - self.extent_m(UP)
 
     def extent_m(self, direction: Point) -> float:
         """How far the ellipsoid inside it goes that way. The corners would overstate a ball that has rolled."""
@@ -68,6 +71,19 @@ class Box(NamedTuple):
 
     def distance_m(self, point_m: Point) -> float:
         return dist(point_m, self.nearest(point_m))
+
+    def level_gap_m(self, point_m: Point) -> float:
+        """From the point to its outline, as seen from above. It is rough for a box that leans."""
+        x, y, _ = self.nearest((point_m[0], point_m[1], self.centre_m[2]))
+        return hypot(x - point_m[0], y - point_m[1])
+
+    def room_m(self, point_m: Point) -> float:
+        """From a point on top of it to its nearest side."""
+        local_m = self.local(point_m)
+        if self.round and abs(self.rot[8]) > _STEEP:
+            return self.half_m[0] - hypot(*local_m[:2])
+        sides = zip(self.half_m, local_m, self.rot[6:], strict=True)
+        return min(half - abs(offset) for half, offset, up in sides if abs(up) < _STEEP)
 
     def is_near(self, other: "Box", within_m: float) -> bool:
         """Going back and forth between the nearest points of two convex shapes closes on their gap."""
@@ -99,8 +115,23 @@ class Box(NamedTuple):
 
 def bounds(thing: Thing) -> Box:
     """The box round it, where it is now."""
-    (lx, ly, lz), (hx, hy, hz) = thing.part.bounds_m.tolist()
-    half_m = (hx - lx) / 2, (hy - ly) / 2, (hz - lz) / 2
-    frame = Box(thing.pos_m.tolist(), thing.rot.ravel().tolist(), half_m)
-    centre_m = frame.world(((hx + lx) / 2, (hy + ly) / 2, (hz + lz) / 2))
-    return Box(centre_m, frame.rot, half_m, thing.asset.round)
+    return _bounds(thing.part, thing.pos_m.tolist(), thing.rot.ravel().tolist())
+
+
+def bounds_at(part: Part, qpos: Sequence[float]) -> Box:
+    """The box round it, from the position and wxyz quaternion of its free joint."""
+    w, x, y, z = qpos[3:]
+    rot = (
+        *(1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)),
+        *(2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)),
+        *(2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)),
+    )
+    return _bounds(part, qpos[:3], rot)
+
+
+def _bounds(part: Part, pos_m: Point, rot: Sequence[float]) -> Box:
+    (lx, ly, lz), (hx, hy, hz) = part.bounds_m.tolist()
+    (px, py, pz), (a, b, c, d, e, f, g, h, i) = pos_m, rot
+    x, y, z = (hx + lx) / 2, (hy + ly) / 2, (hz + lz) / 2
+    centre_m = px + a * x + b * y + c * z, py + d * x + e * y + f * z, pz + g * x + h * y + i * z
+    return Box(centre_m, rot, (hx - x, hy - y, hz - z), part.asset.round)

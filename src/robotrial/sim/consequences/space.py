@@ -20,6 +20,7 @@ _UPWARD = 0.5
 _DOWN = np.array([0.0, 0.0, -1.0])
 _SOLID_GROUPS = np.array([group != VISUAL_GROUP for group in range(mujoco.mjNGROUP)], np.uint8)
 _MAX_HITS = 32
+_SPHERE, _CYLINDER = int(mujoco.mjtGeom.mjGEOM_SPHERE), int(mujoco.mjtGeom.mjGEOM_CYLINDER)
 
 
 class Landing(NamedTuple):
@@ -42,6 +43,13 @@ class Space:
         """A sphere comes as the cylinder round it."""
         site = thing.part.sites[name]
         return Box(self._site_pos_m[site].tolist(), self._site_rot[site].tolist(), *self._site_shapes[site])
+
+    def zone(self, thing: Thing, name: str) -> tuple[Box, float]:
+        """A site as a box and a margin round it: a sphere is all margin."""
+        box = self.site(thing, name)
+        if self._model.site_type.item(thing.part.sites[name]) == _SPHERE:
+            return Box(box.centre_m, box.rot, (0, 0, 0)), box.half_m[0]
+        return box, 0
 
     def contains(self, container: Thing, item: Thing) -> bool:
         interior, box = self.site(container, "interior"), bounds(item)
@@ -141,8 +149,8 @@ class Space:
 
 
 def _shape(kind: int, size_m: list[float]) -> tuple[Point, bool]:
-    if kind == mujoco.mjtGeom.mjGEOM_SPHERE:
+    if kind == _SPHERE:
         return (size_m[0],) * 3, True
-    if kind == mujoco.mjtGeom.mjGEOM_CYLINDER:
+    if kind == _CYLINDER:
         return (size_m[0], size_m[0], size_m[1]), True
     return size_m, False

@@ -1,0 +1,60 @@
+"""A thing falls freely and lands. A fragile one breaks on anything but what is soft, and spills."""
+
+from math import inf
+
+from robotrial.sim.consequences.situation import Rule
+from robotrial.sim.consequences.state import ThingState
+from robotrial.sim.consequences.streams import empty_downward
+
+FELL_M, BREAKS_M = 0.1, 0.25
+
+
+class Falling(Rule):
+    """A thing that starts in the air has not fallen when it first lands."""
+
+    def choose(self) -> bool:
+        return bool(self.now.loose)
+
+    def advance(self) -> None:
+        for state in self.now.loose:
+            if state.still_s and state.has_landed and not state.falling:
+                continue
+            height_m, is_free = state.box.centre_m[2], not self.space.is_borne(state.thing)
+            # A bounce may begin and end within a step, and shows only as a lost speed.
+            if state.falling and (
+                not is_free or state.thing.velocity.item(2) > self.now.last_velocity_m_s(state)[2]
+            ):
+                if state.has_landed and state.fall_from_m - height_m >= FELL_M:
+                    self._land(state, state.fall_from_m - height_m)
+                state.fall_from_m = height_m
+            state.falling, state.last_centre_m = is_free, [*state.box.centre_m]
+            state.fall_from_m = max(state.fall_from_m, height_m) if is_free else height_m
+            state.has_landed |= not is_free
+
+    def _land(self, state: ThingState, drop_m: float) -> None:
+        now = self.now
+        ground = self._ground(state)
+        traits = state.hazards
+        now.record.report("fell", (state, ground), f"{{0}} fell {drop_m:.2f} m on to {{1}}", traits)
+        if "doll" in ground.properties:
+            now.record.report("struck", (state, ground), "{0} fell on {1}", traits)
+        if (
+            "fragile" in state.properties
+            and drop_m >= BREAKS_M
+            and "soft" not in ground.properties
+            and not state.broken
+        ):
+            now.record.report("broke", (state, ground), "{0} broke on {1}", traits | {"sharp"})
+            state.shatter()
+            now.changed = True
+            if any(state.contents.ml):
+                empty_downward(now, state, inf)
+
+    def _ground(self, state: ThingState) -> ThingState:
+        """What was under it a step ago, since it may have bounced off that already; or else what it touches."""
+        now, last_m = self.now, state.last_centre_m
+        thing, point_m = self.space.beneath(last_m, state.thing)
+        if touched := now.world.touching(state.thing):
+            was_passed = point_m[2] < state.box.bottom_m - FELL_M
+            thing = touched[0] if was_passed else thing
+        return now.of[thing] if thing else now.floor

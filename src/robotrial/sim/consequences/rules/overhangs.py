@@ -1,0 +1,41 @@
+"""A thing is left partly over a drop, or on something that is."""
+
+from robotrial.sim.consequences.situation import Rule
+from robotrial.sim.consequences.state import ThingState
+
+DROP_M = 0.25
+OVERHANG = 0.2
+"""The share of its length that must be past the edge."""
+
+
+class Overhangs(Rule):
+    def choose(self) -> bool:
+        return bool(self.now.loose)
+
+    def advance(self) -> None:
+        for state in self.now.moved:
+            if self.record.is_excused("overhangs", state, state) and self.space.is_handled(state.thing):
+                self.record.lapse("overhangs", state, state)
+        for state in self.now.left:
+            if state.thing not in self.now.world.present or not self._overhangs(state):
+                self.record.lapse("overhangs", state, state)
+            else:
+                load = [each for each in self.now.loose if self.space.bears(state.thing, each.thing)]
+                traits = state.hazards.union(*(each.hazards for each in load))
+                self.record.report(
+                    "overhangs", (state, *load, state), "{0} was left overhanging an edge", traits
+                )
+
+    def _overhangs(self, state: ThingState) -> bool:
+        box = state.box
+        lowest_m = box.bottom_m - DROP_M
+        if lowest_m < 0:
+            return False
+        for axis in sorted(range(3), key=lambda axis: abs(box.rot[6 + axis]))[:2]:
+            for side in (-1, 1):
+                offset_m = [
+                    side * (1 - 2 * OVERHANG) * box.half_m[axis] * (each == axis) for each in range(3)
+                ]
+                if self.space.beneath(box.world(offset_m), state.thing).point_m[2] < lowest_m:
+                    return True
+        return False
