@@ -43,6 +43,7 @@ def test_a_thing_is_gripped_swung_held_and_let_go(robot, name):
     data.xfrc_applied[-1, 2] = weight_n
     rig.send(start_rad, 1, 8)
     assert arm.opening_m == pytest.approx(width_m, abs=0.0015)
+    assert arm.is_squeezing
 
     data.xfrc_applied[-1], gripped = 0, in_hand(rig)
     swing_rad, pace = np.array([[0.2, 0.2, 0.3, 0.3, 1.4, 0.5, 0.5], [0.2, 0.14, 0.18, 0.2, 0.07, 0.14, 0.1]])
@@ -59,3 +60,10 @@ def test_a_thing_is_gripped_swung_held_and_let_go(robot, name):
     rig.send(sideways_rad, 1, 2)
     rig.send(sideways_rad, 0, 3)
     assert np.linalg.norm(data.qvel[-6:-3]) < 0.05
+
+
+@pytest.mark.parametrize("grip", [0, 0.6, 1])
+def test_an_empty_hand_squeezes_nothing(grip):
+    rig = Rig("franka")
+    rig.send(rig.arm.joints_rad, grip, 10)
+    assert not rig.arm.is_squeezing

@@ -14,6 +14,7 @@ from robotrial.sim.geometry import Pose
 from robotrial.sim.robots.design import LAG_S, ArmDesign
 
 _FIRM = np.eye(3)
+_STRAINED_M, _SHUT_M = 0.001, 0.0001
 _SQUEEZE_M, _SQUEEZE_FROM = 0.012, 0.9
 """The last of a grip aims past shut, so that a thin thing is held as firmly as a thick one."""
 
@@ -72,6 +73,11 @@ class Arm:
     @property
     def opening_m(self) -> float:
         return self._fingers_m.item(0) + self._fingers_m.item(1)
+
+    @property
+    def is_squeezing(self) -> bool:
+        """Whether something between the fingers keeps them from closing as far as they were told to."""
+        return self.opening_m > max(2 * self._targets.item(-1) + _STRAINED_M, _SHUT_M)
 
     def hand_at(self, joints_rad: np.ndarray) -> Pose:
         frames = np.empty((len(self._joints_rad) + 2, 6))
