@@ -16,7 +16,6 @@ from robotrial.sim.things import Thing
 
 SETTLING_STEPS = 2
 _PARKING_HEIGHT_M = 100.0
-_GRIPPING = 0.3
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 _INSTABILITIES = [int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{name}")) for name in ("QPOS", "QVEL", "QACC")]
 
@@ -139,7 +138,7 @@ class World:
         """The arm that is closing both fingers on it."""
         for arm in self.arms_touching(thing):
             bodies = self.contacts.robot_bodies[thing]
-            if all(bodies & finger for finger in arm.fingers) and arm.commanded.grip > _GRIPPING:
+            if all(bodies & finger for finger in arm.fingers) and arm.is_squeezing:
                 return arm
         return None
 
