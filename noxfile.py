@@ -40,4 +40,5 @@ def libero(session: nox.Session) -> None:
 def train(session: nox.Session) -> None:
     """Training and checkpoints, beside real LeRobot."""
     session.install(".[train]", "lerobot[dataset]", *TOOLS)
-    session.run(*PYTEST, "-m", "train", env={"OMP_NUM_THREADS": "1"})
+    # Many tests start a process, which takes several times as long to import torch without bytecode.
+    session.run(*PYTEST, "-m", "train", env={"OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""})

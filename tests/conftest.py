@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from robotrial.models.triton import load_triton_safely
+
 if find_library("OSMesa"):
     os.environ.setdefault("MUJOCO_GL", "osmesa")
 elif find_library("EGL"):
@@ -28,6 +30,8 @@ def pytest_runtest_setup(item):
         missing("needs the data extra: run with `uv run --extra data`")
     if item.get_closest_marker("train") and not find_spec("lerobot"):
         missing("needs LeRobot: run `uvx nox -s train`")
+    if item.get_closest_marker("train"):
+        load_triton_safely()  # Some tests import LeRobot themselves.
     if item.get_closest_marker("opengl") and not (find_library("OSMesa") or find_library("EGL")):
         missing("needs OpenGL: install libosmesa6")
     if item.get_closest_marker("browser") and not shutil.which("chromium"):

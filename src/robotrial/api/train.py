@@ -15,6 +15,7 @@ from robotrial.api.suites import load_suite
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import require_extra
 from robotrial.core.spec import Spec
+from robotrial.models.triton import load_triton_safely
 from robotrial.training.folder import check_unused
 from robotrial.training.pretrained import download
 from robotrial.training.progress import TrainingListener, TrainingResult
@@ -61,6 +62,7 @@ def train(
     if settings.training.eval_on:
         _check_trial(settings, opened.schema.spec)
         trial = partial(_try, settings.training)
+    load_triton_safely()
     from robotrial.training.job import run_job
 
     return run_job(settings, opened, trial, listener or TrainingListener(), stop or Event())

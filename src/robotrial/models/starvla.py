@@ -16,6 +16,7 @@ from robotrial.actions.checkpoint import Checkpoint, read_checkpoint
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import blaming, find_class
 from robotrial.models.pictures import to_pil_preserve
+from robotrial.models.triton import load_triton_safely
 from robotrial.models.weights import check_weights, find_weights, misfits, name_weights
 from robotrial.wire.dialects.starvla import as_generation_1
 
@@ -95,6 +96,7 @@ def load_starvla(
     weights = find_weights(ckpt_path)
     _check_overrides(config_overrides)
     checkpoint = read_checkpoint(weights, config_overrides)  # Its errors come before minutes of loading.
+    load_triton_safely()
     with _output_kept():
         loader = _find_loader()
     overrides = _override_arguments(loader, config_overrides)

@@ -99,6 +99,7 @@ def _accelerator(device: str | None) -> Any:
         torch.accelerator.set_device_index(wanted.index)
     if "WORLD_SIZE" not in os.environ:
         AcceleratorState._reset_state(reset_partial_state=True)  # Or an earlier job's device would be kept.
+        return Accelerator(cpu=on_cpu)
     handlers = [
         DistributedDataParallelKwargs(find_unused_parameters=True),
         InitProcessGroupKwargs(backend="gloo" if on_cpu else None, timeout=_LONGEST_WAIT),

@@ -15,6 +15,7 @@ from robotrial.core.files import read_limited
 from robotrial.core.imports import blaming, require_extra
 from robotrial.models.checkpoints import CONFIG, MAX_JSON_BYTES
 from robotrial.models.lerobot.kuavo import KUAVO_TYPES, kuavo_classes
+from robotrial.models.triton import load_triton_safely
 from robotrial.models.weights import check_weights, misfits
 
 _BACKBONE_WEIGHTS = ("pretrained_backbone_weights", "pretrained_depth_backbone_weights")
@@ -26,6 +27,7 @@ def policy_classes(name: str) -> tuple[Any, Any]:
         require_extra("train", "lerobot")
     except ConfigError as error:
         raise ConfigError(f"{error} LeRobot needs Python 3.12 or later.") from None
+    load_triton_safely()
     if name in KUAVO_TYPES:
         return kuavo_classes(name)
     from lerobot.configs.policies import PreTrainedConfig
