@@ -7,8 +7,8 @@ keeps its own logs, and is dropped unresolved.
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from copy import copy
 from datetime import datetime
 from pathlib import Path
@@ -25,10 +25,6 @@ _TEXT, _MAPPING = "tag:yaml.org,2002:str", "tag:yaml.org,2002:map"
 _OVERRIDE = re.compile(r"(?P<sign>~|\+{0,2})(?P<key>[\w-]+(?:\.[\w-]+)*)(?:=(?P<value>.*))?", re.DOTALL)
 _REFERENCE = re.compile(r"(?<!\\)\$\{([^{}]*)\}")
 _COMMAND_LINE = Mark("the command line", 0, -1, 0, None, 0)
-
-
-class _PlacedError(ConfigError):
-    """Already says where it is."""
 
 
 class HydraConfig(YamlReader):
@@ -63,19 +59,10 @@ class HydraConfig(YamlReader):
         """Give the dotted `field`'s place to any ConfigError of the block."""
         return self.at(self.find(field) or self.root, field)
 
-    @contextmanager
-    def at(self, node: Node, field: str) -> Iterator[None]:
-        try:
-            yield
-        except _PlacedError:
-            raise
-        except ConfigError as error:
-            if node.start_mark is _COMMAND_LINE:
-                place = f"The override {field}" if field else "The overrides"
-            else:
-                line = "" if node is self.root else f", line {node.start_mark.line + 1}"
-                place = f"{self.file}{line}, {field}" if field else str(self.file)
-            raise _PlacedError(f"{place}: {error}") from error.__cause__
+    def place(self, node: Node, field: str) -> str:
+        if node.start_mark is _COMMAND_LINE:
+            return f"The override {field}" if field else "The overrides"
+        return f"{self.file}, {field}" if field and node is self.root else super().place(node, field)
 
     def _expanded(self, node: Any, field: str, mark: Mark | None = None) -> Any:
         """A copy with `<<` merged and no node shared, so that an override changes one place only."""
@@ -173,7 +160,7 @@ class HydraConfig(YamlReader):
         return ScalarNode(_TEXT, os.environ.get(variable, default.strip("'\"")), mark)
 
 
-def _parse(value: str) -> Node | None:
+def _parse(value: str) -> Any:
     """Only a list, a mapping or quoted text is YAML. Anything else stands as typed, with its : and #."""
     if not value.startswith(("[", "{", "'", '"')):
         return _text(value)

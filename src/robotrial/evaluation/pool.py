@@ -1,13 +1,5 @@
-"""The parent's side of the workers: starting them, handing out episodes, and replacing one that is lost.
+"""The parent's side of the workers: starting them, handing out episodes, and replacing one that is lost."""
 
-Workers are plain subprocesses. `multiprocessing` would run the caller's script again in each of them, and
-with it whatever model that script loads.
-"""
-
-import os
-import subprocess
-import sys
-import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -17,80 +9,33 @@ from typing import Any
 from robotrial.core.env import Suite
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import RobotrialError
+from robotrial.core.workers import WORKER_LOST, Worker
 from robotrial.evaluation.schedule import Schedule
-from robotrial.evaluation.worker import Idle, Job, Pulse, Wanted, receive_all, send
+from robotrial.evaluation.worker import Idle, Job, Pulse, Wanted, main
 
-WORKER_LOST = "A worker"
-"""How the error of each episode that a worker took with it begins."""
-
-_BOOT = """
-import sys
-sys.path[:] = sys.argv[1:]
-import signal
-signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-from robotrial.evaluation.worker import main
-main()
-"""
-# A worker has one core. Thread pools sized for the whole machine would only spin.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# Left to adapt, glibc comes to keep a finished task's meshes and textures instead of returning them.
-_RETURN_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20)}
 _MAX_DEATHS_IN_A_ROW = 3
-_EXIT_GRACE_S = 5.0  # A worker that raised closes its pipe before it has printed why.
 _MAX_SILENCE_S = 300.0  # Room to compile and to build a task on a slow machine.
 _CHECK_EVERY_S = 0.5  # For silence, and for Ctrl-C, which does not interrupt a wait on Windows.
 
 _Inbox = SimpleQueue[tuple["_Worker", Any]]
 
 
-class _Worker:
+class _Worker(Worker):
     """Puts each of its messages in `inbox`, and None when it has ended."""
 
     def __init__(self, suite: Suite, inbox: _Inbox, earlier_deaths: int = 0) -> None:
         self.earlier_deaths = earlier_deaths
         self.silent_s = 0.0
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _BOOT, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, **_ONE_THREAD, **_RETURN_MEMORY},
-        )
-        threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
-        self.send(suite)
-
-    def send(self, message: object) -> None:
-        assert self._process.stdin
-        with suppress(OSError):  # It has died, which `_listen` reports.
-            send(self._process.stdin, message)
-
-    def stop(self, grace_s: float = 0) -> int:
-        """End the process if it still runs after `grace_s`, and return its exit status."""
-        assert self._process.stdin
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(grace_s)
-        self._process.kill()
-        with suppress(OSError):
-            self._process.stdin.close()
-        return self._process.wait()
+        super().__init__(main, suite, lambda message: inbox.put((self, message)))
 
     def cause_of_death(self) -> str:
-        status = self.stop(_EXIT_GRACE_S)
+        cause = super().cause_of_death()
         if self.silent_s > _MAX_SILENCE_S:
             return (
                 f"{WORKER_LOST} made no progress for {_MAX_SILENCE_S:g} s, and was ended. It was stopped "
                 "from outside, short of memory, or stuck in the simulator or a preset's controller."
             )
-        if status < 0:
-            return f"{WORKER_LOST} was killed by signal {-status}. If out of memory, use fewer --workers."
-        return f"{WORKER_LOST} ended with status {status}; its own message is above."
-
-    def _listen(self, inbox: _Inbox) -> None:
-        assert self._process.stdout
-        try:
-            with self._process.stdout as pipe:
-                receive_all(pipe, lambda message: inbox.put((self, message)))
-        finally:
-            inbox.put((self, None))
+        return cause
 
 
 class Pool:

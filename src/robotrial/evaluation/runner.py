@@ -5,10 +5,11 @@ from functools import partial
 
 from robotrial.core.episode import Episode, EpisodeId
 from robotrial.core.errors import RobotrialError
+from robotrial.core.workers import WORKER_LOST
 from robotrial.evaluation.envs import EnvShelf
 from robotrial.evaluation.folder import RunFolder, RunPaths, load_trajectory, saving
 from robotrial.evaluation.interleave import Contest, Interleaver
-from robotrial.evaluation.pool import WORKER_LOST, Pool
+from robotrial.evaluation.pool import Pool
 from robotrial.evaluation.run import Run
 from robotrial.evaluation.scores import Summary
 from robotrial.evaluation.videos import VideoChoice, choose_videos, frames, write_video

@@ -4,10 +4,6 @@ The parent sends a job. The worker asks for episodes, sends a result for each, a
 Meanwhile it sends a pulse from the thread that does the work, so that one that is stuck falls silent.
 """
 
-import os
-import pickle
-import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,9 +11,9 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import IO, Any, Protocol
 
-from robotrial.core.env import Suite
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import RobotrialError
+from robotrial.core.workers import join_parent, send
 from robotrial.evaluation.envs import EnvShelf
 
 PULSE_EVERY_S = 1.0
@@ -68,32 +64,8 @@ Job = Callable[[EnvShelf, Parent], None]
 """A picklable function that takes episodes until there are none, and finishes each."""
 
 
-def send(pipe: IO[bytes], message: object) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
-
-
-def receive_all(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
-    """Deliver each message until the other process has gone, perhaps in the middle of one."""
-    with suppress(EOFError, pickle.UnpicklingError):
-        while True:
-            deliver(pickle.load(pipe))
-
-
 def main() -> None:
-    to_parent = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's print must not land among the messages.
-    from_parent = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
-    suite: Suite = pickle.load(from_parent)
-    inbox: SimpleQueue[Any] = SimpleQueue()
-
-    def listen() -> None:
-        try:
-            receive_all(from_parent, inbox.put)
-        finally:
-            os._exit(0)  # The parent is done or dead, so there is no one to work for.
-
-    threading.Thread(target=listen, daemon=True).start()
+    suite, inbox, to_parent = join_parent()
     shelf, parent = EnvShelf(suite), Parent(to_parent, inbox)
     with suppress(BrokenPipeError):
         while True:

@@ -1,0 +1,32 @@
+import os
+
+import pytest
+
+from robotrial.core.errors import StorageError
+from robotrial.core.workers import map_in_order
+
+
+def act(item):
+    if item == "die":
+        os._exit(3)
+    if item == "full":
+        raise StorageError("The disk is full.")
+    return item, os.getpid()
+
+
+def test_results_come_in_order_and_a_lost_worker_is_replaced():
+    results = list(map_in_order(act, [None, "die", 2, 3], 2, lambda item, reason: (reason, None)))
+    assert [it for it, _ in results] == [
+        None,
+        "A worker ended with status 3; its own message is above.",
+        2,
+        3,
+    ]
+    pids = [pid for _, pid in results]
+    assert pids[0] == pids[2] != pids[3]
+    assert os.getpid() not in pids
+
+
+def test_a_workers_error_is_raised_here():
+    with pytest.raises(StorageError, match="disk is full"):
+        list(map_in_order(act, [1, "full"], 2, lambda item, reason: None))
