@@ -6,7 +6,7 @@ from robotrial.sim.geometry import Pose, about_z
 from tests.sim.robots.rig import Rig
 
 
-@pytest.fixture(scope="module", params=["franka", "kuavo_left", "kuavo_right"])
+@pytest.fixture(scope="module", params=["franka_joints", "kuavo_left", "kuavo_right"])
 def rig(request):
     return Rig(request.param)
 

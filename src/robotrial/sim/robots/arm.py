@@ -28,7 +28,7 @@ class Arm:
     """Properties give copies. `bodies` run from shoulder to fingertips, and `fingers` has each one's."""
 
     def __init__(
-        self, design: ArmDesign, index: int, step_s: float, model: mujoco.MjModel, data: mujoco.MjData
+        self, design: ArmDesign, index: int, step_s: float, is_led_by_hand: bool, model: mujoco.MjModel, data: mujoco.MjData
     ) -> None:
         from robotrial.sim.robots import kinematics  # Listing tasks should not wait for numba.
 
@@ -55,6 +55,8 @@ class Arm:
         self._low_rad, self._high_rad = self.limits_rad.T.copy()
         self._max_lead_rad = self.max_step_rad * (1 + 3 * LAG_S / step_s)
         self._step_s, self._kinematics = step_s, kinematics
+        self._rest_rad = np.array(design.ready_rad, float) if is_led_by_hand else None
+        self._pose_work = np.zeros((7, 3))
         self._work = np.zeros((3 * count + 7, count + 2))
 
     @property
@@ -95,6 +97,16 @@ class Arm:
         pos_m, rot = np.array(hand.pos_m, float), np.array(hand.rot, float, order="C")
         firmness = _FIRM if firmness is None else np.ascontiguousarray(firmness, float)
         self._kinematics.inverse(self.design.chain, pos_m, rot, firmness, joints_rad, self._work)
+        return self.as_driven(joints_rad)
+
+    def as_driven(self, joints_rad: np.ndarray) -> np.ndarray:
+        """The posture that the arm takes when it is sent to these joints.
+
+        If actions give only the hand's pose, that is the posture nearest the ready one with the same pose.
+        """
+        if self._rest_rad is not None:
+            joints_rad = np.array(joints_rad, float)
+            self._kinematics.relax(self.design.chain, self._rest_rad, joints_rad, self._work, self._pose_work)
         return joints_rad
 
     def reset(self, joints_rad: Sequence[float]) -> None:

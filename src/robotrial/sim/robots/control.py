@@ -13,8 +13,7 @@ from robotrial.sim.robots.robot import ArmCommand, Robot
 _FULL_SCALE = np.repeat([0.05, 0.5], 3)
 """Metres and radians of a hand's action of 1."""
 _LEASH_M, _LEASH_RAD = 0.04, 0.35
-_HOMING = 0.15
-"""How much of the way back to the ready posture the elbow goes with a full action."""
+
 
 
 class JointControl(Robot):
@@ -45,8 +44,10 @@ class HandControl(Robot):
     """One arm, in LIBERO's conventions. An action shifts and turns a setpoint along the world's axes.
 
     The setpoint is the pose that the joints were last sent to, so it never leaves the workspace, and it is
-    leashed to the real hand. As the hand moves, the elbow tends to its ready posture, so the arm does not wind up.
+    leashed to the real hand. The elbow stays as near to its ready posture as it can, so the arm never winds up.
     """
+
+    is_led_by_hand = True
 
     @staticmethod
     def action_bounds(arms: Sequence[ArmDesign]) -> np.ndarray:
@@ -62,8 +63,7 @@ class HandControl(Robot):
         goal = Pose(
             hand.pos_m + lead[:3] + change[:3], _rotation(change[3:]) @ _rotation(lead[3:]) @ hand.rot
         )
-        pull = _HOMING * max(map(abs, (change / _FULL_SCALE).tolist()))
-        step_rad = arm.solve(goal, last_rad + pull * (arm.design.ready_rad - last_rad)) - last_rad
+        step_rad = arm.solve(goal, last_rad) - last_rad
         # All joints slow down together, so that the hand keeps its direction.
         step_rad /= max(*(abs(step_rad) / arm.max_step_rad).tolist(), 1)
         arm.drive(last_rad + step_rad, (action.item(6) + 1) / 2)

@@ -20,7 +20,7 @@ _ROUNDS = 40
 _METRES_PER_RAD = (0.25, 0.03, 0.0)
 """What a turn counts for. A pose that is out of reach is tried again with less, so that position wins."""
 _GENTLE_METRES_PER_RAD = (0.004, 0.0)
-_MISSED_M = 0.001
+_MISSED_M, _RELAXED_RAD = 0.001, 0.004
 
 
 def _kernel(function: _Function) -> _Function:
@@ -127,8 +127,9 @@ def _bounded_step(
     system: np.ndarray,
     pinned: np.ndarray,
     step_rad: np.ndarray,
+    leeway_rad: float,
 ) -> None:
-    """Damped least squares. A joint that would pass a limit is pinned there, and the rest make up for it."""
+    """Damped least squares. A joint that would pass a limit by `leeway_rad` is pinned, and the rest make up."""
     count = len(joints_rad)
     for joint in range(count):
         pinned[joint] = 0.0
@@ -153,7 +154,7 @@ def _bounded_step(
         for joint in range(count):
             step_rad[joint] = system[joint, count] / system[joint, joint]
             room_rad = chain[joint, _HIGH if step_rad[joint] > 0 else _LOW] - joints_rad[joint]
-            if not pinned[joint] and abs(room_rad) < first_share * abs(step_rad[joint]):
+            if not pinned[joint] and abs(room_rad) + leeway_rad < first_share * abs(step_rad[joint]):
                 first, first_share, first_room_rad = joint + 0, abs(room_rad / step_rad[joint]), room_rad
         if first < 0:
             return
@@ -182,7 +183,7 @@ def _descend(
             return -1.0
         left_m = sqrt(miss[0] * miss[0] + miss[1] * miss[1] + miss[2] * miss[2])
         _differentiate(frames, firmness, weight, miss, jacobian)
-        _bounded_step(chain, joints_rad, jacobian, miss, damping + 0.1 * cost, system, pinned, step_rad)
+        _bounded_step(chain, joints_rad, jacobian, miss, damping + 0.1 * cost, system, pinned, step_rad, 0.0)
         longest_rad = _MAX_STEP_RAD
         for joint in range(count):
             longest_rad = max(longest_rad, abs(step_rad[joint]))
@@ -225,3 +226,45 @@ def inverse(
         if other_m < left_m - _MISSED_M:
             for joint in range(count):
                 joints_rad[joint] = other_rad[joint]
+
+
+@_kernel
+def relax(chain: np.ndarray, rest_rad: np.ndarray, joints_rad: np.ndarray, work: np.ndarray, hand: np.ndarray) -> None:
+    """Move `joints_rad` as near to `rest_rad` as leaves the hand where it is. `hand` is (7, 3) room to work in."""
+    count, weight = len(joints_rad), _METRES_PER_RAD[0]
+    frames, jacobian, system = work[: count + 2], work[count + 2 : 2 * count + 2], work[2 * count + 2 :]
+    miss, pinned, step_rad, trial_rad = work[-1], work[-2], work[-3], work[-5][:count]
+    pos_m, rot, firmness = hand[0], hand[1:4], hand[4:]
+    forward(chain, joints_rad, frames)
+    for axis in range(3):
+        pos_m[axis], rot[axis, 0] = frames[count, axis], frames[count, _AXIS + axis]
+        rot[axis, 1], rot[axis, 2] = frames[count + 1, axis], frames[count + 1, _AXIS + axis]
+        firmness[axis, axis] = 1.0
+    share = 0.8
+    for _ in range(_ROUNDS):
+        forward(chain, joints_rad, frames)
+        _miss(frames, pos_m, rot, firmness, weight, miss)
+        _differentiate(frames, firmness, weight, miss, jacobian)
+        # Of the way to rest, take away the part that would move the hand.
+        for row in range(6):
+            miss[row] = 0.0
+            for joint in range(count):
+                miss[row] += jacobian[joint, row] * (rest_rad[joint] - joints_rad[joint])
+        _bounded_step(chain, joints_rad, jacobian, miss, 1e-8, system, pinned, step_rad, 1e9)
+        longest_rad, gain = 0.0, 0.0
+        for joint in range(count):
+            step_rad[joint] = share * (rest_rad[joint] - joints_rad[joint] - step_rad[joint])
+            longest_rad = max(longest_rad, abs(step_rad[joint]))
+        if longest_rad < _RELAXED_RAD:
+            return
+        for joint in range(count):
+            moved_rad = joints_rad[joint] + step_rad[joint] * min(_MAX_STEP_RAD / longest_rad, 1.0)
+            trial_rad[joint] = min(max(moved_rad, chain[joint, _LOW]), chain[joint, _HIGH])
+        is_solved = _descend(chain, pos_m, rot, firmness, weight, trial_rad, work) < 0
+        for joint in range(count):
+            gain += (rest_rad[joint] - joints_rad[joint]) ** 2 - (rest_rad[joint] - trial_rad[joint]) ** 2
+        if is_solved and gain > _RELAXED_RAD**2:
+            for joint in range(count):
+                joints_rad[joint] = trial_rad[joint]
+        else:
+            share *= 0.3

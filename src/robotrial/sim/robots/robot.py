@@ -7,6 +7,7 @@ A robot's MJCF is given in the world's frame and keeps its own names. All of its
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import mujoco
 import numpy as np
@@ -70,10 +71,13 @@ class RobotModel:
 class Robot(ABC):
     """A robot in one `MjData`. `arms` are those that actions move, and `all_arms` has the idle ones too."""
 
+    is_led_by_hand: ClassVar[bool] = False
+    """Actions say where the hand goes, and leave the elbow to the arm."""
+
     def __init__(self, robot: RobotModel, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         step_s = 1 / robot.spec.action.control_hz
         self.all_arms = {
-            design.name: Arm(design, index, step_s, model, data)
+            design.name: Arm(design, index, step_s, self.is_led_by_hand, model, data)
             for index, design in enumerate(robot.arms + robot.idle_arms)
         }
         self.arms: Mapping[str, Arm] = {design.name: self.all_arms[design.name] for design in robot.arms}
