@@ -84,8 +84,9 @@ def test_killed_during_the_third_episode(tmp_path):
     ours, theirs = SPAWN.Pipe()
     process = SPAWN.Process(target=write_until_killed, args=(tmp_path, theirs))
     process.start()
+    theirs.close()
     try:
-        assert ours.poll(120)
+        assert ours.recv() == "recording"
         with pytest.raises(ConfigError, match="Another job is writing"):
             DatasetWriter(tmp_path, SCHEMA, overwrite=True)
     finally:
@@ -149,6 +150,16 @@ def test_resuming_names_what_differs(root, schema, message):
         DatasetWriter(root, schema)
     assert contents(root) == before
     write(root, [], WITH_DEPTH)  # The lock was let go.
+
+
+def test_a_difference_in_a_long_list_is_placed():
+    found, wanted = (Schema(10, {STATE: Feature.vector(names)}) for names in ("abcde", "abxye"))
+    assert found.differences(wanted) == ["features observation.state names[2] is c there and x now"]
+
+
+def test_a_dataset_without_episodes_takes_a_new_schema(tmp_path):
+    write(tmp_path, [], WITH_DEPTH)
+    assert Dataset(write(tmp_path, [0], NUMBERS)).schema == NUMBERS
 
 
 def test_only_a_dataset_is_overwritten_and_only_when_asked(tmp_path):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from math import inf
 from typing import Any
 
@@ -107,15 +108,19 @@ class Schema:
         return {key: feature for key, feature in self.features.items() if feature.is_picture}
 
     def differences(self, wanted: "Schema") -> list[str]:
-        """A phrase for each field in which `wanted` departs from this."""
-        plain = (msgspec.json.decode(msgspec.json.encode(schema)) for schema in (self, wanted))
-        return list(_differences("", *plain))
+        """A phrase for each field in which `wanted` departs. Settings come first, as they cause the rest."""
+        found, new = (msgspec.json.decode(msgspec.json.encode(schema)) for schema in (self, wanted))
+        order = sorted(found, key=lambda name: name != "settings")
+        return [phrase for name in order for phrase in _differences(name, found[name], new[name])]
 
 
 def _differences(path: str, found: Any, wanted: Any) -> Iterator[str]:
     if isinstance(found, dict) and isinstance(wanted, dict):
         for key in found | wanted:
             yield from _differences(f"{path} {key}".strip(), found.get(key), wanted.get(key))
+    elif found != wanted and all(isinstance(it, list) and len(it) > 3 for it in (found, wanted)):
+        place, pair = next(it for it in enumerate(zip_longest(found, wanted)) if it[1][0] != it[1][1])
+        yield from _differences(f"{path}[{place}]", *pair)
     elif found != wanted:
         shown = [
             "absent" if it is None else "present" if isinstance(it, dict) else it for it in (found, wanted)

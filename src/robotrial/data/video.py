@@ -57,7 +57,9 @@ class VideoWriter:
         # FFmpeg would take the start of a relative path such as 10:30/ for a protocol.
         self._container = av.open(str(file.absolute()), "w", format="mp4", options={"movflags": "faststart"})
         rate = Fraction(rate_hz).limit_denominator(1001)
-        stream: Any = self._container.add_stream(codec.encoder, rate, {"threads": "1", **codec.options})
+        stream: Any = self._container.add_stream(
+            codec.encoder, rate, options={"threads": "1", **codec.options}
+        )
         stream.height, stream.width, stream.pix_fmt = *size, codec.stored
         self._stream, self._given = stream, codec.given
 

@@ -56,7 +56,7 @@ class DatasetWriter:
         self._check_folder(overwrite)
         with ExitStack() as stack, storage_errors(self.root):
             self._claim(stack)
-            if overwrite:
+            if overwrite or self._is_ours_and_empty():
                 for part in _PARTS:
                     if os.path.lexists(self.root / part):
                         (self.root / part).rename(self.recorder.folder / f"old-{part}")
@@ -129,6 +129,11 @@ class DatasetWriter:
                 f"{self.root} has {found[0]}/ but no {layout.INFO}, so it is not a dataset, and is left "
                 "alone. Choose another folder."
             )
+
+    def _is_ours_and_empty(self) -> bool:
+        """As after a job that failed through a wrong setting. There is nothing to lose, or to differ from."""
+        is_unlisted = (self.root / layout.NOTES).exists() and not catalog.episode_files(self.root)
+        return is_unlisted and not read_info(self.root)[0].total_episodes
 
     def _not_ours(self) -> ConfigError:
         return ConfigError(
