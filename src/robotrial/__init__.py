@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from robotrial.api.asset import add_asset as add_asset
+    from robotrial.api.collect import collect as collect
     from robotrial.api.convert import convert as convert
     from robotrial.api.evaluate import evaluate as evaluate
     from robotrial.api.look import look as look
@@ -29,6 +30,7 @@ _HOMES = {
     "add_asset": "api.asset",
     "evaluate": "api.evaluate",
     "look": "api.look",
+    "collect": "api.collect",
     "connect": "api.loop",
     "Pilot": "api.loop",
     "serve": "api.serve",

@@ -7,10 +7,9 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from robotrial.api.suites import load_suite
+from robotrial.api.suites import load_world_suite
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
-from robotrial.sim.suite import WorldSuite
 from robotrial.sim.task_folders import suite_folders, task_files
 
 Sensed = dict[str, Any]
@@ -32,16 +31,16 @@ class GymEnv(gymnasium.Env[Sensed, np.ndarray]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        suite = load_suite(task, **options)
-        if not isinstance(suite, WorldSuite) or len(suite.tasks) != 1:
-            raise ConfigError(f"{task} is not one task of the built-in world. Give one, such as pick_place.")
+        suite = load_world_suite(task, **options)
+        if len(suite.tasks) != 1:
+            raise ConfigError(f"{task} is not one task. Give one, such as {suite.tasks[0].name}.")
         spec, (self._task,) = suite.spec, suite.tasks
         self._env = suite.make_env(self._task.name)
         self._cameras = spec.cameras if cameras is None else tuple(cameras)
         self._episode = -1
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": spec.action.control_hz}  # type: ignore[misc]
-        low, high = np.asarray(self._env.world.scene.robot.action_bounds, np.float32)
+        low, high = np.asarray(suite.robot.action_bounds, np.float32)
         self.action_space = spaces.Box(low, high)
         size = spec.image_size or ()
         sensed: dict[str, spaces.Space[Any]] = {"agent_pos": spaces.Box(-np.inf, np.inf, (len(spec.state),))}

@@ -58,7 +58,7 @@ def to_quaternion(values: np.ndarray, form: RotationFormat) -> np.ndarray:
     first = _unit(values[:3])
     second = _unit(values[3:] - first * (first @ values[3:]))
     rows = np.array([first, second, np.cross(first, second)])
-    return _from_matrix(rows if form == "6d_rows" else rows.T)
+    return from_matrix(rows if form == "6d_rows" else rows.T)
 
 
 def from_quaternion(quat_wxyz: np.ndarray, form: RotationFormat) -> np.ndarray:
@@ -93,7 +93,7 @@ def _unit(vector: np.ndarray) -> np.ndarray:
     return vector / (length if length > _TINY else np.nan)
 
 
-def _from_matrix(matrix: np.ndarray) -> np.ndarray:
+def from_matrix(matrix: np.ndarray) -> np.ndarray:
     """A matrix has no sign to keep, so the scalar part is made positive."""
     trace = matrix.trace()
     products = np.empty((4, 4))  # 4 q q^T, whose largest row is the best conditioned.

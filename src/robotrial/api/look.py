@@ -10,7 +10,7 @@ from PIL import Image
 
 from robotrial.actions.conventions import resolve_conventions
 from robotrial.api.arguments import read_count
-from robotrial.api.suites import load_suite
+from robotrial.api.suites import load_world_suite
 from robotrial.core.env import Language, RendererName
 from robotrial.core.episode import Episode, EpisodeId, Event, Outcome
 from robotrial.core.errors import ConfigError
@@ -76,13 +76,9 @@ def look(
     numbers = range(first_episode, first_episode + read_count("episodes", episodes))
     chosen: dict[str, WorldSuite] = {}
     for name in [tasks] if isinstance(tasks, str | PathLike) else tasks:
-        suite = load_suite(
+        suite = load_world_suite(
             name, seed=seed, renderer=renderer, robot=robot, language=language, image_size=image_size
         )
-        if not isinstance(suite, WorldSuite):
-            raise ConfigError(
-                f"look is for the built-in world. To see {name}, run `robotrial eval --videos all`."
-            )
         for task, definition in suite.definitions.items():
             if chosen.setdefault(task, suite).definitions[task] != definition:
                 raise ConfigError(f"Two different tasks are called {task}. Look at one at a time.")
@@ -124,17 +120,15 @@ def _look_at(suite: WorldSuite, task: str, folder: Path, numbers: range, skip_sk
     (folder / "expert.mp4").unlink(missing_ok=True)  # An earlier look's would pass for this one's.
     if shown in played and (trajectory := played[shown].trajectory):
         with saving(folder / "expert.mp4") as scratch:
-            pictures = frames(env, trajectory, _cameras(env)[: len(suite.spec.cameras) + 1])
+            pictures = frames(
+                env, trajectory, env.world.scene.robot.all_cameras[: len(suite.spec.cameras) + 1]
+            )
             write_video(scratch, pictures, suite.spec.action.control_hz, lambda: None)
     return Look(task, folder, tuple(starts))
 
 
-def _cameras(env: WorldEnv) -> tuple[str, ...]:
-    return env.world.scene.robot.spec.cameras + env.world.scene.robot.spare_cameras
-
-
 def _save_pictures(env: WorldEnv, episode: EpisodeId, folder: Path) -> None:
     env.reset(episode)
-    for camera, picture in env.observe(_cameras(env)).images.items():
+    for camera, picture in env.observe(env.world.scene.robot.all_cameras).images.items():
         with saving(folder / f"{camera}.png") as scratch:
             Image.fromarray(picture).save(scratch)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from robotrial.api.arguments import check_choice
 from robotrial.benchmarks import libero
@@ -11,6 +12,9 @@ from robotrial.core.env import Language, PhysicsName, RendererName, Suite, TaskI
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.evaluation.run import PlannedTask
 from robotrial.sim.task_folders import SUFFIXES, suite_folders, task_files
+
+if TYPE_CHECKING:
+    from robotrial.sim.suite import WorldSuite
 
 TaskChoice = Iterable[str | int] | str | int
 
@@ -58,6 +62,15 @@ def load_suite(
 
     definitions = {task: read_task(files[task], robot) for task in _chosen(name, [*files], listed)}
     return WorldSuite(name, definitions, seed, renderer, language, image_size, depth)
+
+
+def load_world_suite(name: str | PathLike[str], **options: Any) -> "WorldSuite":
+    """`load_suite`, for what only the built-in world can do."""
+    from robotrial.sim.suite import WorldSuite
+
+    if not isinstance(suite := load_suite(name, **options), WorldSuite):
+        raise ConfigError(f"{name} is not of the built-in world. Choose from: {', '.join(suite_folders())}.")
+    return suite
 
 
 def _split(text: str | PathLike[str]) -> tuple[str, list[str]]:

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from robotrial.cli.asset import asset
+from robotrial.cli.collect import collect
 from robotrial.cli.convert import convert
 from robotrial.cli.eval import eval_
 from robotrial.cli.list import list_
@@ -21,6 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("collect")(collect)
 app.command("convert")(convert)
 app.add_typer(asset, name="asset")
 app.command("eval")(eval_)

@@ -1,13 +1,12 @@
 """robotrial eval"""
 
-import signal
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from robotrial.cli.world_options import ImageSize, Language, Robot, read_size
-from robotrial.core.errors import RobotrialError
+from robotrial.cli.interrupts import interruptible
+from robotrial.cli.world_options import ImageSize, Language, Renderer, Robot, Workers, read_size
 
 
 def eval_(
@@ -25,7 +24,7 @@ def eval_(
     first_episode: Annotated[int, Option(min=0, help="The number of each task's first episode.")] = 0,
     max_steps: Annotated[int | None, Option(min=1, help="By default, the benchmark's own limit.")] = None,
     seed: Annotated[int, Option(min=0, help="Decides the starts.")] = 0,
-    workers: Annotated[int | None, Option(min=1, help="By default one a core, as memory allows.")] = None,
+    workers: Workers = None,
     preset: Annotated[
         str | None, Option(help="The policy's conventions, such as starvla-libero, or your own FILE.yaml.")
     ] = None,
@@ -39,7 +38,7 @@ def eval_(
     ] = 0,
     timeout: Annotated[float, Option(help="Seconds to wait for each reply.")] = 120.0,
     max_batch: Annotated[int | None, Option(min=1, help="The most observations in one request.")] = None,
-    renderer: Annotated[Literal["cpu", "gl"], Option(help="gl is MuJoCo's own OpenGL.")] = "cpu",
+    renderer: Renderer = "cpu",
     physics: Annotated[Literal["fast", "stock"], Option(help="stock is the benchmark's own code.")] = "fast",
     videos: Annotated[
         Literal["none", "some", "all"], Option(help="some is one success and one failure a task.")
@@ -50,9 +49,7 @@ def eval_(
     depth: Annotated[bool, Option("--depth", help="Show the policy each camera's depth too.")] = False,
 ) -> None:
     """Score a policy on a benchmark."""
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
-    try:
+    with interruptible("The run was interrupted."):
         from robotrial.api.evaluate import evaluate
         from robotrial.cli.progress import ProgressDisplay
 
@@ -82,8 +79,6 @@ def eval_(
                 depth=depth,
                 listener=display,
             )
-    except KeyboardInterrupt:
-        raise RobotrialError("The run was interrupted.") from None
     display.show_result(summary)
     if summary.errors:
         raise Exit(1)

@@ -1,11 +1,11 @@
 """robotrial look"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, echo
 
-from robotrial.cli.world_options import ImageSize, Language, Robot, read_size
+from robotrial.cli.world_options import ImageSize, Language, Renderer, Robot, read_size
 
 if TYPE_CHECKING:
     from robotrial.api.look import Look
@@ -22,7 +22,7 @@ def look(
     robot: Robot = None,
     language: Language = "en",
     image_size: ImageSize = None,
-    renderer: Annotated[Literal["cpu", "gl"], Option(help="gl is MuJoCo's own OpenGL.")] = "cpu",
+    renderer: Renderer = "cpu",
 ) -> None:
     """Check tasks, and save their cameras' pictures and a video of the expert."""
     from robotrial.api.look import look

@@ -1,4 +1,4 @@
-"""Options that every command on the built-in world shares."""
+"""Options that the commands which simulate share."""
 
 import re
 from typing import Annotated, Literal
@@ -7,6 +7,8 @@ from typer import Option
 
 from robotrial.core.errors import ConfigError
 
+Workers = Annotated[int | None, Option(min=1, help="By default one a core, as memory allows.")]
+Renderer = Annotated[Literal["cpu", "gl"], Option(help="gl is MuJoCo's own OpenGL.")]
 Robot = Annotated[str | None, Option(help="In place of the task's own. See `robotrial list robots`.")]
 Language = Annotated[Literal["en", "zh"], Option(help="Of the instructions.")]
 ImageSize = Annotated[

@@ -56,3 +56,15 @@ class Cameras:
         segments = self.renderer.render()
         self.renderer.disable_segmentation_rendering()
         return np.where(segments[..., 1] == mujoco.mjtObj.mjOBJ_GEOM, segments[..., 0], -1)
+
+    def points_m(self, depth_m: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """(..., 3) where in the world those pixels of the present view lie."""
+        left, right = self.renderer.scene.camera
+        height, width = self._size
+        half_high = (left.frustum_top - left.frustum_bottom) / 2 / left.frustum_near
+        across = ((2 * columns + 1) / width - 1) * half_high * (self._aspect or width / height)
+        upward = (1 - (2 * rows + 1) / height) * half_high
+        rays = (
+            left.forward + across[..., None] * np.cross(left.forward, left.up) + upward[..., None] * left.up
+        )
+        return (left.pos + right.pos) / 2 + depth_m[rows, columns, None] * rays

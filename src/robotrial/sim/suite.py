@@ -19,6 +19,7 @@ from robotrial.sim.assets.imported import imported_assets
 from robotrial.sim.cameras import Cameras
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.robots.catalogue import find_robot
+from robotrial.sim.robots.robot import RobotModel
 from robotrial.sim.scene import Scene
 from robotrial.sim.task import Task
 from robotrial.sim.world import SETTLING_STEPS
@@ -57,9 +58,13 @@ class WorldSuite:
     def physics(self) -> PhysicsName:
         return "fast"
 
+    @property
+    def robot(self) -> RobotModel:
+        return find_robot(next(iter(self.definitions.values())).robot)
+
     @cached_property
     def spec(self) -> Spec:
-        spec = find_robot(next(iter(self.definitions.values())).robot).spec
+        spec = self.robot.spec
         depth_cameras = spec.cameras if self.depth else ()
         return replace(spec, image_size=self.image_size or spec.image_size, depth_cameras=depth_cameras)
 

@@ -10,7 +10,7 @@ from robotrial.core.errors import SimulationError, unknown_name
 from robotrial.sim.assets.asset import BELT_PITCH_M
 from robotrial.sim.geometry import Pose
 from robotrial.sim.layout import Layout
-from robotrial.sim.robots.robot import Arm
+from robotrial.sim.robots.robot import Arm, ArmCommand
 from robotrial.sim.scene import ROBOT, Scene
 from robotrial.sim.things import Thing
 
@@ -82,6 +82,14 @@ class World:
             self.data.qpos[qpos] %= BELT_PITCH_M
             self.data.qvel[dof] = speed_m_s
         self._simulate(1)
+
+    def commands_of(self, action: np.ndarray) -> dict[str, ArmCommand]:
+        """Where `action` would send each arm. Nothing changes."""
+        before = self.snapshot()[1:]
+        self.robot.command(action)
+        commands = {name: arm.ordered for name, arm in self.robot.arms.items()}
+        mujoco.mj_setState(self.model, self.data, before, _STATE)
+        return commands
 
     def put(self, thing: Thing, pose: Pose) -> None:
         """Set it there, at rest. Poses and contacts follow with the next step, or with `refresh`."""

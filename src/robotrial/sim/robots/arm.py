@@ -69,6 +69,11 @@ class Arm:
         return ArmCommand(self._targets[:-1].copy(), self._grip.item())
 
     @property
+    def ordered(self) -> ArmCommand:
+        """What `commanded` will be after the step for which `drive` has just been called."""
+        return ArmCommand(self._targets[:-1] + self._step_s * self._rates[:-1], self._grip.item())
+
+    @property
     def hand(self) -> Pose:
         return Pose(self._hand.pos_m.copy(), self._hand.rot.copy())
 

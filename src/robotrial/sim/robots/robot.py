@@ -43,6 +43,10 @@ class RobotModel:
         return tuple(arm.name for arm in self.arms + self.idle_arms)
 
     @property
+    def all_cameras(self) -> tuple[str, ...]:
+        return self.spec.cameras + self.spare_cameras
+
+    @property
     def action_bounds(self) -> np.ndarray:
         """(2, A) float32, lowest and highest."""
         return self.control.action_bounds(self.arms)

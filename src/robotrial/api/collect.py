@@ -1,0 +1,143 @@
+"""Record the expert's demonstrations."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from robotrial.api.arguments import check_choice, read_count
+from robotrial.api.suites import load_world_suite
+from robotrial.core.env import Language, RendererName
+from robotrial.core.errors import ConfigError, RobotrialError
+from robotrial.core.imports import require_extra
+from robotrial.core.workers import map_in_order
+from robotrial.data.depth import DepthMapping
+from robotrial.data.hdf5 import finished_trajectories
+from robotrial.data.writer import DatasetWriter
+from robotrial.demonstrations import lerobot, vlabench
+from robotrial.demonstrations.takes import MAX_TAKES, Sample, Shoot, Takes
+from robotrial.evaluation.machine import default_workers
+
+Format = Literal["lerobot", "hdf5"]
+
+MAX_SAMPLES = 1_000_000
+_MAX_DISTURBANCE = 5
+_HOPELESS_IN_A_ROW = 3
+
+
+@dataclass
+class Collection:
+    """Of `wanted` demonstrations, `kept` were there already. `failures` counts left-out takes by reason."""
+
+    folder: Path
+    wanted: int
+    kept: int
+    recorded: int = 0
+    frames: int = 0
+    missing: list[Sample] = field(default_factory=list)
+    failures: Counter[str] = field(default_factory=Counter)
+
+
+def collect(
+    task_name: str | PathLike[str],
+    n_sample: int,
+    save_dir: str | PathLike[str],
+    *,
+    start_id: int = 0,
+    format: Format = "lerobot",
+    seed: int = 0,
+    robot: str | None = None,
+    language: Language = "en",
+    image_size: tuple[int, int] | None = None,
+    depth: bool = False,
+    depth_range_mm: Sequence[float] = (0, 1500),
+    renderer: RendererName = "cpu",
+    disturbance: float = 1.0,
+    starvla: bool = False,
+    overwrite: bool = False,
+    workers: int | None = None,
+    on_progress: Callable[[Collection], None] = lambda _: None,
+) -> Collection:
+    """Record `n_sample` successes of each task, numbered from `start_id`. Those already there are kept.
+
+    Tasks are named as for `load_suite`. A LeRobot dataset is `save_dir` itself; HDF5 goes in `save_dir`/TASK.
+    """
+    check_choice("format", format, Format)
+    require_extra("data", "h5py" if format == "hdf5" else "pyarrow")
+    start_id, seed = read_count("start_id", start_id, least=0), read_count("seed", seed, least=0)
+    if read_count("n_sample", n_sample) > MAX_SAMPLES:
+        raise ConfigError(f"n_sample is {n_sample}. Collect at most {MAX_SAMPLES} at a time.")
+    if not 0 <= disturbance <= _MAX_DISTURBANCE:
+        raise ConfigError(f"disturbance is {disturbance}. Give 0 for none, up to {_MAX_DISTURBANCE}.")
+    suite = load_world_suite(
+        task_name,
+        seed=seed,
+        renderer=renderer,
+        robot=robot,
+        language=language,
+        image_size=image_size,
+        depth=depth,
+    )
+    if untaught := [name for name, task in suite.definitions.items() if not task.expert]:
+        raise ConfigError(f"{untaught[0]} has no expert to record. Add `expert` to its file.")
+    root = Path(save_dir).expanduser().absolute()
+    wanted = [Sample(task, start_id + index) for task in suite.definitions for index in range(n_sample)]
+    workers = read_count("workers", workers) or default_workers(suite.worker_memory_bytes)
+    record = partial(_record, root, len(wanted), workers, on_progress)
+
+    if format == "hdf5":
+        if len(suite.robot.arms) > 1 or starvla:
+            raise ConfigError(
+                "VLABench's HDF5 holds one arm, and StarVLA does not read it. Leave out --format, or pass a "
+                "--robot with one arm and no --starvla."
+            )
+        done = {
+            task: set() if overwrite else finished_trajectories(root / task) for task in suite.definitions
+        }
+        shoot = Shoot(suite, disturbance, partial(vlabench.open_film, root, overwrite))
+        return record(
+            shoot, [sample for sample in wanted if sample.number not in done[sample.task]], lambda _: None
+        )
+    schema = lerobot.schema_for(suite, DepthMapping.from_mm(depth_range_mm) if depth else None)
+    with DatasetWriter(root, schema, overwrite, starvla) as writer:
+        waiting = [sample for sample in wanted if lerobot.source_of(sample, seed) not in writer.sources]
+        return record(
+            Shoot(suite, disturbance, partial(lerobot.open_film, writer.recorder)), waiting, writer.commit
+        )
+
+
+def _record(
+    root: Path,
+    wanted: int,
+    workers: int,
+    on_progress: Callable[[Collection], None],
+    shoot: Shoot[Any],
+    waiting: list[Sample],
+    commit: Callable[[Any], object],
+) -> Collection:
+    collection, hopeless = Collection(root, wanted, wanted - len(waiting)), 0
+    on_progress(collection)
+    with closing(
+        map_in_order(shoot, waiting, workers, lambda sample, why: Takes(sample, None, 0, (why,)))
+    ) as results:
+        for takes in results:
+            collection.failures.update(takes.failures)
+            if takes.kept is None:
+                collection.missing.append(takes.sample)
+            else:
+                commit(takes.kept)
+                collection.recorded += 1
+                collection.frames += takes.steps
+            on_progress(collection)
+            hopeless = hopeless + 1 if takes.kept is None else 0
+            if hopeless == _HOPELESS_IN_A_ROW:
+                raise RobotrialError(
+                    f"{hopeless} demonstrations of {takes.sample.task} in a row failed, each in up to "
+                    f"{MAX_TAKES} takes. The last: {takes.failures[-1]} "
+                    "See why with `robotrial look`, or lower --disturbance."
+                )
+    return collection

@@ -1,0 +1,1 @@
+"""Recording the expert in the built-in world."""

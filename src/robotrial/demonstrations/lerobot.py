@@ -1,0 +1,49 @@
+"""A take as an episode of a LeRobot dataset."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from robotrial.core.episode import Episode
+from robotrial.core.policy import Observation
+from robotrial.data.depth import DepthMapping
+from robotrial.data.names import ACTION, STATE, depth_key, image_key
+from robotrial.data.recorder import EpisodeRecorder, FinishedEpisode, Recorder
+from robotrial.data.schema import Schema
+from robotrial.demonstrations.takes import Sample
+from robotrial.sim.env import WorldEnv
+from robotrial.sim.suite import WorldSuite
+
+
+def schema_for(suite: WorldSuite, depth: DepthMapping | None) -> Schema:
+    robot = suite.robot.name
+    robot_type = "kuavo4pro" if robot.startswith("kuavo") else robot
+    return Schema.for_spec(suite.spec, robot_type, depth, settings={"renderer": suite.renderer})
+
+
+def source_of(sample: Sample, seed: int) -> str:
+    return f"{sample.task}, seed {seed}, sample {sample.number}"
+
+
+@dataclass(frozen=True)
+class _Film:
+    episode: EpisodeRecorder
+
+    def add(self, observation: Observation, action: np.ndarray) -> None:
+        assert observation.state is not None
+        self.episode.add(
+            {STATE: observation.state, ACTION: action}
+            | {image_key(camera): picture for camera, picture in observation.images.items()}
+            | {depth_key(camera): depth_m for camera, depth_m in observation.depth_m.items()}
+        )
+
+    def keep(self, episode: Episode) -> FinishedEpisode:
+        return self.episode.finish()
+
+
+@contextmanager
+def open_film(recorder: Recorder, env: WorldEnv, sample: Sample) -> Iterator[_Film]:
+    with recorder.episode(source_of(sample, env.seed), env.instruction) as episode:
+        yield _Film(episode)

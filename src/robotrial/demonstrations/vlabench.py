@@ -1,0 +1,84 @@
+"""A take as VLABench stores it: `data_N.hdf5`, and a video of the cameras tiled two by two."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from robotrial.actions.rotations import from_matrix, from_quaternion
+from robotrial.core.episode import Episode
+from robotrial.core.policy import Observation
+from robotrial.data.hdf5 import TrajectoryRecorder, trajectory
+from robotrial.demonstrations.takes import Sample
+from robotrial.evaluation.folder import saving
+from robotrial.evaluation.videos import frames, write_video
+from robotrial.sim.env import WorldEnv
+from robotrial.sim.names import names_in
+from robotrial.sim.scene import ROBOT
+
+_CLOUD_SIDE = 48
+"""Each camera gives a grid of so many points a side."""
+
+
+@dataclass(frozen=True)
+class _Film:
+    recorder: TrajectoryRecorder
+    env: WorldEnv
+    video: Path
+
+    def add(self, observation: Observation, action: np.ndarray) -> None:
+        world = self.env.world
+        (arm,) = world.robot.arms.values()
+        wanted = world.commands_of(action)[arm.name]
+        hand, finger_m = arm.hand_at(wanted.joints_rad), (1 - wanted.grip) * arm.max_opening_m / 2
+        base_m = world.data.xpos[world.model.body_parentid[min(arm.bodies)]]
+        euler_rad = from_quaternion(from_matrix(hand.rot), "euler_xyz")
+        dofs = world.model.jnt_dofadr[np.searchsorted(world.model.jnt_qposadr, arm.qpos)]
+        sensed = {
+            "q_state": arm.joints_rad,
+            "q_velocity": world.data.qvel[dofs],
+            "q_acceleration": world.data.qacc[dofs],
+            "ee_state": [*arm.hand.pos_m, *from_matrix(arm.hand.rot), arm.commanded.grip < 0.5],
+        }
+        self.recorder.add([*hand.pos_m - base_m, *euler_rad, finger_m, finger_m], sensed | self._pictures())
+
+    def keep(self, episode: Episode) -> Path:
+        env, robot = self.env, self.env.world.scene.robot
+        target = next((env.world.thing(name).name for name in names_in(env.task.expert)), "")
+        config = {"start": episode.task, "episode": episode.episode, "seed": env.seed, "robot": robot.name}
+        self.recorder.finish(episode.instruction, [*env.task.components], target, config)
+        assert episode.trajectory
+        with saving(self.video) as scratch:
+            strips = frames(env, episode.trajectory, robot.all_cameras)
+            tiles = (_two_by_two(strip, len(robot.all_cameras)) for strip in strips)
+            write_video(scratch, tiles, robot.spec.action.control_hz, lambda: None)
+        return self.video
+
+    def _pictures(self) -> dict[str, np.ndarray]:
+        world, cameras, views = self.env.world, self.env.cameras, []
+        for camera in world.scene.robot.all_cameras:
+            cameras.aim(world.data, camera, self.env.consequences.draw)
+            rgb, depth_m, geoms = cameras.colour(), cameras.depth_m(), cameras.geoms()
+            is_robot = (geoms >= 0) & (world.scene.geom_owner[geoms] == ROBOT)
+            rows, columns = np.ix_(
+                *(np.linspace(0, side - 1, _CLOUD_SIDE).astype(int) for side in geoms.shape)
+            )
+            points_m = cameras.points_m(depth_m, rows, columns)
+            views.append(
+                (rgb, depth_m, ~is_robot, points_m.reshape(-1, 3), rgb[rows, columns].reshape(-1, 3) / 255)
+            )
+        rgb, depth_m, mask, points_m, colours = map(np.array, zip(*views, strict=True))
+        cloud = {"point_cloud_points": np.vstack(points_m), "point_cloud_colors": np.vstack(colours)}
+        return {"rgb": rgb, "depth": depth_m, "robot_mask": mask, **cloud}
+
+
+def _two_by_two(strip: np.ndarray, cameras: int) -> np.ndarray:
+    return np.vstack(np.hsplit(strip, 2)) if cameras == 4 else strip
+
+
+@contextmanager
+def open_film(folder: Path, overwrite: bool, env: WorldEnv, sample: Sample) -> Iterator[_Film]:
+    with trajectory(folder / sample.task, sample.number, overwrite) as recorder:
+        yield _Film(recorder, env, folder / sample.task / f"demo_{sample.number}_success_True.mp4")
