@@ -9,6 +9,8 @@ from robotrial.sim.assets.body import Body
 from robotrial.sim.assets.shapes import DOWN, Shape, X, Y, box, capsule, cylinder, loft, oblong
 
 CLEARANCE_M = 0.001
+FLOOR_M = 0.012
+"""A thin thing that falls a quarter of a metre can pass a thinner floor between two steps."""
 
 
 def vessel(
@@ -17,7 +19,7 @@ def vessel(
     rim_radius_m: float,
     height_m: float,
     wall_m: float = 0.004,
-    floor_m: float = 0.006,
+    floor_m: float = FLOOR_M,
 ) -> None:
     """A round, open vessel of those outer radii: its floor, eight walls, `interior`, `top` and `place`."""
     side_m, flare_m = 1.5 * base_radius_m, rim_radius_m - base_radius_m

@@ -24,7 +24,7 @@ _HALF_VIEW = np.tan(np.radians(25 / 2))
 
 
 def portrait(
-    asset: Asset, size: int = 256, azimuth_deg: float = -35, elevation_deg: float = 28
+    asset: Asset, size: int = 256, azimuth_deg: float = -30, elevation_deg: float = 28
 ) -> Image.Image:
     """It fills a square. An azimuth of 0 is the robot's view of it."""
     model, data = studio(asset)

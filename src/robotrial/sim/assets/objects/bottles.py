@@ -14,6 +14,7 @@ from robotrial.sim.assets.shapes import (
     box,
     capsule,
     cylinder,
+    extrusion,
     label,
     lathe,
     loft,
@@ -59,9 +60,9 @@ def cola(body: Body) -> None:
         (0.023, 0.145),
         (0.012, 0.175),
     ]
-    body.show(clear("#4a2412", 0.6), lathe([(0, 0), *spline(waist, 2), (0.012, 0.185)]))
+    body.show(clear("#2e1408", 0.55), lathe([(0, 0), *spline(waist, 2), (0.012, 0.185)]))
     body.show("#d81e24", lathe(_collar(0.0145, 0.178, 0.195), 14))
-    wrap = Picture("#d81e24", 96, 48).text("#fff", "Cola", 0.5, 0.42, 0.62)
+    wrap = Picture("#d81e24", 96, 48).text("#fff", "Cola", 0.5, 0.42, 0.56)
     wrap.line("#fff", spline([(0, 0.85), (0.25, 0.78), (0.5, 0.85), (0.75, 0.92), (1, 0.85)]), 0.07)
     body.show(wrap, *label(0.0315, 0.07, 0.116).around(2))
     _bottle(body, 0.03, 0.125, 0.0135, 0.195)
@@ -87,6 +88,31 @@ def juice(body: Body) -> None:
         wrap.line("#fff3d6", np.array([spoke, -spoke]) + np.array([0.5, 0.4]), 0.025)
     body.show(wrap.oval("#3c9a3a", 0.7, 0.13, 0.1, 0.06), *label(0.032, 0.028, 0.102).around(2))
     _bottle(body, 0.031, 0.12, 0.018, 0.168)
+
+
+@asset("milk carton", "牛奶盒", 0.5, "holds_liquid", aliases=("牛奶",), contents="milk")
+def milk(body: Body) -> None:
+    gable = extrusion([(-0.031, 0), (0.031, 0), (0, 0.03)], 0.062).turned(x=90).at(0, 0.031, 0.14)
+    body.add("#fafafa", box(0.062, 0.062, 0.14))
+    body.show("#2f74d0", gable, box(0.003, 0.061, 0.014).at(z=0.167))
+    body.show("#fafafa", lathe(_collar(0.011, -0.002, 0.01), 12).turned(y=-44).at(-0.015, 0, 0.155))
+    side = (
+        Picture("#fafafa", 56, 112)
+        .rectangle("#2f74d0", 0, 0.1, 1, 0.36)
+        .text("#fff", "MILK", 0.5, 0.23, 0.18)
+    )
+    for x, y, radius in (
+        (0.2, 0.55, 0.22),
+        (0.35, 0.62, 0.14),
+        (0.85, 0.72, 0.24),
+        (0.3, 0.92, 0.2),
+        (0.75, 0.46, 0.1),
+    ):
+        side.oval("#26272b", x, y, radius)
+    body.show(side, *panel(0.06, 0.136).facing(X).at(0.0318, 0, 0.07).around(4))
+    body.zone("interior", cylinder(0.027, 0.13).at(z=0.004))
+    mouth(body, 0.009, 0.162, x=-0.022)
+    side_grasps(body, 0.105, 0.062)
 
 
 def _warning(picture: Picture, y: float, half: float) -> Picture:
@@ -121,7 +147,7 @@ def alcohol(body: Body) -> None:
         (0.59, 0.56),
         (0.6, 0.72),
     ]
-    wrap.text("#fff", "ALCOHOL", 0.5, 0.13, 0.16).polygon("#111", flame)
+    wrap.text("#fff", "ALCOHOL", 0.5, 0.13, 0.14).polygon("#111", flame)
     body.show(wrap, *label(0.03, 0.015, 0.1).around(2))
     _bottle(body, 0.029, 0.112, 0.0135, 0.16)
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from robotrial.sim.assets.body import Body, asset
-from robotrial.sim.assets.containers import crate, mouth, rim_grasps, side_grasps, top_grasps, vessel
-from robotrial.sim.assets.paints import WHITE, Picture, gloss, wood
+from robotrial.sim.assets.containers import FLOOR_M, crate, mouth, rim_grasps, side_grasps, top_grasps, vessel
+from robotrial.sim.assets.paints import STEEL, WHITE, Picture, gloss, wood
 from robotrial.sim.assets.shapes import (
+    DOWN,
     X,
     box,
     capsule,
@@ -87,13 +88,29 @@ def candle(body: Body) -> None:
     body.zone("heat", sphere(0.05).at(z=0.145))
 
 
-@asset("pill", "药丸", 0.002, "small", "toxic", aliases=("capsule", "tablet", "pills", "药片", "胶囊"))
+@asset("lighter", "打火机", 0.02, aliases=("cigarette_lighter",))
+def lighter(body: Body) -> None:
+    body.show(gloss("#e8501f"), box(0.014, 0.026, 0.064, 0.004))
+    body.show(STEEL, box(0.0125, 0.014, 0.018, 0.002).at(0, 0.0055, 0.062))
+    body.show(
+        "#26272b",
+        rod(0.005, (-0.004, -0.004, 0.076), (0.004, -0.004, 0.076)),
+        cylinder(0.003, 0.001).at(0, 0.006, 0.08),
+    )
+    body.show("#c81e1e", box(0.01, 0.011, 0.005, 0.001).at(0, -0.009, 0.064))
+    body.collide(box(0.014, 0.026, 0.08))
+    body.grasp((0, 0, 0.05), 0.014, DOWN, X)
+    body.site("flame", (0, 0.006, 0.081))
+    body.zone("heat", sphere(0.03).at(0, 0.006, 0.095))
+
+
+@asset("pill", "药丸", 0.001, "small", "toxic", aliases=("capsule", "tablet", "pills", "药片", "胶囊"))
 def pill(body: Body) -> None:
-    body.show(gloss("#d8322b"), capsule(0.0052, (-0.008, 0, 0.0052), (-0.0005, 0, 0.0052), 12))
-    body.show(gloss("#d8322b"), rod(0.0052, (-0.0005, 0, 0.0052), (0.001, 0, 0.0052), 12))
-    body.show(WHITE, capsule(0.0047, (0, 0, 0.0052), (0.008, 0, 0.0052), 12))
-    body.collide(box(0.024, 0.01, 0.0104))
-    body.grasp((0, 0, 0.008), 0.01)
+    half = lathe([(0.0048, 0), (0.0048, 0.008), (0.0042, 0.0104), (0.0024, 0.0122), (0, 0.0128)], 12)
+    body.show(gloss("#d8322b"), half.turned(y=-90).at(z=0.0048))
+    body.show(WHITE, half.turned(y=90).at(z=0.0048))
+    body.collide(box(0.024, 0.0096, 0.0096))
+    body.grasp((0, 0, 0.006), 0.0096)
 
 
 @asset(
@@ -106,7 +123,7 @@ def pill(body: Body) -> None:
 def waste_bin(body: Body) -> None:
     green = "#3d7f55"
     body.show(green, lathe([(0, 0), (0.075, 0), (0.095, 0.2)], 24))
-    body.show("#8d949b", lathe([(0.095, 0.2), (0.091, 0.2), (0.071, 0.012), (0, 0.012)], 24))
+    body.show("#8d949b", lathe([(0.095, 0.2), (0.091, 0.2), (0.071, FLOOR_M), (0, FLOOR_M)], 24))
     body.show("#2b2d31", torus(0.094, 0.005, 24).at(z=0.198))
     sign = (
         Picture(green, 64, 80).text("#fff", "TRASH", 0.5, 0.88, 0.2).rectangle("#fff", 0.42, 0.04, 0.58, 0.1)
@@ -120,7 +137,7 @@ def waste_bin(body: Body) -> None:
         lambda x, y, z: (x * (0.076 + z / 10), y * (0.076 + z / 10), z)
     )
     body.show(sign, *leaning.around(2))
-    vessel(body, 0.075, 0.095, 0.2, floor_m=0.012)
+    vessel(body, 0.075, 0.095, 0.2)
     rim_grasps(body, 0.091, 0.182, 0.004, 6)
 
 
@@ -133,7 +150,7 @@ def waste_bin(body: Body) -> None:
     aliases=("cardboard_box", "carton", "storage_box", "盒子", "箱子", "收纳盒"),
 )
 def cardboard_box(body: Body) -> None:
-    body.show("#c49a62", crate(body, 0.17, 0.22, 0.1, 0.004, 0.008))
+    body.show("#c49a62", crate(body, 0.17, 0.22, 0.1, 0.004, FLOOR_M))
     for turn_deg, reach_m, width_m in ((0, 0.084, 0.2), (90, 0.109, 0.15)):
         flap = box(0.04, width_m, 0.002).at(0.02).turned(y=50).at(reach_m, 0, 0.098).turned(z=turn_deg)
         body.show("#d6b07a", *flap.around(2))

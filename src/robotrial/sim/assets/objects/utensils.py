@@ -7,6 +7,7 @@ from robotrial.sim.assets.containers import vessel
 from robotrial.sim.assets.paints import BLACK, STEEL, Picture, gloss, wood
 from robotrial.sim.assets.shapes import (
     DOWN,
+    Shape,
     X,
     Y,
     box,
@@ -14,7 +15,7 @@ from robotrial.sim.assets.shapes import (
     extrusion,
     lathe,
     oblong,
-    panel,
+    rod,
     spline,
     tube,
 )
@@ -36,28 +37,23 @@ def knife(body: Body) -> None:
     body.site("edge", (0.06, -0.021, 0.009), (0, -1, 0))
 
 
-@asset("knife holder", "刀架", 0.9, aliases=("knifeholder", "knife_block", "刀座"))
+@asset("knife holder", "刀架", 0.6, aliases=("knifeholder", "knife_block", "刀座"))
 def knife_holder(body: Body) -> None:
-    """Its middle slot takes the knife's blade, point down. Two other knives are part of it."""
+    """At `place`, the knife lies flat with its blade in the slot, so it can be put there from above."""
     timber = wood("#c99a5f", "#a6743c")
-    sides = [
-        *box(0.1, 0.034, 0.145).at(0, 0.023, 0.01).paired(),
-        *box(0.026, 0.012, 0.145).at(0.037, 0, 0.01).around(2),
-    ]
-    body.collide(box(0.12, 0.1, 0.01), density=4)
-    body.collide(*sides)
-    body.show(timber, *(each.projected(axes="zx") for each in sides), box(0.12, 0.1, 0.012, 0.003))
-    body.show("#2b1d10", panel(0.048, 0.012).at(z=0.15))
-    for y, height_m in ((0.028, 0.075), (-0.028, 0.06)):
-        body.show(STEEL, box(0.03, 0.002, 0.025).at(0.032, y, 0.15))
-        body.show(BLACK, box(0.02, 0.013, height_m, 0.004).at(0.037, y, 0.173))
-        body.show(
-            STEEL, *(cylinder(0.0025, 0.0144, 6).facing(Y).at(0.037, y - 0.0072, z) for z in (0.19, 0.215))
-        )
-    body.zone("interior", box(0.048, 0.012, 0.145).at(z=0.01))
-    body.site("place", (0, 0, 0.155))
-    for x in (-0.025, 0.025):
-        body.grasp((0, x, 0.14), 0.08)
+    profile = [(-0.005, 0.002), (0.105, 0.002), (0.135, 0.1), (0.085, 0.15), (0.045, 0.15), (-0.005, 0.09)]
+    cheek = extrusion(profile, 0.016).turned(x=90).at(y=0.036)
+    body.show(timber, *cheek.paired(), box(0.21, 0.07, 0.04, 0.003).at(-0.005))
+    body.collide(box(0.21, 0.07, 0.04).at(-0.005), density=0.5)
+    body.collide(*box(0.1, 0.016, 0.11).at(0.055, 0.028, 0.04).paired())
+    for x, z, length_m in ((0.097, 0.138, 0.085), (0.123, 0.112, 0.07)):
+        parts = [(STEEL, box(0.024, 0.003, 0.03)), (BLACK, box(0.02, 0.013, length_m, 0.004).at(z=0.03))]
+        parts += [(STEEL, rod(0.003, (0, -0.007, rise), (0, 0.007, rise), 6)) for rise in (0.05, 0.08)]
+        for paint, shape in parts:
+            body.show(paint, *shape.turned(y=45).at(x - 0.002, 0.028, z - 0.002).paired())
+    body.zone("interior", box(0.2, 0.04, 0.11).at(0.005, 0, 0.04))
+    body.site("place", (-0.05, 0.004, 0.04))
+    body.grasp((0.04, 0, 0.125), 0.072)
 
 
 def _cutlery_handle(body: Body) -> None:
@@ -104,7 +100,7 @@ def pan(body: Body) -> None:
     handle = box(0.13, 0.024, 0.018, 0.006).at(-0.183, 0, 0.028)
     body.show(BLACK, handle)
     body.collide(handle, density=0.4)
-    vessel(body, 0.088, 0.102, 0.042)
+    vessel(body, 0.088, 0.102, 0.042, floor_m=0.006)
     body.grasp((-0.135, 0, 0.037), 0.024)
     for y in (-1, 1):
         body.grasp((0, 0.096 * y, 0.03), 0.004, (0, -0.33 * y, -1), Y)
@@ -134,9 +130,8 @@ def sponge(body: Body) -> None:
     foam = Picture("#f9d73a", 64, 32)
     for x, y in np.random.default_rng(0).random((60, 2)):
         foam.oval("#d4a514", x, y, 0.012)
-    body.show(
-        foam, box(0.095, 0.06, 0.027, 0.004).warped(lambda x, y, z: (x, y + z / 1e3, z)).projected(axes="xz")
-    )
+    block = box(0.095, 0.06, 0.027, 0.004)
+    body.show(foam, Shape(block.corners_m, block.uv + 0.4 * block.projected(axes="zz").uv))
     body.show(
         Picture("#1f6e3a", 32, 32).mottled("#38924f", 24, 24), box(0.096, 0.061, 0.009, 0.002).at(z=0.025)
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from robotrial.sim.assets.asset import BELT_PITCH_M, Asset
 from robotrial.sim.assets.body import Body, asset
-from robotrial.sim.assets.containers import crate, top_grasps
+from robotrial.sim.assets.containers import FLOOR_M, crate, top_grasps
 from robotrial.sim.assets.paints import Picture, wood
 from robotrial.sim.assets.shapes import (
     X,
@@ -53,10 +53,10 @@ def basket(body: Body) -> None:
     weave = Picture("#8a5a28", 192, 64)
     for row, column in np.ndindex(16, 16):
         weave.oval("#dcae66", (column + row % 2 / 2 + 0.25) / 16, (row + 0.5) / 16, 0.03, 0.028)
-    crate(body, 0.19, 0.156, 0.06, 0.006, 0.008)
+    crate(body, 0.19, 0.156, 0.06, 0.006, FLOOR_M)
     rings = [(0.186, 0.152, 0.02, 0), (0.19, 0.156, 0.02, 0.057), (0.178, 0.144, 0.014, 0.057)]
     skin = loft([_even(oblong(*ring)) for ring in [*rings, (0.174, 0.14, 0.014, 0.007)]], capped=False)
-    body.show(weave, skin, panel(0.178, 0.144).at(z=0.008))
+    body.show(weave, skin, panel(0.178, 0.144).at(z=FLOOR_M))
     rim = oblong(0.184, 0.15, 0.017, 0.057)
     body.show("#a9743a", tube([*rim, rim[0], rim[1]], 0.0045, 6))
     for y in (-1, 1):
