@@ -98,9 +98,10 @@ def flip_a_bit_of_content(file):
     import pyarrow.parquet as pq
 
     data = bytearray(file.read_bytes())
-    end = (
-        len(data) if file.suffix == ".mp4" else pq.read_metadata(file).row_group(0).column(1).data_page_offset
-    )
+    end = len(data)
+    if file.suffix == ".parquet":
+        column = pq.read_metadata(file).row_group(0).column(0)
+        end = column.data_page_offset + column.total_compressed_size
     data[end - 3] ^= 0x10
     file.write_bytes(data)
 

@@ -34,7 +34,7 @@ class Codec:
 
 def colour_codec(size: tuple[int, int]) -> Codec:
     """H.264 at the quality of LeRobot's AV1. A fixed quantiser needs no look-ahead, so no frames are held."""
-    tuning = "qp=26:ipratio=1.8:chroma-qp-offset=-2:bframes=0:scenecut=0:weightp=0"
+    tuning = "qp=25:ipratio=1.8:chroma-qp-offset=-2:bframes=0:scenecut=0:weightp=0"
     options = {"preset": "superfast", "tune": "psnr", "g": str(KEYFRAME_INTERVAL), "x264-params": tuning}
     stored = "yuv444p" if size[0] % 2 or size[1] % 2 else "yuv420p"
     return Codec("h264", "libx264", RGB, stored, options)
@@ -62,9 +62,13 @@ class VideoWriter:
         )
         stream.height, stream.width, stream.pix_fmt = *size, codec.stored
         self._stream, self._given = stream, codec.given
+        self._reformatter = VideoReformatter()
 
     def add(self, picture: np.ndarray) -> None:
-        self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(picture, format=self._given)))
+        frame = av.VideoFrame.from_ndarray(picture, format=self._given)
+        # Halving the chroma by area keeps colour edges sharper than the default, for the same time.
+        frame = self._reformatter.reformat(frame, format=self._stream.pix_fmt, interpolation="AREA")
+        self._container.mux(self._stream.encode(frame))
 
     def finish(self) -> None:
         self._container.mux(self._stream.encode())
