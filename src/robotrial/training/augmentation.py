@@ -65,7 +65,7 @@ class Augmenter:
     def __init__(self, settings: Augmentation) -> None:
         used = {name: each for name, each in settings.tfs.items() if settings.enable and each.weight > 0}
         self._changes = [_make_change(name, each) for name, each in used.items()]
-        self._weights = torch.tensor([each.weight for each in used.values()])
+        self._weights = torch.tensor([float(each.weight) for each in used.values()])
         self._count, self._in_order = min(settings.max_num_transforms, len(used)), not settings.random_order
 
     def __call__(self, pictures: Any) -> Any:

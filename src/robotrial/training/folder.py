@@ -22,7 +22,7 @@ SETTINGS = "train.json"
 
 _SCRATCH = ".scratch"
 _MAY_CHANGE = {
-    *("timestamp", "dataset.root", "dataset.repo_id"),
+    *("task", "method", "timestamp", "dataset.root", "dataset.repo_id"),
     *(f"training.{name}" for name in ("max_epoch", "max_training_step", "max_minutes", "output_directory")),
     *(f"training.{name}" for name in ("device", "save_freq_epoch", "log_freq", "resume", "resume_timestamp")),
     *(f"training.{name}" for name in WITHOUT_EFFECT),

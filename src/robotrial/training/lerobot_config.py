@@ -24,6 +24,8 @@ class PolicyChoice:
 def read_policy(settings: Settings) -> PolicyChoice:
     name, values = settings.policy_name, dict(settings.policy)
     pretrained, from_scratch = values.pop("pretrained_path", None), values.pop("from_scratch", False)
+    if not isinstance(from_scratch, bool):
+        raise ConfigError(f"policy.from_scratch is {from_scratch!r}. Give true or false.")
     if pretrained and from_scratch:
         raise ConfigError("Both policy.pretrained_path and policy.from_scratch are set. Remove one.")
     if given := [key for key in _FROM_THE_DATASET if key in values]:

@@ -152,7 +152,7 @@ class LeRobotModel(Trainable):
             self.notes.append("training.scheduler_* has no effect: this policy's own are policy.scheduler_*.")
             return preset
         preset = DiffuserSchedulerConfig(
-            training.scheduler_name or "cosine", training.scheduler_warmup_steps or 0
+            name=training.scheduler_name or "cosine", num_warmup_steps=training.scheduler_warmup_steps or 0
         )
         with blaming("training.scheduler_name cannot be used"):
             preset.build(torch.optim.SGD([torch.zeros(1)]), 1)

@@ -77,8 +77,8 @@ class Loop:
             self._network.train()
             for batches in self._steps():
                 self._step(batches)
-                is_stopping = self._agree_on_time(stop.is_set())
                 listener.stepped(progress)
+                is_stopping = self._agree_on_time(stop.is_set())
                 if progress.frames >= len(self._order) or self._is_at_limit():
                     self._end_epoch(listener)
                     break

@@ -37,14 +37,14 @@ class _Objective(torch.nn.Module):  # type: ignore[misc]
 
 class Stepper:
     def __init__(self, model: Trainable, network: Any, optimizer: Any, accelerator: Any) -> None:
-        self._model, self._accelerator, self._groups = model, accelerator, optimizer.param_groups
+        self._model, self._accelerator = model, accelerator
         self._objective, self._optimizer = accelerator.prepare(_Objective(model, network), optimizer)
-        self._parameters = [parameter for group in self._groups for parameter in group["params"]]
+        self._parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
         self._total_steps = 0
 
     @property
     def learning_rate(self) -> float:
-        return float(self._groups[0]["lr"])
+        return float(self._optimizer.param_groups[0]["lr"])
 
     def set_learning_rate(self, step: int, total_steps: int) -> None:
         is_estimate = self._model.settings.training.max_minutes is not None
