@@ -16,8 +16,12 @@ from robotrial.evaluation.folder import saving
 from robotrial.evaluation.videos import frames, write_video
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.names import names_in
+from robotrial.sim.robots.franka import BASE_M
 from robotrial.sim.scene import ROBOT
 
+_ORIGIN_M = (0, 0, BASE_M)
+_SHUT_BELOW_M = 0.07
+"""VLABench's Franka reports 1 below this opening, though it calls the value `open`."""
 _CLOUD_SIDE = 48
 """Each camera gives a grid of so many points a side."""
 
@@ -33,16 +37,17 @@ class _Film:
         (arm,) = world.robot.arms.values()
         wanted = world.commands_of(action)[arm.name]
         hand, finger_m = arm.hand_at(wanted.joints_rad), (1 - wanted.grip) * arm.max_opening_m / 2
-        base_m = world.data.xpos[world.model.body_parentid[min(arm.bodies)]]
         euler_rad = from_quaternion(from_matrix(hand.rot), "euler_xyz")
         dofs = world.model.jnt_dofadr[np.searchsorted(world.model.jnt_qposadr, arm.qpos)]
         sensed = {
             "q_state": arm.joints_rad,
             "q_velocity": world.data.qvel[dofs],
             "q_acceleration": world.data.qacc[dofs],
-            "ee_state": [*arm.hand.pos_m, *from_matrix(arm.hand.rot), arm.commanded.grip < 0.5],
+            "ee_state": [*arm.hand.pos_m, *from_matrix(arm.hand.rot), arm.opening_m < _SHUT_BELOW_M],
         }
-        self.recorder.add([*hand.pos_m - base_m, *euler_rad, finger_m, finger_m], sensed | self._pictures())
+        self.recorder.add(
+            [*hand.pos_m - _ORIGIN_M, *euler_rad, finger_m, finger_m], sensed | self._pictures()
+        )
 
     def keep(self, episode: Episode) -> Path:
         env, robot = self.env, self.env.world.scene.robot

@@ -47,6 +47,7 @@ class WorldSuite:
         if len(robots) > 1:
             uses = ", ".join(f"{task} is for {robot}" for robot, task in robots.items())
             raise ConfigError(f"A run has one robot, but {uses}. Name one robot's tasks, or pass --robot.")
+        _ = self.spec  # Refuses a bad size now.
         for name, task in self.definitions.items():
             if self.language not in task.instruction:
                 raise ConfigError(

@@ -1,0 +1,143 @@
+"""Task files: how they are found, read and refused."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+import robotrial
+from robotrial.core.errors import ConfigError
+from robotrial.sim.task_file import read_task
+from tests.sim.worlds import make_task, task_text
+
+FRUIT = task_text("""
+    instruction: {en: "Lift the {fruit}", zh: "拿起{fruit}"}
+    components:
+      fruit: {asset: [apple, orange], x_m: [0.4, 0.5], y_m: 0}
+    goal: {lifted: {item: fruit, height_m: 0.1}}
+    expert:
+      - pick: fruit
+      - lift
+""")
+MUG = "components: {mug: {asset: mug, x_m: 0.5, y_m: 0}}\n"
+
+
+def write(path, content=FRUIT):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbf" + FRUIT.encode(),
+        FRUIT.replace("\n", "\r\n\r\n"),
+        FRUIT.encode("utf-16"),
+        FRUIT.replace("components", "Components").replace("pick", "Pick").replace("zh:", "ZH:"),
+        json.dumps(yaml.safe_load(FRUIT)),
+        json.dumps(yaml.safe_load(FRUIT), indent="\t", ensure_ascii=False),
+    ],
+    ids=["BOM", "CRLF", "UTF-16", "case", "JSON", "JSON with tabs"],
+)
+def test_a_file_reads_alike_however_it_is_saved(tmp_path, content):
+    suffix = "json" if content[:1] == "{" else "yaml"
+    assert read_task(write(tmp_path / f"a.{suffix}", content)) == read_task(write(tmp_path / "clean.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("components: {a: {asset: appel, x_m: 0.5, y_m: 0}}", r"line 7, components.a: .*'appel'.*'apple'"),
+        (MUG + "expert: [{pik: mug}]", r"line 8, expert: There is no skill 'pik'. Did you mean 'pick'"),
+        (MUG + "goal: {graspd: mug}", r"no condition 'graspd'. Did you mean 'grasped'"),
+        (MUG + "goal: {grasped: mugg}", r"goal: There is no component or role 'mugg'. Did you mean 'mug'"),
+        (MUG + "goal: {grasped: mug, upright: mug}", "Name one condition"),
+        (MUG + "goal: {contain: {item: mug}}", r"Add goal.contain.container"),
+        (MUG + "instruction: {en: 'Take the {cup}'}", r"instruction.en: There is no component or role 'cup'"),
+        (MUG + "instruction: {fr: Prends}", "no field 'fr'"),
+        (MUG + "robot: panda2", "no robot 'panda2'"),
+        (MUG + "scene: kichen", "Did you mean 'kitchen'"),
+        (MUG + "format: 2", "format 2.*Upgrade"),
+        (MUG + "max_steps: 0", "max_steps is 0"),
+        (MUG + "shuffle: [[mug, mug]]", "listed twice"),
+        (MUG + "roles: {mug: {one_of: [mug]}}", "has that name"),
+        (MUG + "roles: {to: {by: mug, then: {glass: table}}}", "says nothing of mug"),
+        (MUG + "ready_deg: {arm: [0, 0]}", "has 2 angles"),
+        (MUG + "scene: workshop", "would rest on 'table'"),
+        ("components: {a: {asset: mug, x_m: [0.6, 0.5], y_m: 0}}", "lower bound first"),
+        ("components: {a: {asset: mug, x_m: 0.5}}", "both x_m and y_m"),
+        ("components: {a: {asset: mug, x_m: .nan, y_m: 0}}", "components.a.x_m.*Give a number"),
+        ("components: {a: {asset: mug, on: b}, b: {asset: tray, x_m: 0.5, y_m: 0}}", "not listed before it"),
+        ("components: {a: {asset: mug, on: table, state: {contents: watr}}}", "Did you mean 'water'"),
+    ],
+)
+def test_a_bad_task_is_refused_with_its_place_and_the_remedy(text, message):
+    with pytest.raises(ConfigError, match=r"task\.yaml.*" + message):
+        make_task(text)
+
+
+def test_a_users_folder_adds_to_a_built_in_suite(tmp_path, monkeypatch):
+    built_in = Path(robotrial.__file__).parent / "sim/tasks/kuavo/sim_task1.yaml"
+    write(tmp_path / "kuavo/sim_task4.yaml", built_in.read_bytes())
+    write(tmp_path / "mine/Fruit.YML")
+    monkeypatch.setenv("ROBOTRIAL_TASKS", str(tmp_path))
+    assert [task.name for task in robotrial.load_suite("kuavo").tasks] == [
+        f"sim_task{n}" for n in (1, 2, 3, 4)
+    ]
+    assert robotrial.load_suite("sim_task4").name == "kuavo"
+    assert "mine" in robotrial.list_suites()
+    assert robotrial.load_suite("mine:fruit", language="zh").tasks[0].instruction == "拿起{fruit}"
+
+
+def test_a_users_file_never_replaces_a_built_in_task(tmp_path, monkeypatch):
+    write(tmp_path / "kuavo/sim_task1.yaml")
+    monkeypatch.setenv("ROBOTRIAL_TASKS", str(tmp_path))
+    with pytest.raises(ConfigError, match=r"sim_task1\.yaml has the name of"):
+        robotrial.load_suite("kuavo")
+
+
+def test_a_file_or_a_folder_is_a_suite(tmp_path):
+    folder = tmp_path / "10:30"
+    write(folder / "a.yaml"), write(folder / "b.yaml"), write(folder / "notes.txt", "no task")
+    write(folder / "._a.yaml", b"\0\5")
+    assert [task.name for task in robotrial.load_suite(folder).tasks] == ["a", "b"]
+    assert [task.name for task in robotrial.load_suite(f"{folder}:1").tasks] == ["b"]
+    assert [task.name for task in robotrial.load_suite(folder / "b.yaml").tasks] == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("pick_plase", {}, "Did you mean 'pick_place'"),
+        ("kuavo:sim_task9", {}, "no kuavo task 'sim_task9'.*sim_task1, sim_task2"),
+        ("absent/task.yaml", {}, "no file or folder"),
+        ("tabletop", {"physics": "stock"}, "Leave out --physics"),
+        ("tabletop", {"image_size": (0, 5)}, "image_size"),
+        ("libero_goal", {"robot": "kuavo"}, "--robot cannot be set"),
+    ],
+)
+def test_a_bad_choice_of_suite_is_refused(name, options, message):
+    with pytest.raises(ConfigError, match=message):
+        robotrial.load_suite(name, **options)
+
+
+def test_a_suite_has_one_robot_and_one_language(tmp_path):
+    write(tmp_path / "a.yaml"), write(tmp_path / "b.yaml", task_text(MUG + "robot: kuavo"))
+    with pytest.raises(ConfigError, match="a is for franka, b is for kuavo"):
+        robotrial.load_suite(tmp_path)
+    assert len(robotrial.load_suite(tmp_path, robot="kuavo_left").spec.action.names) == 8
+    with pytest.raises(ConfigError, match="b has no instruction in zh"):
+        robotrial.load_suite(tmp_path, robot="franka", language="zh")
+
+
+def test_the_manuals_task_runs_and_an_edit_stops_its_resume(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/tasks.md").read_text(encoding="utf-8")
+    text = re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1]
+    file, options = write(tmp_path / "fruit.yaml", text), {"episodes": 2, "workers": 1, "videos": "none"}
+    assert robotrial.evaluate(file, "expert", tmp_path / "run", **options).successes == 2
+    write(file, text.replace("[0.1, 0.25]", "[0.1, 0.2]"))
+    with pytest.raises(ConfigError, match=r"fruit\.file_digest: was"):
+        robotrial.evaluate(file, "expert", tmp_path / "run", **options)

@@ -1,0 +1,46 @@
+"""The built-in tasks under Gymnasium's own checker."""
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import robotrial
+from robotrial.core.episode import EpisodeId
+from robotrial.core.errors import ConfigError
+from robotrial.gym import GymEnv
+
+
+@pytest.mark.filterwarnings("ignore:.*(infinity|symmetric and normalized)")
+@pytest.mark.parametrize("task", ["pick_place", "sim_task2"])
+def test_gymnasium_accepts_a_task(task):
+    env = gymnasium.make(f"robotrial.gym:robotrial/{task}-v0", image_size=(32, 32), depth=True)
+    check_env(env.unwrapped)
+
+
+def test_an_episode_is_evals_and_ends_with_its_reward():
+    suite = robotrial.load_suite("pick_place", seed=4)
+    twin = suite.make_env("pick_place")
+    twin.reset(EpisodeId("pick_place", 1))
+    expert, env = suite.make_expert(twin), GymEnv("pick_place", cameras=())
+    env.reset(seed=4)
+    assert env.reset()[1]["instruction"] == twin.instruction
+    rewards, terminated, truncated = [], False, False
+    while not (terminated or truncated):
+        (action,) = expert.infer([twin.observe(())])[0].actions
+        twin.step(action)
+        seen, reward, terminated, truncated, info = env.step(action)
+        rewards.append(reward)
+    np.testing.assert_array_equal(seen["agent_pos"], twin.observe(()).state)
+    assert (sum(rewards), rewards[-1], truncated, info["is_success"]) == (1, 1, False, True)
+
+
+def test_the_step_limit_truncates_and_bad_input_is_refused():
+    env = GymEnv("pick_place", cameras=())
+    env.reset(seed=0)
+    limit = robotrial.load_suite("pick_place").tasks[0].max_steps
+    assert [env.step(np.zeros(7))[3] for _ in range(limit)] == [False] * (limit - 1) + [True]
+    with pytest.raises(ConfigError, match="finite"):
+        env.step(np.full(7, np.nan))
+    with pytest.raises(ConfigError, match="not one task"):
+        GymEnv("kuavo")
