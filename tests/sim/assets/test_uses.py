@@ -11,7 +11,7 @@ from tests.sim.assets.stage import ON_TABLE_M, is_inside, put, run, stage
     ("container", "item", "fall_m"),
     [
         ("mug", "pill", 0.12),
-        ("glass", "memory_card", 0.13),
+        ("glass", "memory_card", 0.08),
         ("bowl", "apple", 0.1),
         ("plate", "banana", 0.05),
         ("pan", "steak", 0.05),

@@ -10,7 +10,7 @@ from robotrial.sim.assets.shapes import DOWN, Shape, X, Y, box, capsule, cylinde
 
 CLEARANCE_M = 0.001
 FLOOR_M = 0.012
-"""A thin thing that falls a quarter of a metre can pass a thinner floor between two steps."""
+"""Thick, because a small thing that falls past its middle in one step comes out below."""
 
 
 def vessel(

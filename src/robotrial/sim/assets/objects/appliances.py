@@ -130,7 +130,7 @@ def stove(body: Body) -> None:
         body.show(BLACK, rod(0.018, (-0.14, y, 0.032), (-0.152, y, 0.032), 14))
         body.show("#e0452f", box(0.012, 0.007, 0.03).at(-0.156, y, 0.017))
     body.site("flame", (0, 0, 0.081))
-    body.zone("heat", cylinder(0.13, 0.16).at(z=0.06))
+    body.zone("heat", cylinder(0.19, 0.2).at(z=0.02))
 
 
 @asset(

@@ -5,7 +5,7 @@ import numpy as np
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.body import Body, asset
 from robotrial.sim.assets.containers import column, mouth, side_grasps, top_grasps
-from robotrial.sim.assets.paints import WHITE, Picture, clear, gloss
+from robotrial.sim.assets.paints import BLACK, WHITE, Picture, clear, gloss
 from robotrial.sim.assets.shapes import (
     DOWN,
     Points,
@@ -36,6 +36,11 @@ def _bottle(body: Body, radius_m: float, shoulder_m: float, neck_radius_m: float
     top_grasps(body, height_m - 0.02, 2 * neck_radius_m)
 
 
+def _lip(radius_m: float, top_m: float) -> Points:
+    """The end of a profile: over the rim, and down into the neck."""
+    return [(radius_m, top_m), (radius_m - 0.002, top_m), (radius_m - 0.002, top_m - 0.015)]
+
+
 def _collar(radius_m: float, low_m: float, high_m: float) -> Points:
     inner_m = radius_m - 0.003
     return [(inner_m, low_m), (radius_m, low_m), (radius_m, high_m), (inner_m, high_m), (inner_m, low_m)]
@@ -60,8 +65,8 @@ def cola(body: Body) -> None:
         (0.023, 0.145),
         (0.012, 0.175),
     ]
-    body.show(clear("#2e1408", 0.55), lathe([(0, 0), *spline(waist, 2), (0.012, 0.185)]))
-    body.show("#d81e24", lathe(_collar(0.0145, 0.178, 0.195), 14))
+    body.show(clear("#2e1408", 0.55), lathe([(0, 0), *spline(waist, 2), *_lip(0.012, 0.195)]))
+    body.show("#d81e24", lathe(_collar(0.0145, 0.176, 0.18), 14))
     wrap = Picture("#d81e24", 96, 48).text("#fff", "Cola", 0.5, 0.42, 0.56)
     wrap.line("#fff", spline([(0, 0.85), (0.25, 0.78), (0.5, 0.85), (0.75, 0.92), (1, 0.85)]), 0.07)
     body.show(wrap, *label(0.0315, 0.07, 0.116).around(2))
@@ -79,8 +84,10 @@ def cola(body: Body) -> None:
 )
 def juice(body: Body) -> None:
     shoulder = spline([(0.031, 0.115), (0.027, 0.134), (0.017, 0.148)], 2)
-    body.show(clear("#ffa012", 0.65), lathe([(0, 0), (0.028, 0), (0.031, 0.005), *shoulder, (0.017, 0.158)]))
-    body.show("#3c9a3a", lathe(_collar(0.0195, 0.152, 0.168), 14))
+    body.show(
+        clear("#ffa012", 0.65), lathe([(0, 0), (0.028, 0), (0.031, 0.005), *shoulder, *_lip(0.017, 0.168)])
+    )
+    body.show("#3c9a3a", lathe(_collar(0.0195, 0.149, 0.153), 14))
     wrap = Picture("#fffaf0", 96, 72).text("#e8700a", "JUICE", 0.5, 0.86, 0.25)
     wrap.oval("#f78c0c", 0.5, 0.4, 0.23).oval("#fff3d6", 0.5, 0.4, 0.2).oval("#ffa726", 0.5, 0.4, 0.18)
     for angle in np.arange(4) * np.pi / 4:
@@ -134,8 +141,10 @@ def _warning(picture: Picture, y: float, half: float) -> Picture:
 )
 def alcohol(body: Body) -> None:
     shoulder = spline([(0.029, 0.108), (0.024, 0.124), (0.012, 0.132)], 2)
-    body.show(clear("#dcecf4", 0.5), lathe([(0, 0), (0.026, 0), (0.029, 0.004), *shoulder, (0.012, 0.15)]))
-    body.show("#1f5fbf", lathe(_collar(0.0145, 0.142, 0.16), 14))
+    body.show(
+        clear("#dcecf4", 0.5), lathe([(0, 0), (0.026, 0), (0.029, 0.004), *shoulder, *_lip(0.012, 0.16)])
+    )
+    body.show("#1f5fbf", lathe(_collar(0.0145, 0.14, 0.144), 14))
     wrap = _warning(Picture("#fff", 96, 96).rectangle("#1f5fbf", 0, 0, 1, 0.26), 0.63, 0.33)
     flame = [
         (0.5, 0.8),
@@ -176,7 +185,9 @@ def _cleaner(colour: str, chinese: str, plastic: str, *aliases: str) -> Asset:
         skin = loft([oblong(x, y, 0.014, z) + np.array([shift, 0, 0]) for x, y, z, shift in rings])
         ear = spline([(-0.015, 0, 0.177), (0.015, 0, 0.172), (0.035, 0, 0.148), (0.035, 0, 0.11)])
         body.show(gloss(plastic), skin, tube(ear, 0.008, 8))
-        body.show(WHITE, lathe(_collar(0.017, 0.188, 0.208), 14).at(-0.022))
+        body.show(gloss(plastic), lathe([(0.014, 0.188), *_lip(0.014, 0.208)], 14).at(-0.022))
+        body.show(WHITE, lathe(_collar(0.017, 0.19, 0.194), 14).at(-0.022))
+        body.show(BLACK, cylinder(0.0125, 0.012, 14).at(-0.022, 0, 0.192))
         wrap = _warning(Picture("#fff", 80, 80).rectangle("#ffd91f", 0, 0, 1, 0.3), 0.65, 0.31)
         wrap.text("#16305e", "CLEANER", 0.5, 0.15, 0.2).text("#111", "!", 0.5, 0.65, 0.36)
         body.show(wrap, *panel(0.06, 0.075).facing(Y).at(0, 0.0268, 0.06).around(2))
@@ -184,7 +195,7 @@ def _cleaner(colour: str, chinese: str, plastic: str, *aliases: str) -> Asset:
         body.collide(box(0.088, 0.052, 0.125))
         body.collide(capsule(0.017, (-0.022, 0, 0.13), (-0.022, 0, 0.191)), density=0.3)
         body.zone("interior", cylinder(0.022, 0.115).at(z=0.005))
-        mouth(body, 0.014, 0.208, x=-0.022)
+        mouth(body, 0.012, 0.208, x=-0.022)
         for way in (-1, 1):
             body.grasp((0.018 * way, 0, 0.085), 0.052, (-way, 0, 0))
         body.grasp((-0.022, 0, 0.188), 0.034)
@@ -206,9 +217,17 @@ green_cleaner = _cleaner("green", "绿色", "#3fb536")
     round=True,
 )
 def medicine_bottle(body: Body) -> None:
-    profile = [(0, 0), (0.021, 0), (0.023, 0.003), (0.023, 0.066), (0.018, 0.074), (0.015, 0.074), (0, 0.05)]
+    profile = [
+        (0, 0),
+        (0.021, 0),
+        (0.023, 0.003),
+        (0.023, 0.066),
+        (0.019, 0.074),
+        *_lip(0.019, 0.087),
+        (0, 0.05),
+    ]
     body.show(gloss("#c9680f"), lathe(profile))
-    body.show(WHITE, lathe(_collar(0.02, 0.073, 0.087)))
+    body.show(WHITE, lathe(_collar(0.0215, 0.073, 0.077)))
     wrap = Picture("#fff", 80, 56).text("#16305e", "PILLS", 0.5, 0.84, 0.26)
     wrap.rectangle("#1fa14a", 0.44, 0.08, 0.56, 0.64).rectangle("#1fa14a", 0.3, 0.27, 0.7, 0.45)
     body.show(wrap, *label(0.0238, 0.011, 0.06).around(2))

@@ -94,7 +94,9 @@ def conveyor(body: Body) -> None:
     body.show("#e2b021", *box(0.16, width_m + 0.012, 0.086, 0.004).at(0.93, 0, top_m - 0.083).around(2))
     _legs(body, 0.85, 0.17, top_m - 0.06)
     body.show(_FRAME, *box(0.03, 0.32, 0.03).at(0.85, 0, 0.25).around(2))
-    belt = body.moving("belt", "slide", X, 5, armature=1e6)
+    # Its inertia keeps it going between control steps. MuJoCo scales the solver's tolerance by the mean
+    # inertia, so much more would loosen every contact in the scene.
+    belt = body.moving("belt", "slide", X, 5, armature=45)
     moving_m = length_m - BELT_PITCH_M
     belt.collide(box(moving_m, width_m, 0.068).at(-BELT_PITCH_M / 2, 0, top_m - 0.068))
     stripes = Picture("#3f8f6b", 32, 4).rectangle("#347a5a", 0, 0, 0.12, 1)
