@@ -14,6 +14,8 @@ from robotrial.sim.geometry import Pose
 from robotrial.sim.robots.design import LAG_S, ArmDesign
 
 _FIRM = np.eye(3)
+_UPPER_ARM, _SWIVEL_RAD = 2, 0.6
+"""An arm that is led by its hand swings its elbow out only so far, so that a pose has one posture."""
 _STRAINED_M, _SHUT_M = 0.001, 0.0001
 _SQUEEZE_M, _SQUEEZE_FROM = 0.012, 0.9
 """The last of a grip aims past shut, so that a thin thing is held as firmly as a thick one."""
@@ -28,7 +30,13 @@ class Arm:
     """Properties give copies. `bodies` run from shoulder to fingertips, and `fingers` has each one's."""
 
     def __init__(
-        self, design: ArmDesign, index: int, step_s: float, is_led_by_hand: bool, model: mujoco.MjModel, data: mujoco.MjData
+        self,
+        design: ArmDesign,
+        index: int,
+        step_s: float,
+        is_led_by_hand: bool,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
     ) -> None:
         from robotrial.sim.robots import kinematics  # Listing tasks should not wait for numba.
 
@@ -53,6 +61,9 @@ class Arm:
         hand = model.body(f"{design.name}_hand").id
         self._hand = Pose(data.xpos[hand], data.xmat[hand].reshape(3, 3))
         self._low_rad, self._high_rad = self.limits_rad.T.copy()
+        self._chain = design.chain.copy()
+        if is_led_by_hand:
+            self._chain[_UPPER_ARM, -2:] = -_SWIVEL_RAD, _SWIVEL_RAD
         self._max_lead_rad = self.max_step_rad * (1 + 3 * LAG_S / step_s)
         self._step_s, self._kinematics = step_s, kinematics
         self._rest_rad = np.array(design.ready_rad, float) if is_led_by_hand else None
@@ -88,7 +99,7 @@ class Arm:
 
     def hand_at(self, joints_rad: np.ndarray) -> Pose:
         frames = np.empty((len(self._joints_rad) + 2, 6))
-        self._kinematics.forward(self.design.chain, np.ascontiguousarray(joints_rad, float), frames)
+        self._kinematics.forward(self._chain, np.ascontiguousarray(joints_rad, float), frames)
         hand = frames[-2:].reshape(4, 3)
         return Pose(hand[0], hand[1:].T)
 
@@ -98,10 +109,10 @@ class Arm:
         Where it cannot have both, it keeps the position and gives up the orientation. The turn that remains
         is multiplied by the (3, 3) `firmness`, in the world: `I - outer(a, a)` frees a turn about `a`.
         """
-        joints_rad = _clip(near_rad, self._low_rad, self._high_rad)
+        joints_rad = self._within_reach(near_rad)
         pos_m, rot = np.array(hand.pos_m, float), np.array(hand.rot, float, order="C")
         firmness = _FIRM if firmness is None else np.ascontiguousarray(firmness, float)
-        self._kinematics.inverse(self.design.chain, pos_m, rot, firmness, joints_rad, self._work)
+        self._kinematics.inverse(self._chain, pos_m, rot, firmness, joints_rad, self._work)
         return self.as_driven(joints_rad)
 
     def as_driven(self, joints_rad: np.ndarray) -> np.ndarray:
@@ -110,8 +121,8 @@ class Arm:
         If actions give only the hand's pose, that is the posture nearest the ready one with the same pose.
         """
         if self._rest_rad is not None:
-            joints_rad = np.array(joints_rad, float)
-            self._kinematics.relax(self.design.chain, self._rest_rad, joints_rad, self._work, self._pose_work)
+            joints_rad = self._within_reach(joints_rad)
+            self._kinematics.relax(self._chain, self._rest_rad, joints_rad, self._work, self._pose_work)
         return joints_rad
 
     def reset(self, joints_rad: Sequence[float]) -> None:
@@ -133,6 +144,9 @@ class Arm:
         )
         speed_m_s = self.design.hand.speed_m_s
         self._rates[-1] = min(max((goal_m - self._targets.item(-1)) / self._step_s, -speed_m_s), speed_m_s)
+
+    def _within_reach(self, joints_rad: np.ndarray) -> np.ndarray:
+        return _clip(joints_rad, self._chain[:-2, -2], self._chain[:-2, -1])
 
 
 def _clip(values: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:

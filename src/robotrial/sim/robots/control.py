@@ -15,7 +15,6 @@ _FULL_SCALE = np.repeat([0.05, 0.5], 3)
 _LEASH_M, _LEASH_RAD = 0.04, 0.35
 
 
-
 class JointControl(Robot):
     """Actions and states have each arm's joints and then its grip."""
 

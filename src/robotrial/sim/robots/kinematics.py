@@ -229,7 +229,9 @@ def inverse(
 
 
 @_kernel
-def relax(chain: np.ndarray, rest_rad: np.ndarray, joints_rad: np.ndarray, work: np.ndarray, hand: np.ndarray) -> None:
+def relax(
+    chain: np.ndarray, rest_rad: np.ndarray, joints_rad: np.ndarray, work: np.ndarray, hand: np.ndarray
+) -> None:
     """Move `joints_rad` as near to `rest_rad` as leaves the hand where it is. `hand` is (7, 3) room to work in."""
     count, weight = len(joints_rad), _METRES_PER_RAD[0]
     frames, jacobian, system = work[: count + 2], work[count + 2 : 2 * count + 2], work[2 * count + 2 :]

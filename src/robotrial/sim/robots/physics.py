@@ -5,7 +5,6 @@ TIMESTEP_S = 0.005
 MAX_ARMS = 2
 
 # `znear` and `zfar` are in extents: cameras see from 1 cm to 30 m. `userdata` holds each arm's last grip.
-# The solver's tolerance scales with `meaninertia`, which one heavy belt would otherwise swamp.
 SETTINGS = f"""
 <mujoco>
   <option timestep="{TIMESTEP_S}" integrator="Euler" cone="elliptic" impratio="30"
@@ -13,7 +12,7 @@ SETTINGS = f"""
     <flag multiccd="enable"/>
   </option>
   <size nuserdata="{MAX_ARMS}"/>
-  <statistic extent="2" center="0.5 0 0.8" meaninertia="0.3"/>
+  <statistic extent="2" center="0.5 0 0.8"/>
   <visual>
     <global offwidth="1920" offheight="1440"/>
     <map znear="0.005" zfar="15"/>
