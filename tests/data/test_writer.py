@@ -98,6 +98,7 @@ def test_killed_during_the_third_episode(tmp_path):
     assert not list(tmp_path.glob(".robotrial/staging*"))
 
 
+@pytest.mark.exhaustive
 def test_workers_encode_and_one_process_commits(tmp_path):
     with DatasetWriter(tmp_path, SCHEMA) as writer, ProcessPoolExecutor(2, SPAWN) as pool:
         for finished in pool.map(partial(record, writer.recorder), [3, 1, 2, 0]):
@@ -206,9 +207,10 @@ def test_a_bad_frame_is_named_and_its_episode_leaves_nothing(tmp_path, change, m
         assert not list(writer.recorder.folder.iterdir())
 
 
-def test_odd_sizes_colours_and_a_reused_buffer(tmp_path):
-    buffer = np.zeros((33, 35, 3), np.uint8)
-    schema = Schema(29.97, {HEAD: Feature.picture((33, 35))})
+@pytest.mark.parametrize("size", [(33, 35), (34, 38)])
+def test_colours_at_awkward_sizes_from_a_reused_buffer(tmp_path, size):
+    buffer = np.zeros((*size, 3), np.uint8)
+    schema = Schema(29.97, {HEAD: Feature.picture(size)})
     with DatasetWriter(tmp_path, schema) as writer, writer.recorder.episode("a", "task") as recording:
         for colour in 255 * np.eye(3):
             buffer[:] = colour

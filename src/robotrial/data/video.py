@@ -34,7 +34,7 @@ class Codec:
 
 def colour_codec(size: tuple[int, int]) -> Codec:
     """H.264 at the quality of LeRobot's AV1. A fixed quantiser needs no look-ahead, so no frames are held."""
-    tuning = "qp=25:ipratio=1.8:chroma-qp-offset=-2:bframes=0:scenecut=0:weightp=0"
+    tuning = "qp=26:ipratio=2:chroma-qp-offset=-4:bframes=0:scenecut=0:weightp=0"
     options = {"preset": "superfast", "tune": "psnr", "g": str(KEYFRAME_INTERVAL), "x264-params": tuning}
     stored = "yuv444p" if size[0] % 2 or size[1] % 2 else "yuv420p"
     return Codec("h264", "libx264", RGB, stored, options)
@@ -62,12 +62,14 @@ class VideoWriter:
         )
         stream.height, stream.width, stream.pix_fmt = *size, codec.stored
         self._stream, self._given = stream, codec.given
-        self._reformatter = VideoReformatter()
 
     def add(self, picture: np.ndarray) -> None:
-        frame = av.VideoFrame.from_ndarray(picture, format=self._given)
-        # Halving the chroma by area keeps colour edges sharper than the default, for the same time.
-        frame = self._reformatter.reformat(frame, format=self._stream.pix_fmt, interpolation="AREA")
+        if self._stream.pix_fmt == "yuv420p":
+            from robotrial.data.yuv import to_yuv420  # Imports numba.
+
+            frame = av.VideoFrame.from_ndarray(to_yuv420(picture), format="yuv420p")
+        else:
+            frame = av.VideoFrame.from_ndarray(picture, format=self._given)
         self._container.mux(self._stream.encode(frame))
 
     def finish(self) -> None:
