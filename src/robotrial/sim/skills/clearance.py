@@ -1,7 +1,7 @@
 """How far an arm, and what it holds, would be from everything else.
 
-MuJoCo answers, on a copy of the model in which only the arm and its load meet anything, and in which a contact
-begins at a distance. A question then costs no more than the few pairs that are near.
+MuJoCo answers, on a copy of the model in which only the arm and its load meet anything, and in which a
+contact begins at a distance. A question then costs no more than the few pairs that are near.
 """
 
 from collections.abc import Collection, Sequence
@@ -30,6 +30,11 @@ _THINGS, _BODY = 1, 2
 _DOT_PITCH_M = 0.04
 
 
+def ready_rad(world: "World", arm: Arm) -> np.ndarray:
+    """The joints with which the arm began."""
+    return np.array(world.layout.task.ready_rad.get(arm.name, arm.design.ready_rad), float)
+
+
 class _Ghost:
     """The copy. All of a scene's probes share it, and `user` is the one that it is set up for."""
 
@@ -37,6 +42,7 @@ class _Ghost:
         self.model = model = copy(scene.model)
         self.data = mujoco.MjData(model)
         self.is_solid = (model.geom_contype | model.geom_conaffinity) != 0
+        self.is_box = (model.geom_type == int(mujoco.mjtGeom.mjGEOM_BOX)).tolist()
         self.user: object = None
         model.opt.enableflags = 0
 
@@ -45,7 +51,11 @@ _GHOSTS: WeakKeyDictionary["Scene", _Ghost] = WeakKeyDictionary()
 
 
 class Probe:
-    """Tries an arm in other poses, in the world as it is now. What it may be `touching` does not count."""
+    """Tries an arm in other poses, in the world as it is now. What it may be `touching` does not count.
+
+    Nor does the button or door on the joint that it is `working`.
+    Any other arm is taken to be at home, where it goes before this one moves.
+    """
 
     def __init__(
         self,
@@ -55,44 +65,86 @@ class Probe:
         touching: Collection[Thing] = (),
         keep_out: Sequence[Zone] = (),
         opening_m: float | None = None,
+        working: int | None = None,
     ) -> None:
         if world.scene not in _GHOSTS:
             _GHOSTS[world.scene] = _Ghost(world.scene)
         self.world, self.arm, self.hold, self.keep_out = world, arm, hold, keep_out
-        self.nearest = "nothing"
-        """What the last pose that touched anything touched."""
+        self._nearest: int | str | None = None
         self._ghost, self._token, self._touching = _GHOSTS[world.scene], object(), touching
         self._opening_m = arm.opening_m if opening_m is None else opening_m
+        self._working = working
         self._dots: tuple[np.ndarray, np.ndarray] | None = None
 
-    def clearance_m(self, joints_rad: np.ndarray, item: Pose | None = None) -> float:
-        """Negative if they overlap. With `item`, the load is there instead of in the hand."""
-        model, data = self._ghost.model, self._ghost.data
-        if self._ghost.user is not self._token:
-            self._set_up()
+    def clearance_m(self, joints_rad: np.ndarray) -> float:
+        """Negative if they overlap."""
+        data = self._take().data
         data.qpos[self.arm.qpos] = joints_rad
-        if self.hold:
-            item = item or self.arm.hand_at(joints_rad) @ self.hold.item_in_hand
+        self._collide(self.hold and self.arm.hand_at(joints_rad) @ self.hold.item_in_hand)
+        clearance_m = self._least_m() if data.ncon else AMPLE_M
+        if self.keep_out:
+            dots_m = self._dots_m()
+            outside_m = min(zone.distances_m(self.world, dots_m).min() for zone in self.keep_out)
+            if outside_m < min(clearance_m, AMPLE_M):
+                clearance_m, self._nearest = outside_m, "a keep-out zone"
+        return clearance_m
+
+    def item_clearance_m(self, item: Pose) -> float:
+        """That of the load alone, were it there."""
+        assert self.hold
+        self._take()
+        self._collide(item)
+        return self._least_m(self.hold.item.index)
+
+    @property
+    def nearest(self) -> str | None:
+        """What was nearest, when last anything was near."""
+        if isinstance(geom := self._nearest, str | None):
+            return geom
+        if (owner := self.world.scene.geom_owner[geom]) >= 0:
+            return self.world.all_things[owner].name
+        return "the robot" if self.world.model.geom_bodyid[geom] in self.world.robot.bodies else "the room"
+
+    def _collide(self, item: Pose | None) -> None:
+        model, data = self._ghost.model, self._ghost.data
+        if self.hold and item:
             free_joint = data.qpos[self.hold.item.part.qpos :]
             free_joint[:3], free_joint[3:7] = item.pos_m, quaternion(item.rot)
         mujoco.mj_kinematics(model, data)
         mujoco.mj_collision(model, data)
-        clearance_m = min([AMPLE_M, *data.contact.dist.tolist()]) if data.ncon else AMPLE_M
-        if clearance_m <= 0:
-            self.nearest = self._name(data.contact.geom[data.contact.dist.argmin()])
-        if self.keep_out:
-            dots_m = self._dots_m()
-            outside_m = min(zone.distances_m(self.world, dots_m).min() for zone in self.keep_out)
-            if outside_m <= 0:
-                self.nearest = "a keep-out zone"
-            clearance_m = min(clearance_m, outside_m)
-        return clearance_m
+
+    def _least_m(self, owner: int | None = None) -> float:
+        """Among the contacts, or among those of one thing."""
+        model, data, is_box = self._ghost.model, self._ghost.data, self._ghost.is_box
+        least_m, owners, measured = AMPLE_M, self.world.scene.geom_owner, set()
+        for (first, second), gap_m in zip(
+            data.contact.geom.tolist(), data.contact.dist.tolist(), strict=True
+        ):
+            if (first, second) in measured or (
+                owner is not None and owner not in (owners[first], owners[second])
+            ):
+                continue
+            if (
+                is_box[first] and is_box[second]
+            ):  # Their contacts have wrong distances when there is a margin.
+                measured.add((first, second))
+                gap_m = mujoco.mj_geomDistance(model, data, first, second, AMPLE_M, None)  # noqa: PLW2901
+            if gap_m < least_m:
+                least_m, self._nearest = gap_m, second if model.geom_contype[first] else first
+        return least_m
+
+    def _take(self) -> _Ghost:
+        if self._ghost.user is not self._token:
+            self._set_up()
+        return self._ghost
 
     def _set_up(self) -> None:
         world, ghost, real = self.world, self._ghost, self.world.model
         model, data, bodies = ghost.model, ghost.data, real.geom_bodyid
         data.qpos, data.mocap_pos = world.data.qpos, world.data.mocap_pos
         data.mocap_quat = world.data.mocap_quat
+        for arm in world.robot.arms.values():
+            data.qpos[arm.qpos] = ready_rad(world, arm)
         data.qpos[self.arm.finger_qpos] = self._opening_m / 2
         own = ghost.is_solid & (bodies >= min(self.arm.bodies)) & (bodies <= max(self.arm.bodies))
         is_robot, kinds = np.isin(bodies, [*world.robot.bodies]), np.bitwise_or.reduce(real.geom_contype[own])
@@ -101,6 +153,8 @@ class Probe:
         obstacles = ghost.is_solid * (_THINGS * ~is_robot + _BODY * is_body)
         for thing in (*self._touching, *self._riders()):
             obstacles[thing.part.collision_geoms] = 0
+        if self._working is not None:
+            obstacles[bodies == real.jnt_bodyid[self._working]] = 0
         if self.hold:
             load = self.hold.item.part.collision_geoms
             movers[load], obstacles[load] = _THINGS | _BODY, 0
@@ -137,12 +191,6 @@ class Probe:
             self._dots = np.repeat(geoms, [len(each) for each in dots_m]), np.vstack(dots_m)
         geoms, own_m = self._dots
         return data.geom_xpos[geoms] + np.einsum("nij,nj->ni", data.geom_xmat[geoms].reshape(-1, 3, 3), own_m)
-
-    def _name(self, geoms: np.ndarray) -> str:
-        geom = min(geoms, key=self._ghost.model.geom_contype.item)
-        if (owner := self.world.scene.geom_owner[geom]) >= 0:
-            return self.world.all_things[owner].name
-        return "the robot" if self.world.model.geom_bodyid[geom] in self.world.robot.bodies else "the room"
 
 
 def _dots_on(centre_m: np.ndarray, half_m: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ world also shows which errands another policy has already done.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.names import names_in
 from robotrial.sim.robots.robot import ArmCommand
-from robotrial.sim.skills.performer import OPEN, Performer
+from robotrial.sim.skills.performer import OPEN, Performer, is_home
 from robotrial.sim.skills.pick import Pick
 from robotrial.sim.skills.poses import length
 from robotrial.sim.skills.reach import home
@@ -141,7 +142,7 @@ class _Run:
         performer, attempts = self._performer, Counter[_Errand]()
         while True:
             if (errand := self._next_errand()) is None:
-                yield from performer.stay(_REVIEW_S if len(self._finished) == len(self._errands) else 0.01)
+                yield from self._idle()
                 continue
             attempts[errand] += 1
             try:
@@ -154,6 +155,15 @@ class _Run:
                     raise
                 performer.is_carrying = bool(errand.item and self._world.holder(errand.item))
                 yield from performer.stay(_SETTLE_S)
+
+    def _idle(self) -> Motion:
+        """Work that is still to come is awaited at home."""
+        performer, is_over = self._performer, len(self._finished) == len(self._errands)
+        if not (is_over or is_home(self._world, performer.arm)):
+            with suppress(SkillError):
+                yield from performer.free_hand()
+                yield from performer.go(home(self._world, performer.arm))
+        yield from performer.stay(_REVIEW_S if is_over else self._world.step_s)
 
     def _perform(self, errand: _Errand) -> Motion:
         performer, skills = self._performer, errand.skills

@@ -16,8 +16,8 @@ from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.robots.robot import Arm
 from robotrial.sim.skills.clearance import AMPLE_M, Probe
 from robotrial.sim.skills.poses import UP, about, angle_rad
-from robotrial.sim.skills.reach import home, stretch
-from robotrial.sim.skills.routes import GRAZE_M, LOOSE, Router, Waypoint, free_about, solved
+from robotrial.sim.skills.reach import home, postures_rad, stretch
+from robotrial.sim.skills.routes import GRAZE_M, LOOSE, ROOMY_M, Router, Waypoint, free_about, solved
 from robotrial.sim.skills.skill import Hold
 from robotrial.sim.skills.zones import Zone
 from robotrial.sim.things import Thing
@@ -33,9 +33,10 @@ _TURNS = np.array([about_z(turn) for turn in np.radians(np.arange(0, 360, 22.5))
 _MAX_TILT_RAD, _MAX_SKEW_RAD = np.radians(65), np.radians(14)
 _MAX_UPWARD = 0.1
 _STANDOFFS_M = (0.075, 0.04)
-_MAX_RAISE_M, _SPARE_WIDTH_M, _ROOMY_M = 0.012, 0.002, 0.006
-_MAX_TRIES = 120
-_PER_RANK, _PER_TILT_RAD, _PER_SKEW_RAD, _PER_CRAMPED_M, _PER_STRETCH = 0.3, 1.5, 3.0, 150.0, 2.0
+_MAX_RAISE_M, _SPARE_WIDTH_M = 0.01, 0.002
+_MAX_TRIES, _RAISES = 50, 3
+_PER_RANK, _PER_TILT_RAD, _PER_SKEW_RAD, _PER_CRAMPED_M, _PER_STRETCH = 0.3, 1.5, 3.0, 60.0, 2.0
+_IF_TIGHT = 0.4
 
 
 class Grasp(NamedTuple):
@@ -53,7 +54,7 @@ class _Site(NamedTuple):
 
 
 class Grasps:
-    """Iterate over it. If nothing comes, `why_none` says why."""
+    """If there are none, `why_none` says why."""
 
     def __init__(
         self,
@@ -75,17 +76,24 @@ class Grasps:
             width_mm, opening_mm = 1000 * min(site.width_m for site in sites), 1000 * arm.max_opening_m
             self.why_none = f"{thing.name} is too wide: {width_mm:.0f} mm, for a hand of {opening_mm:.0f} mm"
 
-    def __iter__(self) -> Iterator[Grasp]:
+    def best(self, each_site: int) -> Iterator[Grasp]:
+        """In order of cost, and about so many at most for each site."""
+        counts, tries = [0] * len(self._sites), [0] * len(self._sites)
         found: list[tuple[float, int, Grasp]] = []
-        for index, (cost, site, rot) in enumerate(self._candidates()):
+        for index, (cost, rank, site, rot) in enumerate(self._candidates()):
             while found and found[0][0] <= cost:
                 yield heapq.heappop(found)[2]
-            if grasp := self._tried(cost, site, rot):
+            if counts[rank] == each_site or tries[rank] == _MAX_TRIES:
+                continue
+            tries[rank] += 1
+            postures = postures_rad(self._probe.world, self._arm, site.pos_m)
+            if grasp := next(filter(None, (self._tried(cost, site, rot, each) for each in postures)), None):
+                counts[rank] += 1
                 heapq.heappush(found, (grasp.cost, index, grasp))
         yield from (grasp for _, _, grasp in sorted(found))
 
-    def _candidates(self) -> Iterator[tuple[float, Pose, np.ndarray]]:
-        """The least that each can cost, its site as turned, and the hand's rotation."""
+    def _candidates(self) -> Iterator[tuple[float, int, Pose, np.ndarray]]:
+        """The least that each can cost, its site's rank, the site as turned, and the hand's rotation."""
         costs, ways = [], []
         for rank, site in enumerate(self._sites):
             if (far := float(stretch(self._arm, site.pose.pos_m))) > 1:
@@ -96,10 +104,10 @@ class Grasps:
             cost = np.arccos(cosines.clip(-1, 1)) + _PER_TILT_RAD * np.tile(abs(_TILTS_RAD), 2)
             turns, variants = np.nonzero(rots[..., 2, 2] < _MAX_UPWARD)
             costs += (cost[turns, variants] + _PER_RANK * rank + _PER_STRETCH * far).tolist()
-            ways += [(site.pose.pos_m, turned, rots, *way) for way in zip(turns, variants, strict=True)]
-        for index in np.argsort(np.round(costs, 6), kind="stable")[:_MAX_TRIES]:
-            pos_m, turned, rots, turn, variant = ways[index]
-            yield costs[index], Pose(pos_m, turned[turn]), rots[turn, variant]
+            ways += [(rank, turned, rots, *way) for way in zip(turns, variants, strict=True)]
+        for index in np.argsort(np.round(costs, 6), kind="stable"):
+            rank, turned, rots, turn, variant = ways[index]
+            yield costs[index], rank, Pose(self._sites[rank].pose.pos_m, turned[turn]), rots[turn, variant]
 
     def _turned(self, rot: np.ndarray) -> np.ndarray:
         """(T, 3, 3). The turns of a round thing count from the ready hand, so its own turn changes nothing."""
@@ -110,9 +118,9 @@ class Grasps:
         turn_rad = atan2(ready[1], ready[0]) - atan2(closing[1], closing[0])
         return axis @ _TURNS @ about_z(turn_rad) @ axis.T @ rot
 
-    def _tried(self, cost: float, site: Pose, rot: np.ndarray) -> Grasp | None:
+    def _tried(self, cost: float, site: Pose, rot: np.ndarray, near_rad: np.ndarray) -> Grasp | None:
         arm, closing = self._arm, rot[:, 1]
-        end = solved(arm, Pose(site.pos_m, rot), self._home.joints_rad, free_about(closing))
+        end = solved(arm, Pose(site.pos_m, rot), near_rad, free_about(closing))
         if end is None:
             return None
         end = solved(arm, Pose(site.pos_m, rot), end.joints_rad) or end
@@ -125,14 +133,19 @@ class Grasps:
         ):
             return None
         router, clearance_m = Router(self._probe), self._probe.clearance_m(end.joints_rad)
-        if -_MAX_RAISE_M < clearance_m < 0 and (raised := router.shifted(end, (GRAZE_M - clearance_m) * UP)):
-            end, cost = raised, cost - _PER_CRAMPED_M * clearance_m  # A flat thing, taken with the tips.
+        for _ in range(_RAISES):  # A flat thing is taken with the fingertips.
+            if not (
+                -_MAX_RAISE_M < clearance_m < 0
+                and (raised := router.shifted(end, (GRAZE_M - clearance_m) * UP))
+            ):
+                break
+            end, cost = raised, cost - _PER_CRAMPED_M * clearance_m
             clearance_m = self._probe.clearance_m(end.joints_rad)
         if clearance_m < 0 or not (entry := self._entry(router, end)):
             self.why_none = f"there is no room for the hand at {self._thing.name}, for {self._probe.nearest}"
             return None
         cost += _PER_SKEW_RAD * skew_rad + _PER_TILT_RAD * angle_rad(heading, rot[:, 2])
-        cost += _PER_CRAMPED_M * max(_ROOMY_M - clearance_m, 0)
+        cost += _PER_CRAMPED_M * max(ROOMY_M - clearance_m, 0) + _IF_TIGHT * (not router.is_roomy(entry, end))
         return Grasp(cost, entry, end, Hold(arm, self._thing, end.hand.inverse() @ self._thing.pose))
 
     def _entry(self, router: Router, end: Waypoint) -> Waypoint | None:
@@ -163,23 +176,6 @@ def _across_bounds(thing: Thing) -> Iterator[_Site]:
             closing = np.append(closing[:2], 0) / np.hypot(*closing[:2])
             rot = np.column_stack([np.cross(closing, -UP), closing, -UP])
             yield _Site(Pose(thing.centre_m, rot), sizes_m[axis])
-
-
-def why_unreachable(world: "World", thing: Thing) -> str | None:
-    """None if some arm can grasp it where it is now or, for furniture, can come near the top of it."""
-    arms = world.robot.arms.values()
-    if not thing.fixed and thing.has("grasp_0"):
-        searches = [Grasps(world, arm, thing) for arm in arms]
-        return None if any(next(iter(search), None) for search in searches) else best_reason(searches)
-    low_m, high_m = thing.part.bounds_m
-    for arm in arms:
-        ready = home(world, arm)
-        nearest_m = thing.pos_m + thing.rot @ ((ready.hand.pos_m - thing.pos_m) @ thing.rot).clip(
-            low_m, high_m
-        )
-        if solved(arm, Pose(nearest_m + 0.1 * UP, ready.hand.rot), ready.joints_rad, LOOSE):
-            return None
-    return f"{thing.name} is out of reach"
 
 
 def best_reason(searches: Sequence[Grasps]) -> str:

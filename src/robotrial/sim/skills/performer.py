@@ -134,16 +134,21 @@ class Performer:
         `drift_m` tells how far the last two corners have moved since, or None if they no longer serve.
         """
         watch, ahead, sent = _Watch(self, _STALL_M_S), list(route), self.here
-        stride_m = TRAVEL_M_S * self.world.step_s
         while True:
             here, shift_m = self.here, drift_m() if drift_m else np.zeros(3)
             if shift_m is None or span_m(here.hand, sent.hand) > _OFF_ROUTE_M:
                 yield self._command(here.joints_rad)
                 return False
             end = _moved(route[-1], shift_m)
-            if len(ahead) == 1 and watch.has_arrived(end.hand):
+            # At the edge of its reach, a hand that follows a moving goal must turn a little.
+            is_there = length(sent.hand.pos_m - end.hand.pos_m) < _ARRIVED_M and length(shift_m) > _ARRIVED_M
+            if len(ahead) == 1 and watch.has_arrived(
+                end.hand._replace(rot=sent.hand.rot) if is_there else end.hand
+            ):
                 return True
-            start, left_m = here, stride_m
+            # A robot that is driven by its hand has its own idea of the elbow, so the route's joints are kept.
+            start = last = sent if ahead[0].jointwise else here
+            left_m = TRAVEL_M_S * self.world.step_s
             while len(ahead) > 1:
                 corner = _moved(ahead[0], shift_m) if entry and len(ahead) == 2 else ahead[0]
                 watch.check(corner.hand)
@@ -154,9 +159,9 @@ class Performer:
                 ahead.pop(0)
             else:
                 joints_rad = self._last_leg(start, entry and _moved(entry, shift_m), end, left_m)
-            command = self._command(joints_rad)
-            sent = waypoint_at(self.arm, command.joints_rad)
-            yield command
+            sent = waypoint_at(self.arm, self._within_a_step(last.joints_rad, joints_rad))
+            near_rad = here.joints_rad + sent.joints_rad - last.joints_rad
+            yield self._command(sent.joints_rad if last is here else self.arm.solve(sent.hand, near_rad))
 
     def grip(self, grip: float, hand: Callable[[], Pose] | None = None, by_m: float = np.inf) -> Motion:
         """Until the fingers stop, or have moved `by_m`. The arm stays, or follows `hand`."""
@@ -169,7 +174,9 @@ class Performer:
                 return
             yield ArmCommand(arm.solve(hand(), joints_rad) if hand else joints_rad, grip)
             # Fingers that are squeezing take a step or two to begin to open.
-            has_stopped = abs(arm.opening_m - before_m) < 0.002 and (goal_m < before_m or before_m > first_m + 0.002)
+            has_stopped = abs(arm.opening_m - before_m) < 0.002 and (
+                goal_m < before_m or before_m > first_m + 0.002
+            )
             if has_stopped or abs(arm.opening_m - first_m) > by_m:
                 return
 
@@ -222,12 +229,14 @@ class Performer:
             self.arm, entry, end._replace(jointwise=False), min(1 - (to_go_m - step_m) / full_m, 1)
         )
 
+    def _within_a_step(self, start_rad: np.ndarray, joints_rad: np.ndarray) -> np.ndarray:
+        """Shortened as a whole to what the joints can do, so that the hand keeps its heading."""
+        step_rad = joints_rad - start_rad
+        excess = (abs(step_rad) / self.arm.max_step_rad).max()
+        return start_rad + step_rad / excess if excess > 1 else joints_rad
+
     def _command(self, joints_rad: np.ndarray) -> ArmCommand:
-        """Shortened to what the joints can do in a step, so that the hand keeps its heading."""
-        last = self.arm.commanded
-        step_rad = joints_rad - last.joints_rad
-        if (excess := (abs(step_rad) / self.arm.max_step_rad).max()) > 1:
-            joints_rad = last.joints_rad + step_rad / excess
+        joints_rad = self._within_a_step(self.arm.commanded.joints_rad, joints_rad)
         return ArmCommand(joints_rad, CLOSED if self.is_carrying else self._grip)
 
 
@@ -251,7 +260,9 @@ class _Watch:
         self._mark, self._marked_s = hand, self._world.time_s
         if has_stopped and not will_do:
             touched = [
-                thing.name for thing in self._world.present if self._arm in self._world.arms_touching(thing)
+                thing.name
+                for thing in self._world.present
+                if self._arm in self._world.arms_touching(thing) and not self._world.holder(thing)
             ]
             cause = f"blocked by {' and '.join(touched)}" if touched else "out of reach"
             raise SkillError(f"{cause}: the hand stopped {100 * span_m(hand, goal):.0f} cm short")

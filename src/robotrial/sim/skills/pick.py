@@ -2,7 +2,6 @@
 
 import heapq
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from robotrial.sim.skills.zones import Zone
 from robotrial.sim.things import Thing
 
 _LOOK_AHEAD = 6
-"""How many of an arm's grasps are tried against what follows."""
+"""How many of an arm's grasps at each site are tried against what follows."""
 _MOVING_M_S, _TUMBLING_M_S = 0.005, 0.08
 _STALE_M, _STALE_RAD = 0.04, 0.15
 _RETRY_S, _LEAD_S = 0.5, 0.1
@@ -86,7 +85,9 @@ class Pick(Skill):
             for arm in performer.world.robot.arms.values()
         ]
         best = None
-        for grasp in heapq.merge(*(islice(each, _LOOK_AHEAD) for each in searches), key=lambda g: g.cost):
+        for grasp in heapq.merge(
+            *(each.best(_LOOK_AHEAD) for each in searches), key=lambda grasp: grasp.cost
+        ):
             if all(skill.suits(performer, grasp.hold) for skill in performer.upcoming):
                 return grasp
             best = best or grasp

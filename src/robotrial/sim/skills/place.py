@@ -12,8 +12,9 @@ from robotrial.sim.names import Name
 from robotrial.sim.skills.clearance import Probe
 from robotrial.sim.skills.performer import OPEN, TRAVEL_M_S, Journey, Performer
 from robotrial.sim.skills.poses import UP, corners_m, length, lowest_m, outline_m, surface_m
+from robotrial.sim.skills.reach import shoulder_m, stretch
 from robotrial.sim.skills.routes import Router
-from robotrial.sim.skills.setting_down import Landings, Spots
+from robotrial.sim.skills.setting_down import Landing, Landings, Spots
 from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
 from robotrial.sim.skills.zones import Zone
 from robotrial.sim.things import Thing
@@ -21,8 +22,8 @@ from robotrial.sim.things import Thing
 if TYPE_CHECKING:
     from robotrial.sim.world import World
 
-_RELEASE_M = 0.012
-_GRID = np.stack(np.meshgrid(*[np.linspace(-1, 1, 9)] * 2), axis=-1).reshape(-1, 2)
+_RELEASE_M, _AHEAD_M = 0.012, 0.33
+_PITCH_M, _MAX_PITCHES, _WIDE_M = 0.02, 12, 0.5
 _RING_RAD = np.radians(np.arange(0, 360, 22.5))
 _RING = np.column_stack([np.cos(_RING_RAD), np.sin(_RING_RAD), 0 * _RING_RAD])
 _EDGE_M, _THERE_M, _STALE_M, _RETREAT_M = 0.01, 0.025, 0.03, 0.05
@@ -72,7 +73,7 @@ class Place(Skill):
             return self.earns in performer.judge.earned
         if item is None or item not in world.present or world.holder(item):
             return False
-        (points_m, _, support, rim_m), middle_m = self._spots(world, item), item.centre_m
+        (points_m, _, support, rim_m), middle_m = self.spots(world, item), item.centre_m
         if not -_THERE_M < lowest_m(item) - points_m[0, 2] < max((rim_m or 0) - points_m[0, 2], 0) + _THERE_M:
             return False
         if support and self.offset_m is None:
@@ -80,16 +81,28 @@ class Place(Skill):
         return bool(np.linalg.norm((points_m - middle_m)[:, :2], axis=1).min() < _THERE_M)
 
     def suits(self, performer: Performer, hold: Hold) -> bool:
-        return any(self._landings(performer.world, hold))
+        return (
+            self._landings(performer.world, hold, self.spots(performer.world, hold.item)).best() is not None
+        )
 
     def _carry(self, performer: Performer) -> Journey:
-        world, hold, target = performer.world, performer.load, self._target(performer.world)
-        landings = self._landings(world, hold)
-        if (landing := next(iter(landings), None)) is None:
-            where = (
-                f"at {self.at_m}" if target is None else f"{'beside' if self.beside else 'on'} {target.name}"
-            )
-            raise SkillError(f"{hold.item.name} cannot go {where}: {landings.why_none}")
+        world, hold, target = performer.world, performer.load, self.target(performer.world)
+        landings = self._landings(world, hold, spots := self.spots(world, hold.item))
+        if landing := landings.best():
+            return (yield from self._land(performer, landing, target))
+        where = f"at {self.at_m}" if target is None else f"{'beside' if self.beside else 'on'} {target.name}"
+        error = SkillError(f"{hold.item.name} cannot go {where}: {landings.why_none}")
+        # An arm that is nearer takes over at the next attempt, from where both can reach.
+        nearest = min(world.robot.arms.values(), key=lambda arm: stretch(arm, spots.points_m).min())
+        if nearest is not hold.arm and (
+            landing := self._landings(world, hold, _between_arms(world, hold.item)).best()
+        ):
+            if (yield from self._land(performer, landing, None)):
+                yield from performer.grip(OPEN)
+        raise error
+
+    def _land(self, performer: Performer, landing: Landing, target: Thing | None) -> Journey:
+        world, hold = performer.world, performer.load
         seen_m = np.zeros(3) if target is None else target.pos_m.copy()
 
         def drift_m() -> np.ndarray | None:
@@ -101,17 +114,17 @@ class Place(Skill):
         route = Router(Probe(world, hold.arm, hold, keep_out=self.keep_out)).landing(performer.here, *landing)
         return (yield from performer.follow(route, landing.entry, drift_m))
 
-    def _target(self, world: "World") -> Thing | None:
+    def target(self, world: "World") -> Thing | None:
         name = self.on or self.into or self.beside
         return world.thing(name) if name else None
 
-    def _landings(self, world: "World", hold: Hold) -> Landings:
+    def _landings(self, world: "World", hold: Hold, spots: Spots) -> Landings:
         yaw_rad = None if self.yaw_deg is None else radians(self.yaw_deg)
-        return Landings(world, hold, self._spots(world, hold.item), yaw_rad, self.keep_out)
+        return Landings(world, hold, spots, yaw_rad, self.keep_out)
 
-    def _spots(self, world: "World", item: Thing) -> Spots:
+    def spots(self, world: "World", item: Thing) -> Spots:
         offset_m = np.array(self.offset_m or (0, 0, 0), float)
-        if (target := self._target(world)) is None:
+        if (target := self.target(world)) is None:
             assert self.at_m
             point_m = np.array([*self.at_m, np.inf])
             point_m[2] = surface_m(world.present, point_m, item)
@@ -124,10 +137,12 @@ class Place(Skill):
                 else self._ring(base_m, target, item)
             )
         best_m = _place_m(target) + offset_m
-        rim_m = target.site("top").pos_m[2] if self.into else None
-        points_m = (
-            best_m[None] if self.offset_m else np.vstack([best_m, _grid_m(world, target, item, best_m[2])])
-        )
+        rim_m = target.site("top").pos_m[2] if self.into and target.has("interior") else None
+        if self.offset_m:
+            return Spots(best_m[None], np.zeros(1), target, rim_m)
+        points_m = np.vstack([best_m, _grid_m(world, target, item, best_m[2])])
+        if np.ptp(target.part.bounds_m[:, :2], axis=0).max() > _WIDE_M:
+            best_m = np.append(item.centre_m[:2], best_m[2])  # The middle of a table is nothing special.
         return Spots(points_m, np.linalg.norm(points_m - best_m, axis=1), target, rim_m)
 
     def _ring(self, base_m: np.ndarray, target: Thing, item: Thing) -> Spots:
@@ -138,6 +153,21 @@ class Place(Skill):
             radii_m -= outline_m(target, base_m + radii_m[:, None] * _RING) - radius_m - self.gap_m
         points_m = base_m + radii_m[:, None] * _RING
         return Spots(points_m, np.linalg.norm((points_m - item.pos_m)[:, :2], axis=1))
+
+
+def _between_arms(world: "World", item: Thing) -> Spots:
+    middle_m = np.mean([shoulder_m(arm) for arm in world.robot.arms.values()], axis=0) + (_AHEAD_M, 0, 0)
+    middle_m[2] = surface_m(
+        [thing for thing in world.present if thing.fixed and not thing.has("interior")], middle_m, item
+    )
+    offsets_m = np.pad(_lattice_m(np.array([0.06, 0.12])), ((0, 0), (0, 1)))
+    return Spots(middle_m + offsets_m, np.linalg.norm(offsets_m, axis=1))
+
+
+def _lattice_m(half_m: np.ndarray) -> np.ndarray:
+    """(N, 2) points all over a rectangle about the origin."""
+    counts = np.minimum(np.ceil(half_m / _PITCH_M), _MAX_PITCHES).astype(int)
+    return (np.indices(2 * counts + 1).reshape(2, -1).T - counts) * half_m / np.maximum(counts, 1)
 
 
 def _place_m(target: Thing) -> np.ndarray:
@@ -162,7 +192,9 @@ def _grid_m(world: "World", target: Thing, item: Thing, height_m: float) -> np.n
     ).min() / 2
     if room_m.max() <= _EDGE_M or target.rot[2, 2] < 0.9:
         return np.empty((0, 3))
-    shares = _GRID[np.linalg.norm(_GRID, axis=1) <= 1] if is_round else _GRID
-    points_m = frame.pos_m + np.unique(shares * np.maximum(room_m - _EDGE_M, 0), axis=0) @ frame.rot[:, :2].T
+    own_m = _lattice_m(np.maximum(room_m - _EDGE_M, 0))
+    if is_round:
+        own_m = own_m[np.linalg.norm(own_m, axis=1) <= room_m[0] - _EDGE_M]
+    points_m = frame.pos_m + own_m @ frame.rot[:, :2].T
     points_m[:, 2] = height_m
     return points_m

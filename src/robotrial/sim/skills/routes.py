@@ -1,11 +1,11 @@
-"""Finding a way for an arm: straight if that is free, else up and over, else by a random tree.
+"""Finding a way for an arm: straight if that is free, else up and over or round, else by a random tree.
 
 A route has few corners, which depend on the scene and hardly on where the hand began. Heading for the next
 corner is then a function of what can be seen, which a policy can learn.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from robotrial.sim.things import Thing
 REACHED_M, REACHED_RAD = 0.002, 0.03
 GRAZE_M = 0.001
 """An overlap as shallow as this is a touch."""
+ROOMY_M = 0.008
 METRES_PER_RAD = 0.15
 LOOSE = 0.03 * np.eye(3)
 """A firmness that lets the hand turn as the arm needs."""
@@ -28,6 +29,8 @@ LOOSE = 0.03 * np.eye(3)
 _CHECK_EVERY_M = 0.03
 _LEAVE_M, _ON_LINE_M = 0.06, 0.025
 _OVER_M = (0.0, 0.06, 0.12, 0.2, 0.3)
+_ASIDE_M = (0.1, -0.1, 0.2, -0.2, 0.3, -0.3)
+_PORCHES_M = (0.12, 0.22)
 _STRAY_M, _JUMP_RAD, _SPILL_RAD = 0.008, 0.6, 0.2
 _TREE_ROUNDS, _TREE_STEP_RAD, _TREE_ROOM_M = 600, 0.5, 0.3
 
@@ -68,7 +71,9 @@ def span_m(start: Pose, end: Pose) -> float:
 def part_way(arm: Arm, start: Waypoint, end: Waypoint, share: float) -> np.ndarray:
     """The joints. Checking and moving both come here, so the arm goes where it was tried."""
     joints_rad = start.joints_rad + share * (end.joints_rad - start.joints_rad)
-    return joints_rad if end.jointwise else arm.solve(between(start.hand, end.hand, share), joints_rad)
+    if end.jointwise:
+        return arm.as_driven(joints_rad)
+    return arm.solve(between(start.hand, end.hand, share), joints_rad)
 
 
 class Router:
@@ -90,7 +95,7 @@ class Router:
             return [end]
         for exit_ in list(exits) or self._exits(start):
             exits.append(exit_)
-            for corners in self._detours(exit_, end):
+            for corners in chain(self._detours(exit_, end), self._by_porches(exit_, end)):
                 if route := self._checked(exit_, corners, margin_m):
                     return route if exit_ is start else [exit_, *route]
         exit_ = max([start, *exits], key=lambda each: clearance_m(each.joints_rad))
@@ -111,6 +116,15 @@ class Router:
         """For the short legs at either end, on which the hand may pass close to things."""
         return self._is_free(start, end, min(self._probe.clearance_m(start.joints_rad), 0) - GRAZE_M)
 
+    def is_roomy(self, entry: Waypoint, end: Waypoint) -> bool:
+        """Whether a hand that strays a little on the way in still touches nothing."""
+        far_m = length(end.hand.pos_m - entry.hand.pos_m)
+        return all(
+            self._probe.clearance_m(part_way(self._arm, entry, end, 1 - short_m / far_m))
+            > min(ROOMY_M, short_m / 2)
+            for short_m in np.arange(0.012, far_m, 0.015)
+        )
+
     def shifted(self, start: Waypoint, offset_m: np.ndarray) -> Waypoint | None:
         hand = start.hand.moved(offset_m)
         return solved(self._arm, hand, start.joints_rad) or solved(
@@ -121,7 +135,7 @@ class Router:
         """Ways out of close quarters: a load goes up, and an empty hand goes back as it came."""
         back = -start.hand.rot[:, 2]
         for distance_m in (_LEAVE_M, 2 * _LEAVE_M, 3.5 * _LEAVE_M):
-            for direction in (UP, back) if self._probe.hold else (back, UP):
+            for direction in (UP, back, _level(back) + 0.15 * UP) if self._probe.hold else (back, UP):
                 exit_ = self.shifted(start, distance_m * direction)
                 is_out = exit_ and self._probe.clearance_m(exit_.joints_rad) > 0.6 * AMPLE_M
                 if exit_ and is_out and self.is_passable(start, exit_):
@@ -136,9 +150,24 @@ class Router:
             tops = [self.shifted(each, rise_m * UP) for each, rise_m in rises if rise_m > 0.02]
             if tops and all(tops):
                 yield [*filter(None, tops), end]
+        middle = between(start.hand, end.hand, 0.5)
+        aside = np.cross(UP, end.hand.pos_m - start.hand.pos_m)
+        for aside_m in _ASIDE_M if length(aside) else ():
+            hand = middle.moved(aside_m * aside / length(aside))
+            if corner := solved(self._arm, hand, (start.joints_rad + end.joints_rad) / 2, self.firmness):
+                yield [corner, end]
+
+    def _by_porches(self, start: Waypoint, end: Waypoint) -> Iterator[list[Waypoint]]:
+        """In from the side, to what stands under a shelf or in an oven."""
+        for distance_m in _PORCHES_M if end.hand.rot[2, 2] > -0.9 else ():
+            porch = self.shifted(end, -distance_m * _level(end.hand.rot[:, 2]))
+            if porch and self._probe.clearance_m(porch.joints_rad) > 0 and self.is_passable(porch, end):
+                yield from ([*corners, end] for corners in self._detours(start, porch))
 
     def _checked(self, start: Waypoint, corners: list[Waypoint], margin_m: float) -> list[Waypoint] | None:
         margin_m = min(margin_m, 0.8 * self._probe.clearance_m(start.joints_rad) - GRAZE_M)
+        if any(self._probe.clearance_m(corner.joints_rad) < margin_m for corner in corners[:-1]):
+            return None
         route = [start]
         for corner in corners:
             ways = (corner._replace(jointwise=jointwise) for jointwise in (False, True))
@@ -150,6 +179,8 @@ class Router:
     def _is_free(self, start: Waypoint, end: Waypoint, margin_m: float) -> bool:
         swing_m = METRES_PER_RAD * abs(end.joints_rad - start.joints_rad).max()
         count = max(ceil(max(span_m(start.hand, end.hand), swing_m) / _CHECK_EVERY_M), 1)
+        if count > 3 and self._probe.clearance_m(part_way(self._arm, start, end, 0.5)) < margin_m:
+            return False  # The middle is the likeliest to fail.
         last_rad = start.joints_rad
         for step in range(1, count + 1):
             joints_rad = part_way(self._arm, start, end, step / count)
@@ -208,6 +239,10 @@ class Router:
                     index = ahead
                     break
         return [corner for last, corner in pairwise(kept) if length(corner.joints_rad - last.joints_rad)]
+
+
+def _level(direction: np.ndarray) -> np.ndarray:
+    return np.append(direction[:2], 0) / max(length(direction[:2]), 0.1)
 
 
 class _Tree:

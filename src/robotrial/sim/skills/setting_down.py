@@ -8,8 +8,8 @@ import numpy as np
 from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.skills.clearance import AMPLE_M, Probe
 from robotrial.sim.skills.poses import UP, angle_rad, corners_m, lowest_m, outline_m, righting
-from robotrial.sim.skills.reach import home, stretch
-from robotrial.sim.skills.routes import GRAZE_M, LOOSE, Router, Waypoint, free_about, may_spill, solved
+from robotrial.sim.skills.reach import easy_height_m, home, is_across, postures_rad, stretch, swung_out
+from robotrial.sim.skills.routes import GRAZE_M, ROOMY_M, Router, Waypoint, free_about, may_spill, solved
 from robotrial.sim.skills.skill import Hold
 from robotrial.sim.skills.zones import Zone
 from robotrial.sim.things import Thing
@@ -20,12 +20,16 @@ if TYPE_CHECKING:
 HOVER_M = 0.002
 """The gap at which a thing is let go."""
 
-_TURNS_RAD = np.radians([0, 45, -45, 90, -90])
-_LEAN_RAD, _TUMBLE_RAD = np.radians(6), np.radians(50)
-_DROP_PITCH_M, _FALL_PITCH_M, _ENTRY_M, _SPARE_M = 0.025, 0.03, 0.06, 0.015
-_EASY_STRETCH = 0.9
-_PER_DROP_M, _PER_TURN_RAD, _PER_CROWDED_M, _PER_STRETCH = 3.0, 0.03, 4.0, 1.0
-_MAX_TRIES = 150
+_TURNS_RAD = np.radians([45, -45, 90, -90])
+_LOOSE_YAW, _FREE_YAW = free_about(UP), np.diag([1.0, 1.0, 0.0])
+_LIMP = np.zeros((3, 3))
+"""Keeping a load level across the body draws the elbow into the trunk. One that is dropped may lean."""
+_LEAN_RAD, _TUMBLE_RAD = np.radians(6), np.radians(60)
+_ENTRIES_M = (0.06, 0.12, 0.18, 0.025)
+_DROP_PITCH_M, _SPARE_M, _OVER_RIM_M = 0.025, 0.015, 0.06
+_DROP_STRETCH, _EASY_STRETCH, _FULL_STRETCH = 0.86, 0.9, 0.99
+_PER_CROWDED_M, _PER_STRETCH = 4.0, 0.6
+_MAX_SPOTS, _MAX_TRIED, _ALIKE_M = 80, 10, 0.035
 
 
 class Spots(NamedTuple):
@@ -39,6 +43,15 @@ class Spots(NamedTuple):
     support: Thing | None = None
     rim_m: float | None = None
 
+    @property
+    def depth_m(self) -> float:
+        return 0.0 if self.rim_m is None else self.rim_m - self.points_m[0, 2]
+
+    @property
+    def max_drop_m(self) -> float:
+        """From any higher, it could bounce out."""
+        return 0.0 if self.rim_m is None else 2 * self.depth_m + _OVER_RIM_M
+
 
 class Landing(NamedTuple):
     """The hand goes straight down from `entry` to `end`, and opens."""
@@ -47,8 +60,17 @@ class Landing(NamedTuple):
     end: Waypoint
 
 
+class _Way(NamedTuple):
+    """A spot, the item's rotation on it, and how to solve for the arm."""
+
+    point_m: np.ndarray
+    rot: np.ndarray
+    near_rad: np.ndarray
+    firmness: np.ndarray | None
+
+
 class Landings:
-    """Iterate over it. If nothing comes, `why_none` says why."""
+    """If there is no `best`, `why_none` says why."""
 
     def __init__(
         self, world: "World", hold: Hold, spots: Spots, yaw_rad: float | None, keep_out: Sequence[Zone]
@@ -58,38 +80,73 @@ class Landings:
         self._probe = Probe(world, hold.arm, hold, keep_out=keep_out, opening_m=hold.arm.max_opening_m)
         is_sturdy = not may_spill(hold.item) and "fragile" not in hold.item.asset.properties
         self._may_drop = spots.rim_m is not None and is_sturdy
-        self.why_none = "it is out of reach"
+        self._max_drop_m = spots.max_drop_m * self._may_drop
 
-    def __iter__(self) -> Iterator[Landing]:
-        spots, hold, resting = self._spots, self._hold, self._resting()
-        points_m, drops_m = spots.points_m, np.zeros(1)
-        if self._may_drop and spots.rim_m is not None:
-            drops_m = np.arange(0, spots.rim_m + 0.12 - points_m[0, 2], _DROP_PITCH_M)
-        turns_rad = _TURNS_RAD if self._yaw_rad is None else np.zeros(1)
-        in_hand_m = (
-            hold.hand_for(Pose(np.zeros(3), resting)).pos_m[2] - corners_m(hold.item, resting)[:, 2].min()
+    @property
+    def why_none(self) -> str:
+        nearest = self._probe.nearest
+        return f"there is no room, for {nearest}" if nearest else "it is out of reach"
+
+    def best(self) -> Landing | None:
+        """The nearest spot that serves, and there the least turn and the least drop."""
+        resting = self._resting()
+        points_m, hand_m = self._spots.points_m, self._hand_over(np.zeros(3), resting).pos_m[2]
+        far = stretch(self._hold.arm, points_m + hand_m * UP)
+        may_pile = self._may_drop and self._spots.depth_m > 3 * np.ptp(
+            corners_m(self._hold.item, resting)[:, 2]
         )
-        far = stretch(hold.arm, points_m[:, None] + np.outer(drops_m + in_hand_m, UP))
-        costs = (spots.costs_m + _PER_CROWDED_M * self._crowding_m(resting))[:, None] + _PER_DROP_M * drops_m
-        costs = np.where(far < 1, costs + _PER_STRETCH * np.maximum(far - _EASY_STRETCH, 0), np.inf)
-        costs = costs[..., None] + _PER_TURN_RAD * abs(turns_rad)
-        too_far: set[tuple[int, int]] = set()
-        tries = 0
-        for index in np.argsort(costs.round(6), axis=None, kind="stable")[
-            : np.isfinite(costs).sum()
-        ].tolist():
-            spot, drop, turn = map(int, np.unravel_index(index, costs.shape))
-            if (spot, drop) in too_far:
-                continue
-            if (tries := tries + 1) > _MAX_TRIES:
-                return
-            end = self._reached(points_m[spot] + drops_m[drop] * UP, about_z(turns_rad[turn]) @ resting)
-            if end is None:
-                too_far.add((spot, drop))
-            elif entry := self._entry(end, drops_m[drop]):
-                yield Landing(entry, end)
+        costs_m = self._spots.costs_m + (1 if may_pile else _PER_CROWDED_M) * self._crowding_m(resting)
+        costs_m = (costs_m + _PER_STRETCH * np.maximum(far - _EASY_STRETCH, 0)).round(6)
+        highest = stretch(self._hold.arm, points_m + (hand_m + self._max_drop_m) * UP)
+        costs_m[np.minimum(far, highest) > _FULL_STRETCH] = np.inf
+        rots, tried = list(self._turned(resting)), 0
+        for _ in range(_MAX_SPOTS):
+            if tried == _MAX_TRIED or costs_m[spot := costs_m.argmin()] == np.inf:
+                break
+            point_m, costs_m[spot] = points_m[spot], np.inf
+            if fitting := [rot for rot in rots if self._has_room(point_m, rot)]:
+                for way in self._ways(point_m, fitting):
+                    if landing := self._lowest(way, hand_m, far[spot] < _FULL_STRETCH):
+                        return landing
+                tried += 1  # The arm will do no better close by.
+                costs_m[np.linalg.norm(points_m - point_m, axis=1) < _ALIKE_M] = np.inf
+        return None
+
+    def _ways(self, point_m: np.ndarray, rots: list[np.ndarray]) -> Iterator[_Way]:
+        arm, firmness = self._hold.arm, _LOOSE_YAW if self._yaw_rad is None else None
+        for index, near_rad in enumerate(postures_rad(self._world, arm, point_m)):
+            yield from (_Way(point_m, rot, near_rad, firmness) for rot in rots)
+            if firmness is not None and not index and is_across(arm, point_m):
+                yield _Way(point_m, rots[0], near_rad, _LIMP if self._may_drop else _FREE_YAW)
+
+    def _lowest(self, way: _Way, hand_m: float, reaches_floor: bool) -> Landing | None:
+        landing = self._tried(way, 0) if reaches_floor else None
+        if landing or not self._may_drop:
+            return landing
+        easy_m = easy_height_m(self._hold.arm, way.point_m, _DROP_STRETCH) - hand_m
+        low_m, high_m = (
+            0.0,
+            min(max(easy_m, (self._spots.rim_m or 0) + _SPARE_M) - way.point_m[2], self._max_drop_m),
+        )
+        landing = self._tried(way, high_m)
+        while landing and high_m - low_m > _DROP_PITCH_M:
+            if lower := self._tried(way, middle_m := (low_m + high_m) / 2):
+                landing, high_m = lower, middle_m
             else:
-                self.why_none = f"there is no room, for {self._probe.nearest}"
+                low_m = middle_m
+        return landing
+
+    def _turned(self, resting: np.ndarray) -> Iterator[np.ndarray]:
+        yield resting
+        if self._yaw_rad is not None:
+            return
+        if self._spots.rim_m is not None and (support := self._spots.support):
+            fit = support.rot @ resting.T
+            square_rad = (np.arctan2(fit[1, 0], fit[0, 0]) + np.pi / 4) % (np.pi / 2) - np.pi / 4
+            turns_rad = (square_rad, square_rad - np.copysign(np.pi / 2, square_rad))
+            yield from (about_z(turn_rad) @ resting for turn_rad in turns_rad if abs(turn_rad) > 0.05)
+        else:
+            yield from (about_z(turn_rad) @ resting for turn_rad in _TURNS_RAD)
 
     def _resting(self) -> np.ndarray:
         """The item's rotation: on the side that is lowest now, and turned as the ready hand would have it."""
@@ -114,51 +171,49 @@ class Landings:
                 crowding_m += np.maximum(radius_m - outline_m(other, points_m), 0)
         return crowding_m
 
-    def _reached(self, base_m: np.ndarray, rot: np.ndarray) -> Waypoint | None:
-        """The arm holding the item just over `base_m`, turned as near to `rot` as the arm allows."""
-        arm, in_hand = self._hold.arm, self._hold.item_in_hand
-        if exact := solved(arm, self._hand_over(base_m, rot), self._home.joints_rad):
-            return exact
-        ways = [] if self._yaw_rad is not None else [free_about(UP)]
-        for firmness in [*ways, LOOSE] if self._may_drop else ways:
-            hand, near_rad = self._hand_over(base_m, rot), self._home.joints_rad
-            for _ in range(3):  # The item swings round the hand as that turns.
-                if not (end := solved(arm, hand, near_rad, firmness)):
-                    break
-                near_rad, taken = end.joints_rad, end.hand.rot @ in_hand.rot
-                hand = Pose(self._hand_over(base_m, taken).pos_m, hand.rot)
-                if abs(hand.pos_m - end.hand.pos_m).max() < HOVER_M:
-                    if angle_rad(taken[2], rot[2]) < (_TUMBLE_RAD if self._may_drop else _LEAN_RAD):
-                        return end
-                    break
+    def _has_room(self, point_m: np.ndarray, rot: np.ndarray) -> bool:
+        """Whether the item alone could come down there. In a container it may land on what is loose in it."""
+        rim_m = self._spots.rim_m if self._may_drop else None
+        item = self._hand_over(point_m, rot) @ self._hold.item_in_hand
+        heights_m = [0] if rim_m is None else rim_m - point_m[2] + np.array([-0.02, 0.03, 0.08, 0.13])
+        return all(self._probe.item_clearance_m(item.moved(each * UP)) > 0 for each in heights_m)
+
+    def _tried(self, way: _Way, drop_m: float) -> Landing | None:
+        """If the arm gets there, and the open hand, the way down and the fall are all clear."""
+        if not (end := self._reached(way, drop_m)):
+            return None
+        probe, item = self._probe, end.hand @ self._hold.item_in_hand
+        is_clear = probe.clearance_m(end.joints_rad) > (ROOMY_M if drop_m else -GRAZE_M)
+        if is_clear and (
+            not drop_m or angle_rad(item.rot, way.rot) < 0.05 or self._has_room(way.point_m, item.rot)
+        ):
+            router = Router(probe)
+            for height_m in sorted(_ENTRIES_M) if drop_m else _ENTRIES_M:
+                entry = router.shifted(end, height_m * UP)
+                is_clear = entry and probe.clearance_m(entry.joints_rad) > 0.5 * AMPLE_M
+                if entry and is_clear:
+                    fits = router.is_roomy if self._may_drop else router.is_passable
+                    return Landing(entry, end) if fits(entry, end) else None
+        return None
+
+    def _reached(self, way: _Way, drop_m: float) -> Waypoint | None:
+        """The arm holding the item over the spot, turned as nearly as the arm allows."""
+        point_m, rot, near_rad, firmness = way
+        hand = self._hand_over(base_m := point_m + drop_m * UP, rot)
+        if firmness is _LIMP:
+            near_rad = swung_out(self._hold.arm, self._hold.arm.solve(hand, near_rad, _FREE_YAW))
+        for _ in range(3):  # The item swings round the hand as that turns.
+            if not (end := solved(self._hold.arm, hand, near_rad, firmness)):
+                break
+            near_rad, taken = end.joints_rad, end.hand.rot @ self._hold.item_in_hand.rot
+            if angle_rad(taken[2], rot[2]) > (_TUMBLE_RAD if self._may_drop else _LEAN_RAD):
+                break
+            hand = Pose(self._hand_over(base_m, taken).pos_m, hand.rot)
+            if abs(hand.pos_m - end.hand.pos_m).max() < HOVER_M:
+                return end
         return None
 
     def _hand_over(self, base_m: np.ndarray, rot: np.ndarray) -> Pose:
         corners = corners_m(self._hold.item, rot)
         offset_m = np.append(corners[:, :2].mean(axis=0), corners[:, 2].min() - HOVER_M)
         return self._hold.hand_for(Pose(base_m - offset_m, rot))
-
-    def _entry(self, end: Waypoint, drop_m: float) -> Waypoint | None:
-        """Where to come down from, if the open hand, the way down and the fall are all clear."""
-        probe, item = self._probe, end.hand @ self._hold.item_in_hand
-        falls_m = np.arange(0, drop_m - _FALL_PITCH_M, _FALL_PITCH_M)
-        if any(
-            probe.clearance_m(end.joints_rad, item.moved(-fall_m * UP)) < -GRAZE_M
-            for fall_m in (0, *falls_m[1:])
-        ):
-            return None
-        router = Router(probe)
-        for height_m in (0.5 * _ENTRY_M,) * bool(drop_m) + (
-            _ENTRY_M,
-            2 * _ENTRY_M,
-            3 * _ENTRY_M,
-            0.4 * _ENTRY_M,
-        ):
-            entry = router.shifted(end, height_m * UP)
-            if (
-                entry
-                and probe.clearance_m(entry.joints_rad) > 0.5 * AMPLE_M
-                and router.is_passable(entry, end)
-            ):
-                return entry
-        return None

@@ -14,9 +14,11 @@ ready_deg:
 components:
   right_belt: {asset: conveyor, x_m: 0, y_m: -0.6, z_m: 0, belt_m_s: 0.02}
   left_belt: {asset: conveyor, x_m: 0, y_m: 0.6, z_m: 0, belt_m_s: -0.02}
-  table: {asset: weighing_table, x_m: 0.55, y_m: 0, z_m: 0}
-  scale: {asset: scale, on: table, x_m: 0.4, y_m: 0}
-  bin: {asset: bin, x_m: 0.26, y_m: 0.15, z_m: 0}
+  # The contest has the table at x 0.55, the scale at 0.40 and the bin at 0.26, which leaves 0.11 m of the bin
+  # uncovered. Its parcel folds to fit; this one is rigid, so they are 7 cm further apart.
+  table: {asset: weighing_table, x_m: 0.58, y_m: 0, z_m: 0}
+  scale: {asset: scale, on: table, x_m: 0.42, y_m: 0}
+  bin: {asset: bin, x_m: 0.22, y_m: 0.15, z_m: 0}
   parcel:
     asset: [black_parcel, fabric_parcel]
     on: right_belt
@@ -29,13 +31,16 @@ roles:
 goal:
   stages:
     - &weighed {put_on: {item: parcel, support: scale}}
-    - put_on: {item: parcel, support: destination}
+    - &sorted
+      all_of:
+        - put_on: {item: parcel, support: destination}
+        - any_of: [on: {item: parcel, support: left_belt}, contain: {item: parcel, container: bin}]
 awards:
   weighed: {when: *weighed, points: 40}
-  sorted: {when: {put_on: {item: parcel, support: destination}}, points: 40}
+  sorted: {when: *sorted, points: 40}
 time_bonus: {points: 20, limit_s: 20}
 expert:
   - pick: parcel
-  - place: {on: scale, earns: weighed}
+  - place: {on: scale, offset_m: [-0.045, 0, 0], earns: weighed}
   - pick: parcel
   - place: {into: destination}
