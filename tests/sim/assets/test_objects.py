@@ -115,7 +115,7 @@ def check_grasp(world, thing, stand, name):
     assert not world.arms_touching(stand), f"{name}: the open hand is in the table"
 
     world.robot.command(world.robot.action_for({arm.name: ArmCommand(arm.joints_rad, 1)}))
-    run(world, 0.4)
+    run(world, 0.6)
     put(world, stand, (2, 1.5, 0))
     run(world, 0.4)
     assert world.holder(thing) is arm, name

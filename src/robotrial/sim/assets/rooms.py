@@ -122,7 +122,7 @@ ROOMS: Mapping[str, Room] = {
         _room(
             scenery.study,
             lambda: _boards("#c9b89c", "#b5a283", "#8c7b60"),
-            lambda body: _legged(body, wood("#cfc3b0", "#b8a990"), "#3a3d42"),
+            lambda body: _legged(body, wood("#c49a6c", "#b08354"), "#3a3d42"),
             "studyroom",
             "study_room",
             "书房",

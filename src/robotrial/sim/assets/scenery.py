@@ -12,7 +12,7 @@ from robotrial.sim.assets.paints import Finish, Paint, Picture
 from robotrial.sim.assets.shapes import DOWN, Shape, X, box, ellipsoid, lathe, panel, rod, spline, tube
 
 CENTRE_X_M, SIDE_M, HEIGHT_M = 0.6, 4.4, 2.6
-_PLASTER = Finish(specular=0, emission=0.25)
+_PLASTER = Finish(specular=0, emission=0.12)
 _SPINES = ("#a63d36", "#2f5f9e", "#d9b44a", "#3c7a55", "#e8e2d2", "#5b4a72", "#c8743a", "#31404f")
 
 

@@ -20,12 +20,15 @@ from robotrial.sim.assets.shapes import (
     tube,
 )
 
+_CUTLERY = gloss("#7d8692")
+"""Darker than other steel, so that thin tines show against a pale table."""
+
 
 @asset("knife", "刀", 0.11, "sharp", "metal", aliases=("kitchen_knife", "菜刀", "水果刀", "刀具", "刀子"))
 def knife(body: Body) -> None:
     edge = spline([(0, -0.022), (0.06, -0.021), (0.11, -0.01), (0.14, 0.011)])
     blade = [*((x, y + 0.005) for x, y in edge[:-1]), (0.134, 0.011), (0, 0.012)]
-    body.show(gloss("#9aa2ac"), extrusion(blade, 0.002).at(z=0.008))
+    body.show(_CUTLERY, extrusion(blade, 0.002).at(z=0.008))
     body.show(gloss("#f2f5f8"), extrusion([*edge, (0, 0.008)], 0.0008).at(z=0.0086))
     body.show(BLACK, box(0.1, 0.024, 0.018, 0.005).at(-0.055))
     body.show(STEEL, box(0.008, 0.026, 0.014, 0.002).at(-0.003, 0, 0.002))
@@ -58,7 +61,7 @@ def knife_holder(body: Body) -> None:
 
 def _cutlery_handle(body: Body) -> None:
     body.show(gloss("#2f5f9e"), box(0.095, 0.016, 0.014, 0.005).at(-0.0425))
-    body.show(STEEL, box(0.04, 0.007, 0.003).at(0.022, 0, 0.006))
+    body.show(_CUTLERY, box(0.04, 0.007, 0.003).at(0.022, 0, 0.006))
     body.collide(box(0.095, 0.016, 0.014).at(-0.0425))
     body.grasp((-0.025, 0, 0.01), 0.016)
 
@@ -69,7 +72,7 @@ def fork(body: Body) -> None:
     palm = [(0.036, 0.0035), (0.048, 0.013), (0.06, 0.014), (0.06, -0.014), (0.048, -0.013), (0.036, -0.0035)]
     tine = extrusion([(0.06, -0.0024), (0.1, -0.0008), (0.1, 0.0008), (0.06, 0.0024)], 0.002)
     head = [extrusion(palm, 0.002), *(tine.at(y=y) for y in np.linspace(-0.0116, 0.0116, 4))]
-    body.show(STEEL, *(each.at(z=0.0065) for each in head))
+    body.show(_CUTLERY, *(each.at(z=0.0065) for each in head))
     body.collide(box(0.095, 0.022, 0.004).at(0.0525, 0, 0.005))
     body.site("tip", (0.1, 0, 0.0075), X)
 
@@ -78,7 +81,7 @@ def fork(body: Body) -> None:
 def spoon(body: Body) -> None:
     _cutlery_handle(body)
     scoop = lathe([(0, 0), (0.01, 0.002), (0.018, 0.008), (0.0168, 0.0086), (0.009, 0.003), (0, 0.0012)], 16)
-    body.show(STEEL, scoop.scaled(x=1.5).at(0.066, 0, 0.001))
+    body.show(_CUTLERY, scoop.scaled(x=1.5).at(0.066, 0, 0.001))
     body.collide(box(0.086, 0.026, 0.005).at(0.048, 0, 0.004), density=0.7)
     body.site("tip", (0.093, 0, 0.009), X)
 
