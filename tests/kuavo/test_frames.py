@@ -238,6 +238,16 @@ def test_a_command_sent_only_on_change_holds_and_is_never_anticipated(bag):
     assert read.holes == []
 
 
+def test_walking_or_reaching_first_loses_no_frames(bag):
+    late = {"silences_s": [(-1, 1)]}
+    base = Stream("geometry_msgs/TwistStamped", lambda t: {"twist": {"linear": {"x": t}}}, 50, **late)
+    synced = replace(kuavo_streams()[ARMS], **late)
+    changes = {ARMS: late, GRIP_COMMAND: late, f"{ARMS}_synced": synced, "/cmd_pose_world_synced": base}
+    read = Read(bag(changes, 2), only_arm=False)
+    assert read.joints_s == near(np.arange(21) / 10)
+    assert read.actions[:10] == near([[*state, 1, 0, 0, 1] for state in read.states[:10]])
+
+
 @pytest.mark.parametrize("synced", [True, False])
 def test_the_base_moves_while_the_arms_commands_are_silent(bag, synced):
     def pose(time_s):
@@ -268,6 +278,7 @@ def test_the_base_moves_while_the_arms_commands_are_silent(bag, synced):
         ({}, {"only_arm": False}, "/cmd_pose_world_synced"),
         ({ARMS: {"fields": lambda t: {"position": [0] * 13}}}, {}, f"{ARMS} at 0.00 s: The message has 13"),
         ({ARMS: {"fields": lambda t: {"position": [np.nan] * 14}}}, {}, "holds nan"),
+        ({ARMS: {"fields": lambda t: {"position": [1e300] * 14}}}, {}, "holds 1e+300"),
         ({JOINTS: kuavo_streams()[ARMS]}, {}, "no joint_data.joint_q"),
         (
             {RIGHT: {"fields": lambda t: {"data": grey_clock(t)["data"][: -20 if t == 0.2 else None]}}},

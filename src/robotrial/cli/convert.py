@@ -1,12 +1,12 @@
 """robotrial convert"""
 
-import signal
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from robotrial.core.errors import RobotrialError
+from robotrial.cli.interrupts import interruptible
+from robotrial.cli.world_options import Workers
 
 
 def convert(
@@ -17,23 +17,17 @@ def convert(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Delete the dataset that is there, instead of resuming it.")
     ] = False,
-    workers: Annotated[int | None, Option(min=1, help="By default one a core, as memory allows.")] = None,
+    workers: Workers = None,
 ) -> None:
     """Convert Kuavo's rosbags to a LeRobot dataset."""
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
-    try:
-        from robotrial.api.convert import convert as convert_bags
+    with interruptible("Interrupted. Finished bags are kept: run it again, without --overwrite."):
+        from robotrial.api.convert import convert
+        from robotrial.cli.bar import Bar
         from robotrial.cli.convert_progress import ConversionDisplay
 
-        with ConversionDisplay() as display:
-            result = convert_bags(
-                config, overrides or (), overwrite=overwrite, workers=workers, listener=display
-            )
-    except KeyboardInterrupt:
-        raise RobotrialError(
-            "Interrupted. Finished bags are kept: run it again, without --overwrite."
-        ) from None
+        with Bar("Bags") as bar:
+            display = ConversionDisplay(bar)
+            result = convert(config, overrides or (), overwrite=overwrite, workers=workers, listener=display)
     display.show_result(result)
     if result.skipped:
         raise Exit(1)

@@ -79,6 +79,7 @@ class _Chunk(NamedTuple):
     start_ns: int
     position: int
     connections: frozenset[int]
+    messages: int
 
 
 _arrival = attrgetter("arrival_ns")
@@ -171,8 +172,8 @@ class Bag:
                 self.counts[self._connections[number].topic] += messages
             if numbers := frozenset(counts):
                 self.end_ns = max(self.end_ns, _time_ns(header[b"end_time"]))
-                position = _number(header[b"chunk_pos"])
-                yield _Chunk(_time_ns(header[b"start_time"]), position, shared.setdefault(numbers, numbers))
+                start_ns, position = _time_ns(header[b"start_time"]), _number(header[b"chunk_pos"])
+                yield _Chunk(start_ns, position, shared.setdefault(numbers, numbers), sum(counts.values()))
 
     def _read_chunk(self, chunk: _Chunk, types: dict[int, MessageType]) -> list[Message]:
         messages = []
@@ -185,16 +186,19 @@ class Bag:
                 if not decompressor.eof:
                     raise EOFError
             view = memoryview(data)
-            for _ in chunk.connections:
-                header, index = self._record()
-                if kind := types.get(number := _number(header[b"conn"])):
-                    topic = self._connections[number].topic
-                    for seconds, nanoseconds, offset in _THREE.iter_unpack(index):
-                        payload = view[_message_at(data, offset)]
-                        stamp_ns = _time_ns(payload, 4) if kind.is_stamped else 0
-                        messages.append(
-                            Message(seconds * SECOND_NS + nanoseconds, stamp_ns, topic, kind, payload)
-                        )
+            records = (self._record() for _ in chunk.connections)
+            indexes = {_number(header[b"conn"]): index for header, index in records}
+            indexed = sum(map(len, indexes.values())) // _THREE.size
+            if (indexes.keys(), indexed) != (chunk.connections, chunk.messages):
+                raise ValueError
+            for number in sorted(indexes.keys() & types):
+                topic, kind = self._connections[number].topic, types[number]
+                for seconds, nanoseconds, offset in _THREE.iter_unpack(indexes[number]):
+                    payload = view[_message_at(data, offset)]
+                    stamp_ns = _time_ns(payload, 4) if kind.is_stamped else 0
+                    messages.append(
+                        Message(seconds * SECOND_NS + nanoseconds, stamp_ns, topic, kind, payload)
+                    )
         return messages
 
     def _record(self) -> tuple[dict[bytes, bytes], bytes]:

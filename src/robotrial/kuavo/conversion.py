@@ -52,6 +52,9 @@ def _find_bags(folder: Path) -> list[Path]:
             f"rosbag.rosbag_dir, {folder}, holds no .bag file. Give the folder that does: those inside it "
             "are not searched."
         )
+    for path in paths:
+        if str(path).encode(errors="replace").decode() != str(path):
+            raise ConfigError(f"The name of {str(path)!a} is not UTF-8, so it cannot be recorded. Rename it.")
     return sorted(paths, key=lambda path: path.name)
 
 

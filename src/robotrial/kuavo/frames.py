@@ -1,14 +1,14 @@
 """One bag as a dataset's frames. Only the messages that a frame takes are deserialised."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from robotrial.data.names import ACTION, STATE, depth_key, image_key
 from robotrial.kuavo import pictures, topics
-from robotrial.kuavo.bag import Bag, BagError
+from robotrial.kuavo.bag import Bag, BagError, Message
 from robotrial.kuavo.clocks import capture_clocks
 from robotrial.kuavo.convert_config import DatasetSection
 from robotrial.kuavo.messages import MessageError, base_target
@@ -68,16 +68,23 @@ class BagFrames:
 
     def _base(self) -> list[float]:
         is_walking = self.timeline.is_silent(topics.ARM_COMMAND, _SILENT_FRAMES / self._config.train_hz)
-        return [*self._value(self._base_command, base_target), is_walking]
+        return [*self._value(self._base_command, base_target, self._first_base_target), is_walking]
+
+    @cached_property
+    def _first_base_target(self) -> np.ndarray:
+        """Stands in until it arrives, since a bag does not say where the base was."""
+        return self._decoded(next(self._bag.messages([self._base_command])), base_target)
 
     def _value(self, topic: str, decode: _Decoder, before_first: Any = None) -> np.ndarray:
-        if not (message := self.timeline.message(topic)):
-            return before_first
+        message = self.timeline.message(topic)
+        return self._decoded(message, decode) if message else before_first
+
+    def _decoded(self, message: Message, decode: _Decoder) -> np.ndarray:
         try:
             return decode(message.type.deserialize(message.data))
         except MessageError as error:
             time_s = self._bag.seconds(message.arrival_ns)
-            raise BagError(f"{self._bag.path}, {topic} at {time_s:.2f} s: {error}") from None
+            raise BagError(f"{self._bag.path}, {message.topic} at {time_s:.2f} s: {error}") from None
 
     def _find_pictures(self) -> dict[str, tuple[str, _Decoder]]:
         found: dict[str, tuple[str, _Decoder]] = {}
@@ -121,4 +128,6 @@ class BagFrames:
             total = self._bag.counts[topic]
             takes_turns = walks and topic in (topics.ARM_COMMAND, topics.BASE_COMMANDS[-1])
             is_stream = 2 * total > frames and not takes_turns
-            yield Track(topic, total, is_stream, is_awaited=is_stream or topic in topics.BASE_COMMANDS)
+            yield Track(
+                topic, total, is_stream, is_needed=is_stream and topic == self._arm_command and not walks
+            )

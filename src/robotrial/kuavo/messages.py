@@ -16,6 +16,7 @@ Side = Literal["left", "right"]
 SIDES: tuple[Side, ...] = ("left", "right")
 ARM_JOINTS = 7
 
+_MAX_VALUE = float(np.finfo(np.float32).max)
 _NUMBERED_JOINT = re.compile(r"arm_joint_(\d+)")
 _ARM_JOINT = re.compile(r"zarm_([lr][1-7])_(?:joint|link)")
 
@@ -75,8 +76,8 @@ def finite(values: Iterable[float], count: int) -> np.ndarray:
     array = np.fromiter(values, float)
     if len(array) != count:
         raise MessageError(f"The message has {len(array)} values where {count} belong. Check its publisher.")
-    if not np.isfinite(array).all():
-        raise MessageError(f"The message holds {array[~np.isfinite(array)][0]}. Check its publisher.")
+    if (wrong := array[~(abs(array) <= _MAX_VALUE)]).size:
+        raise MessageError(f"The message holds {wrong[0]:g}. Check its publisher.")
     return array
 
 

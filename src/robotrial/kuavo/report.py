@@ -14,7 +14,7 @@ FILE_NAME = "conversion.json"
 
 @dataclass(frozen=True)
 class Hole:
-    """A topic's silence, in seconds from the bag's start. One at either end is cut from the episode."""
+    """A topic's silence, in seconds from the bag's start. Unless it is cut off, the last message fills it."""
 
     topic: str
     start_s: float

@@ -23,14 +23,14 @@ class _Sample(NamedTuple):
 class Track:
     """One topic, with a cursor in time. Without a `clock`, its messages count from their arrival.
 
-    A stream is expected throughout: it bounds the episode, and a silence in it is a hole. Any other topic
-    speaks when it has something new. `trim` messages are cut from each end.
+    A stream is expected to go on, so a silence in it is a hole; any other topic speaks when it has news. The
+    episode lasts while every needed topic runs. `trim` messages are cut from each end.
     """
 
     topic: str
     total: int
     is_stream: bool = True
-    is_awaited: bool = True
+    is_needed: bool = True
     clock: CaptureClock | None = None
     trim: int = 0
     max_hole_s: float | None = None
@@ -114,7 +114,7 @@ class Timeline:
                 if track is not self._main:
                     track.move_to(self._read_to_ns - MAX_DELAY_NS)
             self._move_to(self._main.ahead[0].time_ns)
-            if all(self.message(topic) for topic, track in self._tracks.items() if track.is_awaited):
+            if all(self.message(topic) for topic, track in self._tracks.items() if track.is_needed):
                 return self._time_ns
 
     def _move_to(self, time_ns: int) -> None:
@@ -129,19 +129,13 @@ class Timeline:
             track.move_to(time_ns)
 
     def _has_ended(self, track: Track) -> bool:
-        if not track.is_stream or track.ahead or not track.is_all_read:
+        if not track.is_needed or track.ahead or not track.is_all_read:
             return False
         return not track.behind or self._time_ns - track.behind.time_ns > self._reach_ns // 2
 
     def _read(self) -> Track | None:
         """Give the next message to its track."""
         if not (message := next(self._messages, None)):
-            for track in self._tracks.values():
-                if track.read != track.total:
-                    raise BagError(
-                        f"{self._bag.path}, {track.topic}: the index lists {track.total} messages, but there "
-                        f"are {track.read}. Mend it with `rosbag reindex`."
-                    )
             return None
         self._read_to_ns = message.arrival_ns
         track = self._tracks[message.topic]
@@ -157,15 +151,15 @@ class Timeline:
         return track
 
     def _note_edges(self) -> None:
-        """A stream that starts late or stops early shortens the episode."""
+        """A needed topic that starts late or stops early shortens the episode."""
         streams = [track for track in self._tracks.values() if track.is_stream]
         start_ns, end_ns = min(track.first_ns for track in streams), max(track.newest_ns for track in streams)
         least_ns = max(self._hole_ns, _RAGGED_EDGE_NS)
         for track in self._tracks.values():
-            if track.is_awaited and track.first_ns - start_ns > least_ns:
+            if track.is_needed and track.first_ns - start_ns > least_ns:
                 self._note_hole(track, start_ns, track.first_ns, is_cut=True)
             if track.is_stream and end_ns - track.newest_ns > least_ns:
-                self._note_hole(track, track.newest_ns, end_ns, is_cut=True)
+                self._note_hole(track, track.newest_ns, end_ns, is_cut=track.is_needed)
 
     def _note_hole(self, track: Track, start_ns: int, end_ns: int, is_cut: bool = False) -> Hole:
         self.holes.append(Hole(track.topic, self._bag.seconds(start_ns), self._bag.seconds(end_ns), is_cut))
