@@ -55,7 +55,9 @@ def add(
         "mass": f"{added.mass_kg:.3g} kg" + " (a guess: --mass gives the true one)" * added.is_mass_guessed,
         "collision": f"{added.convex_pieces} convex pieces",
         "sites": ", ".join(added.sites),
-        "checks": "it compiles" if fixed else f"it compiles, rests, and is lifted by {', '.join(added.grasps)}",
+        "checks": "it compiles"
+        if fixed
+        else f"it compiles, rests, and is lifted by {', '.join(added.grasps)}",
         "preview": added.preview,
     }
     echo("\n".join([f"Added {added.name}.", *(f"  {label:<10} {fact}" for label, fact in facts.items())]))

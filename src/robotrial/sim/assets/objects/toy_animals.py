@@ -3,7 +3,7 @@
 from robotrial.sim.assets.body import Body, asset
 from robotrial.sim.assets.figures import MM, blob, block, limb, mm, silhouette
 from robotrial.sim.assets.paints import Picture, gloss
-from robotrial.sim.assets.shapes import Shape, Vector, ellipsoid, sphere
+from robotrial.sim.assets.shapes import Shape, Vector, sphere
 
 _DARK = "#1d1d20"
 
@@ -50,7 +50,7 @@ def toy_zebra(body: Body) -> None:
     stripes = Picture("#f7f6f2", 16, 128)
     for stripe in range(7):
         stripes.rectangle(_DARK, 0, (stripe + 0.28) / 7, 1, (stripe + 0.72) / 7)
-    trunk = ellipsoid(*mm(12, 13, 26), 12).turned(y=90).at(*mm(2, 0, 33))
+    trunk = blob((0, 0, 0), 12, 13, 26, sides=12).turned(y=90).at(*mm(2, 0, 33))
     neck, head = limb([(-15, 0, 35), (-28, 0, 58)], 9, 6), limb([(-24, 0, 60), (-42, 0, 50)], 6, 6.5, 4.5)
     body.show(stripes, trunk, neck, head, *_legs((-14, 18), 7, 3, 30, 3, 4.8))
     body.show(_DARK, *_legs((-14, 18), 7, 0, 3, 3.6), blob((-43, 0, 49.5), 5, sides=8))

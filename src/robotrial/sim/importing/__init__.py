@@ -1,0 +1,1 @@
+"""Turning a user's OBJ or MJCF into an asset. It needs the `assets` extra."""
