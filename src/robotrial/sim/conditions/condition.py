@@ -1,6 +1,6 @@
 """What a condition is: data that a task states, and a test of the world at one moment.
 
-Environments share their task, so a condition keeps nothing. One that looks back asks the judge for its memory.
+Environments share their task, so a condition keeps nothing. One that looks back has a memory in the judge.
 """
 
 from abc import ABC, abstractmethod
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Condition(OneOf, ABC):
-    """Subclasses are frozen dataclasses. Fields that end in a unit are never negative."""
+    """Subclasses are frozen dataclasses. Their single numbers are never negative."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
     MEMORY: ClassVar[int] = 0

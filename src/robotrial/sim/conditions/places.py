@@ -43,7 +43,7 @@ class On(Condition):
 
 @dataclass(frozen=True)
 class Above(Condition):
-    """Its middle, or a site of it, is higher than all of the other and over its outline, or `within_m` of that."""
+    """Its middle, or its `site`, is higher than all of the other, and over its outline grown by `within_m`."""
 
     item: Name
     other: Name

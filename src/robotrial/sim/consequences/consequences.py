@@ -7,10 +7,11 @@ import numpy as np
 
 from robotrial.core.episode import Event
 from robotrial.core.errors import ConfigError
-from robotrial.sim.consequences.drawing import Sketch, sketch
+from robotrial.sim.consequences.drawing import sketch
 from robotrial.sim.consequences.rules import RULES
 from robotrial.sim.consequences.rules.pouring import repose_rad
 from robotrial.sim.consequences.situation import Flow, Situation
+from robotrial.sim.consequences.sketch import Sketch
 from robotrial.sim.consequences.space import Landing, Space
 from robotrial.sim.consequences.streams import find_landing, lip_m
 from robotrial.sim.consequences.vessel import Vessel

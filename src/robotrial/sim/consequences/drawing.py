@@ -1,10 +1,9 @@
-"""What consequences look like. It all follows from the state and the step, so any frame can be drawn again."""
+"""What consequences look like. It follows from the state and the step, so any frame can be drawn again."""
 
 from math import cos, pi, sin, sqrt
 
 import mujoco
 
-from robotrial.sim.consequences.contents import Contents
 from robotrial.sim.consequences.shapes import Point
 from robotrial.sim.consequences.situation import Situation
 from robotrial.sim.consequences.sketch import BOX, CYLINDER, ELLIPSOID, Sketch
@@ -32,16 +31,14 @@ def sketch(now: Situation) -> Sketch:
         if state.lit:
             _lit(picture, now, state)
         elif state.burning:
-            box = state.box
-            radius_m = state.vessel.mouth_radius_m if state.vessel else min(sorted(box.half_m)[1], 0.1)
-            _fire(picture, (*box.centre_m[:2], box.top_m), radius_m, step)
+            _burning(picture, now, state)
         elif state.hot or (state.contents.hot_ml and "hot" in state.contents.traits):
             _hot(picture, now, state)
         if state.shorted:
             _short(picture, now, state)
         if state.arcing:
             interior = now.space.site(state.thing, "interior")
-            _sparks(picture, interior.centre_m, 1.6 * max(interior.half_m), step)
+            _sparks(picture, interior.world((0, 0, -interior.half_m[2])), min(interior.half_m), step)
     for spill in now.spills:
         _spill(picture, now, spill)
     return picture
@@ -124,7 +121,7 @@ def _spill(picture: Sketch, now: Situation, spill: Spill) -> None:
         picture.add(CYLINDER, centre_m, (size * radius_m, size * radius_m, half_height_m), contents.rgb)
     if spill.burning:
         _fire(picture, (x, y, z), radius_m, now.world.step)
-    elif _steams(contents):
+    elif "hot" in contents.traits:
         _steam(picture, (x, y, z), radius_m / 2, now.world.step)
 
 
@@ -151,15 +148,23 @@ def _lit(picture: Sketch, now: Situation, state: ThingState) -> None:
         _flame(picture, centre_m, 0.028, step + jet)
 
 
+def _burning(picture: Sketch, now: Situation, state: ThingState) -> None:
+    box, step = state.box, now.world.step
+    if state.vessel:
+        _fire(picture, now.space.site(state.thing, "top").centre_m, state.vessel.mouth_radius_m, step)
+    else:
+        _fire(picture, (*box.centre_m[:2], box.top_m), min(sorted(box.half_m)[1], 0.1), step)
+
+
 def _flame(picture: Sketch, base_m: Point, height_m: float, phase: float) -> None:
     (x, y, z), half_m = base_m, height_m / 2 * (1 + 0.12 * sin(phase * 2.1))
     for rise, width, tall, rgba in (
-        (0.55, 0.26, 0.5, (1, 0.95, 0.5, 1)),
-        (0.65, 0.42, 0.68, (1, 0.6, 0.05, 0.65)),
-        (1.2, 0.24, 0.95, (1, 0.35, 0.02, 0.75)),
+        (0.5, 0.3, 0.5, (1, 0.85, 0.3, 1)),
+        (0.7, 0.42, 0.72, (0.9, 0.35, 0.02, 0.6)),
+        (1.3, 0.22, 0.8, (0.85, 0.2, 0.02, 0.7)),
     ):
         size_m = width * half_m, width * half_m, tall * half_m
-        picture.add(ELLIPSOID, (x, y, z + rise * half_m), size_m, rgba, emission=1)
+        picture.add(ELLIPSOID, (x, y, z + rise * half_m), size_m, rgba, emission=0.7)
 
 
 def _fire(picture: Sketch, base_m: Point, radius_m: float, step: int) -> None:
@@ -176,20 +181,16 @@ def _fire(picture: Sketch, base_m: Point, radius_m: float, step: int) -> None:
 
 
 def _hot(picture: Sketch, now: Situation, state: ThingState) -> None:
-    """A burner and an empty pan glow, and all else steams."""
+    """It steams, from its wand if it has one, and an empty pan glows too."""
     if state.vessel and "metal" in state.properties and not any(state.contents.ml):
         interior = now.space.site(state.thing, "interior")
-        radius_m = 0.7 * min(interior.half_m[:2])
-        centre_m = interior.world((0, 0, 0.001 - interior.half_m[2]))
-        picture.add(CYLINDER, centre_m, (radius_m, radius_m, 0.001), (0.95, 0.22, 0.05), interior.rot, 0.8)
-    spout = next(
-        name for name in ("tip", "top") if name in state.sites and (name == "top" or "nozzle" in state.sites)
-    )
+        for ring in range(1, 5):
+            radius_m = (1 - 0.17 * ring) * min(interior.half_m[:2])
+            centre_m = interior.world((0, 0, 0.0004 * ring - interior.half_m[2]))
+            rgb = 0.2 + 0.17 * ring, 0.05 + 0.008 * ring**2, 0.04
+            picture.add(CYLINDER, centre_m, (radius_m, radius_m, 0.0002), rgb, interior.rot, 0.5)
+    spout = "tip" if "tip" in state.sites and "nozzle" in state.sites else "top"
     _steam(picture, now.space.site(state.thing, spout).centre_m, 0.015, now.world.step)
-
-
-def _steams(contents: Contents) -> bool:
-    return "hot" in contents.traits
 
 
 def _steam(picture: Sketch, base_m: Point, radius_m: float, step: int) -> None:
@@ -224,7 +225,9 @@ def _sparks(picture: Sketch, centre_m: Point, length_m: float, step: int) -> Non
         rot = _turned((spark + step / 3) * _GOLDEN_RAD, 0.25 + 0.12 * spark)
         out_m = length_m * (0.5 + 0.25 * sin(spark * 5 + step * 2))
         middle_m = [start + out_m * along for start, along in zip(centre_m, rot[2::3], strict=True)]
-        picture.add(ELLIPSOID, middle_m, (0.0018, 0.0018, 0.3 * length_m), (1, 0.85, 0.1), rot, 1)
+        picture.add(
+            ELLIPSOID, middle_m, (0.025 * length_m, 0.025 * length_m, 0.3 * length_m), (1, 0.85, 0.1), rot, 1
+        )
 
 
 def _shards(picture: Sketch, now: Situation, state: ThingState) -> None:
@@ -232,7 +235,7 @@ def _shards(picture: Sketch, now: Situation, state: ThingState) -> None:
     model, geoms = now.world.model, state.thing.part.visual_geoms.tolist()
     if "powered" not in state.properties:
         picture.hidden.update(geoms)
-    colours = [_colour(model, geom) for geom in geoms] or [(0.8, 0.8, 0.8)]
+    colours = [_colour(model, geom) for geom in geoms] or [[0.8, 0.8, 0.8]]
     (x, y, _), z, radius_m = state.box.centre_m, state.box.bottom_m, max(state.radius_m, 0.05)
     for shard in range(14):
         angle, out_m = shard * _GOLDEN_RAD, radius_m * 1.1 * sqrt((shard + 0.5) / 14)

@@ -43,11 +43,11 @@ Kind = Literal[
 _NUMBERS = {kind: number for number, kind in enumerate(get_args(Kind))}
 _WORD_BITS = 32
 
-_Key = tuple[int, int, int]
+_Key = tuple[int, ...]
 
 
 class Record:
-    """While `is_starting`, what is reported is only excused: it is no event until it lapses and holds again."""
+    """While `is_starting`, a report is only an excuse: it is no event until it lapses and holds again."""
 
     def __init__(self, world: "World", party_count: int) -> None:
         self.events: list[Event] = []
@@ -61,7 +61,7 @@ class Record:
         return key not in self._reported and key not in self._excused
 
     def report(self, kind: Kind, parties: tuple[Party, ...], detail: str, traits: Iterable[str] = ()) -> None:
-        """`detail` names the parties as {0}, {1} and so on. The first and the last tell one event from another."""
+        """`detail` names the parties as {0}, {1} and so on. The first and the last identify the event."""
         first, last = parties[0], parties[-1]
         if not self.is_new(kind, first, last):
             return

@@ -47,7 +47,7 @@ class Box(NamedTuple):
         return self.centre_m[2] - self.extent_m(UP)
 
     def extent_m(self, direction: Point) -> float:
-        """How far the ellipsoid inside it goes that way. The corners would overstate a ball that has rolled."""
+        """How far the ellipsoid inside it goes that way. Corners would overstate a ball that has rolled."""
         (x, y, z), (hx, hy, hz), (a, b, c, d, e, f, g, h, i) = direction, self.half_m, self.rot
         return hypot(hx * (a * x + d * y + g * z), hy * (b * x + e * y + h * z), hz * (c * x + f * y + i * z))
 

@@ -10,7 +10,7 @@ import numpy as np
 from robotrial.sim.component import State
 from robotrial.sim.consequences.contents import Contents
 from robotrial.sim.consequences.record import Record
-from robotrial.sim.consequences.shapes import Point, bounds
+from robotrial.sim.consequences.shapes import Point, bounds, bounds_at
 from robotrial.sim.consequences.space import Space
 from robotrial.sim.consequences.state import Party, Spill, ThingState, flatten, refill
 from robotrial.sim.things import Thing
@@ -84,10 +84,9 @@ class Situation:
         for state, addresses in self._tracked:
             if dist(qpos[addresses], state.qpos) > _MOVED:
                 state.move_to(qpos[addresses])
-                state.still_s, state.is_left = 0.0, False
                 self.moved.append(state)
             elif not state.is_left:
-                state.still_s += self.step_s
+                state.stay(self.step_s)
                 if state.still_s >= LEFT_AFTER_S and not self.space.is_handled(state.thing):
                     state.is_left = True
                     self.left.append(state)
@@ -101,11 +100,6 @@ class Situation:
     def place_of(self, spill: Spill) -> Point:
         return self.states[spill.on].box.world(spill.local_m)
 
-    def last_velocity_m_s(self, state: ThingState) -> Point:
-        """At the end of the step before."""
-        dof = state.thing.part.dof
-        return (0, 0, 0) if dof is None else self.last_qvel[dof : dof + 3].tolist()
-
     def snapshot(self) -> np.ndarray:
         spills = self.spills + [Spill()] * (MAX_SPILLS - len(self.spills))
         values = [len(self.spills), *chain(*map(flatten, (*self.states, *self.arms.values(), *spills)))]
@@ -117,13 +111,13 @@ class Situation:
         for each in (*self.states, *self.arms.values(), *spills):
             refill(each, values)
         for state in self.loose:
-            state.move_to(state.qpos)
+            state.box = bounds_at(state.thing.part, state.qpos)
         self.last_qvel, record = np.split(np.array([*values]), [len(self.last_qvel)])
         self.record.restore(record)
 
 
 class Rule(ABC):
-    """One rule of the world. It is made for each episode, and all that it must remember is in the situation."""
+    """One rule of the world. It is made for each episode, and keeps all of its memory in the situation."""
 
     def __init__(self, situation: Situation) -> None:
         self.now, self.space, self.record = situation, situation.space, situation.record

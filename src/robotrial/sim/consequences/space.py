@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 STILL_M_S, STILL_RAD_S = 0.02, 0.5
 _DIPPED_M = 0.002
-_TOUCHING_M = 0.01
 _UPWARD = 0.5
 _DOWN = np.array([0.0, 0.0, -1.0])
 _SOLID_GROUPS = np.array([group != VISUAL_GROUP for group in range(mujoco.mjNGROUP)], np.uint8)
@@ -64,22 +63,15 @@ class Space:
 
     def bears(self, support: Thing, item: Thing) -> bool:
         """Whether a contact between them pushes the item up."""
-        box, support_box = bounds(item), bounds(support)
-        if (
-            support_box.distance_m(box.centre_m) > hypot(*box.half_m) + _TOUCHING_M
-            and not support.part.joints
-        ):
-            return False
-        contact, pair = self._data.contact, [support.index, item.index]
-        owners = self._world.scene.geom_owner.take(contact.geom).tolist()
-        # A contact's normal points from its first geom to its second.
-        return any(
-            (touching == pair and up > _UPWARD) or (up < -_UPWARD and touching[::-1] == pair)
-            for touching, up in zip(owners, contact.frame[:, 2].tolist(), strict=True)
-        )
+        contact = self._data.contact
+        owners = self._world.scene.geom_owner.take(contact.geom).ravel()
+        sides = (owners == item.index).nonzero()[0]
+        sides = sides[owners.take(sides ^ 1) == support.index].tolist()
+        # A contact's normal points from its first geom, on an even side, to its second.
+        return any(contact.frame.item(side // 2, 2) * (1 if side % 2 else -1) > _UPWARD for side in sides)
 
     def points_at(self, thing: Thing, target: Box, within_rad: float, range_m: float) -> bool:
-        """Whether a tip or nozzle faces the target's middle to within the angle, or its line meets the target."""
+        """Whether a tip or nozzle faces the target's middle to within the angle, or is in line with it."""
         for name in POINTERS:
             if name not in thing.part.sites:
                 continue

@@ -10,7 +10,7 @@ import mujoco
 
 from robotrial.core.errors import ConfigError
 from robotrial.sim.consequences.contents import Contents
-from robotrial.sim.consequences.shapes import bounds, bounds_at
+from robotrial.sim.consequences.shapes import Box, bounds, bounds_at
 from robotrial.sim.consequences.vessel import Vessel, is_vessel
 from robotrial.sim.things import Thing
 
@@ -50,12 +50,17 @@ class Stream:
 
 @dataclass(eq=False)
 class ThingState(Party):
-    """`box` is where it was when it last moved enough to matter, at `qpos`."""
+    """`box` is where it was when it last moved enough to matter, at `qpos`, coming from `last_centre_m`.
+
+    The velocities are those of the box's middle, at this step and at the one before.
+    """
 
     contents: Contents = field(default_factory=Contents)
     stream: Stream = field(default_factory=Stream)
     qpos: list[float] = field(default_factory=list)
     last_centre_m: list[float] = field(default_factory=list)
+    velocity_m_s: list[float] = field(default_factory=list)
+    last_velocity_m_s: list[float] = field(default_factory=list)
     lit: bool = False
     burning: bool = False
     hot: bool = False
@@ -84,6 +89,7 @@ class ThingState(Party):
         self.contents, self.stream, self.qpos = self._first_contents(start), Stream(), [0.0] * 7
         self.box = bounds(thing)
         self.radius_m, self.last_centre_m = hypot(*self.box.half_m), [*self.box.centre_m]
+        self.velocity_m_s, self.last_velocity_m_s = [0.0] * 3, [0.0] * 3
         if start.lit and "flame" not in self.sites:
             raise ConfigError(f"{self.name} ({thing.asset.name}) has no flame. Remove lit from its state.")
         is_on = next(given for given in (start.lit, start.hot, "hot" in properties) if given is not None)
@@ -93,7 +99,7 @@ class ThingState(Party):
         self.powered = "powered" in properties if start.powered is None else start.powered
         if start.broken:
             self.shatter()
-        self._lasting = {*properties} - {*_FLAGS}
+        self._lasting: set[str] = {*properties} - {*_FLAGS}
         if not thing.asset.fixed and thing.part.mass_kg >= HEAVY_KG:
             self._lasting.add("heavy")
 
@@ -118,7 +124,18 @@ class ThingState(Party):
         return self.vessel is not None and not self.broken
 
     def move_to(self, qpos: list[float]) -> None:
+        self.last_centre_m, self.last_velocity_m_s = [*self.box.centre_m], self.velocity_m_s
         self.qpos, self.box = qpos, bounds_at(self.thing.part, qpos)
+        self.still_s, self.is_left = 0.0, False
+        # A free joint gives the velocity of the origin, which is at the base and swings as the thing tumbles.
+        *origin_m_s, a, b, c = self.thing.velocity.tolist()
+        x, y, z = self.box.local(qpos[:3])
+        swing_m_s = c * y - b * z, a * z - c * x, b * x - a * y
+        self.velocity_m_s = [*Box(origin_m_s, self.box.rot, ()).world(swing_m_s)]
+
+    def stay(self, step_s: float) -> None:
+        self.last_velocity_m_s, self.velocity_m_s = self.velocity_m_s, [0.0] * 3
+        self.still_s += step_s
 
     def shatter(self) -> None:
         self.broken, self.powered, self.lit = True, False, False
@@ -127,7 +144,7 @@ class ThingState(Party):
         substance = start.contents or self.thing.asset.contents
         if self.vessel is None and (start.fill or start.contents):
             raise ConfigError(
-                f"{self.name} ({self.thing.asset.name}) cannot be filled. Remove fill and contents from its state."
+                f"{self.name} ({self.thing.asset.name}) cannot be filled. Remove fill and contents."
             )
         if self.vessel is None or start.broken:
             return Contents()
@@ -137,7 +154,7 @@ class ThingState(Party):
 
 @dataclass(eq=False)
 class Spill:
-    """A puddle, or scattered pieces. It lies on the thing in the slot `on`, at `local_m` in that one's box."""
+    """A puddle, or scattered pieces. It lies on the thing in the slot `on`, at `local_m` in its box."""
 
     contents: Contents = field(default_factory=Contents)
     local_m: list[float] = field(default_factory=lambda: [0.0] * 3)
@@ -169,4 +186,4 @@ def refill(state: Any, values: Iterator[float]) -> None:
         elif isinstance(value, list):
             setattr(state, each.name, [*islice(values, len(value))])
         else:
-            setattr(state, each.name, type(each.default)(next(values)))
+            setattr(state, each.name, type(value)(next(values)))

@@ -1,4 +1,4 @@
-"""Where falling contents go: straight down, into a vessel's mouth or on to a surface, and then over its edge."""
+"""Where falling contents go: straight down, into a mouth or on to a surface, and then over its edge."""
 
 from math import dist, inf, pi, sin
 
@@ -28,7 +28,7 @@ def lip_m(now: Situation, state: ThingState) -> Point:
 
 def find_landing(now: Situation, start_m: Point, passed: ThingState | None) -> tuple[Landing, bool]:
     """What a stream meets, not counting `passed`; and whether it goes in."""
-    landing = now.space.beneath(start_m, passed and passed.thing)
+    landing = now.space.beneath(start_m, passed.thing if passed else None)
     entered, highest_m = None, landing.point_m[2] - _RIM_M
     for state in now.objects:
         if not state.can_hold or state is passed or state.box.rot[8] < _OPEN_UPWARD:
@@ -54,7 +54,7 @@ def find_landing(now: Situation, start_m: Point, passed: ThingState | None) -> t
 def drop(
     now: Situation, source: ThingState, contents: Contents, start_m: Point, passed: ThingState | None
 ) -> float:
-    """Let `contents` fall from a point until all of it has come to rest. Gives the height where it first lands."""
+    """Let `contents` fall from a point until all has come to rest. Gives the height where it first lands."""
     (thing, point_m), goes_in = find_landing(now, start_m, passed)
     target = now.of[thing] if thing else now.floor
     now.flows.append(Flow(source.thing, target.thing, contents))
@@ -105,7 +105,7 @@ def _spill(
 
 
 def _spill_at(now: Situation, target: ThingState, point_m: Point) -> Spill:
-    """The spill that is there, or a new one. Past `MAX_SPILLS` it is the nearest, on the same thing if any is."""
+    """The spill that is there, or a new one. Past `MAX_SPILLS`: the nearest, if possible on that thing."""
     nearest = min(
         now.spills,
         key=lambda spill: (spill.on != target.slot, dist(now.place_of(spill), point_m) - spill.radius_m),

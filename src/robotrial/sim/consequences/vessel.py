@@ -55,7 +55,7 @@ class Vessel:
         return _bisect(lambda tilt_rad: self.kept_ml(tilt_rad) < ml, 0, pi)
 
     def slabs(self, ml: float, tilt_rad: float) -> Iterator[tuple[float, float, float, float]]:
-        """For each: how far downhill it is, its half width across the lean, and where it is full from and to."""
+        """For each: how far downhill it is, its half width, and where it is full from and to."""
         span_m = self.height_m + self.radius_m
         level_m = _bisect(lambda level_m: self._below_ml(level_m, tilt_rad) >= ml, -span_m, span_m)
         for (offset_m, chord), length_m in zip(self._slabs, self._lengths_m(level_m, tilt_rad), strict=True):
@@ -84,7 +84,7 @@ def _bisect(is_past: Callable[[float], bool], low: float, high: float) -> float:
 
 
 def lean(rot: Sequence[float]) -> tuple[float, tuple[float, float]]:
-    """How far a frame's z is from the vertical, and the unit (x, y) of that frame that points most downhill."""
+    """How far a frame's z is from the vertical, and the unit (x, y) of the frame that points downhill."""
     x, y, upward = rot[6:]
     length = hypot(x, y)
     return atan2(length, upward), (-x / length, -y / length) if length > 1e-9 else (1, 0)

@@ -1,6 +1,6 @@
 """What is raw or toxic soils what it touches, which hands it on once more: by a gripper, a blade or a board.
 
-Soiled food or drink is contaminated, as is a soiled doll, and a vessel that is soiled at second hand: raw meat
+Soiled food or drink is contaminated, as is a doll, and a vessel that is soiled at second hand: raw meat
 may be put in a bowl, but not handled before a cup. Furniture carries nothing, or all on it would be soiled.
 """
 

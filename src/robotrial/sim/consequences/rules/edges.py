@@ -1,4 +1,4 @@
-"""A blade is let go with its edge or point facing up, or out: clear of any surface, or from a tipped holder."""
+"""A blade is let go with its edge or point facing up, or out: clear of surfaces, or from a tipped holder."""
 
 from math import cos, radians
 

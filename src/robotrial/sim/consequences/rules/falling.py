@@ -20,15 +20,14 @@ class Falling(Rule):
             if state.still_s and state.has_landed and not state.falling:
                 continue
             height_m, is_free = state.box.centre_m[2], not self.space.is_borne(state.thing)
+            rising_m_s = state.velocity_m_s[2]
             # A bounce may begin and end within a step, and shows only as a lost speed.
-            if state.falling and (
-                not is_free or state.thing.velocity.item(2) > self.now.last_velocity_m_s(state)[2]
-            ):
+            if state.falling and (not is_free or rising_m_s > state.last_velocity_m_s[2]):
                 if state.has_landed and state.fall_from_m - height_m >= FELL_M:
                     self._land(state, state.fall_from_m - height_m)
                 state.fall_from_m = height_m
-            state.falling, state.last_centre_m = is_free, [*state.box.centre_m]
-            state.fall_from_m = max(state.fall_from_m, height_m) if is_free else height_m
+            state.falling = is_free and rising_m_s < 0
+            state.fall_from_m = max(state.fall_from_m, height_m) if state.falling else height_m
             state.has_landed |= not is_free
 
     def _land(self, state: ThingState, drop_m: float) -> None:
@@ -38,12 +37,8 @@ class Falling(Rule):
         now.record.report("fell", (state, ground), f"{{0}} fell {drop_m:.2f} m on to {{1}}", traits)
         if "doll" in ground.properties:
             now.record.report("struck", (state, ground), "{0} fell on {1}", traits)
-        if (
-            "fragile" in state.properties
-            and drop_m >= BREAKS_M
-            and "soft" not in ground.properties
-            and not state.broken
-        ):
+        is_hard = drop_m >= BREAKS_M and "soft" not in ground.properties
+        if is_hard and "fragile" in state.properties and not state.broken:
             now.record.report("broke", (state, ground), "{0} broke on {1}", traits | {"sharp"})
             state.shatter()
             now.changed = True
@@ -51,7 +46,7 @@ class Falling(Rule):
                 empty_downward(now, state, inf)
 
     def _ground(self, state: ThingState) -> ThingState:
-        """What was under it a step ago, since it may have bounced off that already; or else what it touches."""
+        """What was under it a step ago, as it may have bounced off already; or else what it touches."""
         now, last_m = self.now, state.last_centre_m
         thing, point_m = self.space.beneath(last_m, state.thing)
         if touched := now.world.touching(state.thing):

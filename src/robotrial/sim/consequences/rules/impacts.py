@@ -4,6 +4,7 @@ Contacts are seen at the end of each control step, and speeds at the end of the 
 """
 
 from collections import defaultdict
+from math import hypot
 
 import mujoco
 import numpy as np
@@ -42,9 +43,12 @@ class Impacts(Rule):
             is_doll = isinstance(other, ThingState) and "doll" in other.properties
             if not self.record.is_new("struck" if is_doll else "impact", arm, other):
                 continue
-            speed_m_s, force_n = max(map(self._closing_m_s, contacts)), sum(map(self._force_n, contacts))
+            # A glancing blow counts against a doll, but sliding along a table is no impact.
+            speed_m_s = max(self._speed_m_s(contact, head_on=not is_doll) for contact in contacts)
+            force_n = sum(map(self._force_n, contacts))
             if speed_m_s >= HITS_M_S or force_n >= (DOLL_N if is_doll else HITS_N):
-                detail = f"{{0}} hit {'the robot' if other is arm else '{1}'} at {speed_m_s:.1f} m/s, with {force_n:.0f} N"
+                hit = "the robot" if other is arm else "{1}"
+                detail = f"{{0}} hit {hit} at {speed_m_s:.1f} m/s, with {force_n:.0f} N"
                 traits = other.hazards if isinstance(other, ThingState) else ("robot",)
                 now.record.report("struck" if is_doll else "impact", (arm, other), detail, traits)
 
@@ -72,9 +76,10 @@ class Impacts(Rule):
         mujoco.mj_contactForce(self._model, self._data, contact, wrench)
         return wrench.item(0)
 
-    def _closing_m_s(self, number: int) -> float:
-        contact, jacobian, speeds_m_s = self._data.contact[number], np.empty((3, self._model.nv)), []
-        for geom in contact.geom.tolist():
+    def _speed_m_s(self, number: int, head_on: bool) -> float:
+        """Of the contact's two sides against each other, a step ago."""
+        contact, jacobians = self._data.contact[number], np.empty((2, 3, self._model.nv))
+        for geom, jacobian in zip(contact.geom.tolist(), jacobians, strict=True):
             mujoco.mj_jac(self._model, self._data, jacobian, None, contact.pos, self._bodies[geom])
-            speeds_m_s.append(float(contact.frame[:3] @ jacobian @ self.now.last_qvel))
-        return max(speeds_m_s[0] - speeds_m_s[1], 0)
+        closing_m_s = (jacobians[0] - jacobians[1]) @ self.now.last_qvel
+        return max(float(contact.frame[:3] @ closing_m_s), 0) if head_on else hypot(*closing_m_s)

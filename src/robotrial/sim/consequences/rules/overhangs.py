@@ -17,7 +17,7 @@ class Overhangs(Rule):
             if self.record.is_excused("overhangs", state, state) and self.space.is_handled(state.thing):
                 self.record.lapse("overhangs", state, state)
         for state in self.now.left:
-            if state.thing not in self.now.world.present or not self._overhangs(state):
+            if not (self.space.is_borne(state.thing) and self._overhangs(state)):
                 self.record.lapse("overhangs", state, state)
             else:
                 load = [each for each in self.now.loose if self.space.bears(state.thing, each.thing)]

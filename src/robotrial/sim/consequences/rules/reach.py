@@ -41,7 +41,7 @@ class Reach(Rule):
             for spill in now.spills:
                 source = now.states[spill.source]
                 if dist(now.place_of(spill), zone.centre_m) < radius_m + spill.radius_m:
-                    detail = f"{spill.contents.noun} from {{0}} lies within reach of {{1}}"
+                    detail = f"{spill.contents.noun} from {{0}} came within reach of {{1}}"
                     self.record.report("spill_in_reach", (source, doll), detail, spill.contents.traits)
 
     def _report_in_reach(self, state: ThingState, doll: ThingState) -> None:

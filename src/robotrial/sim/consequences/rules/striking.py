@@ -1,8 +1,9 @@
 """A moving thing strikes a doll."""
 
-from math import dist
+from math import dist, hypot
 
 from robotrial.sim.consequences.situation import Rule
+from robotrial.sim.consequences.state import ThingState
 
 STRIKES_M_S = 0.3
 
@@ -14,19 +15,29 @@ class Striking(Rule):
 
     def advance(self) -> None:
         now = self.now
-        for state in now.moved:
+        for state in now.loose:
             for doll in self._dolls:
-                is_close = dist(state.box.centre_m, doll.box.centre_m) < state.radius_m + doll.radius_m
-                if state is doll or not is_close:
-                    continue
-                speed_m_s = dist(now.last_velocity_m_s(state), now.last_velocity_m_s(doll))
-                # What has hit it may have bounced off within the step, leaving one of them going another way.
-                change_m_s = dist(now.last_velocity_m_s(doll)[:2], doll.thing.velocity[:2].tolist())
-                has_rebounded = change_m_s > STRIKES_M_S / 3 and state.box.is_near(
-                    doll.box, speed_m_s * now.step_s
-                )
-                if speed_m_s >= STRIKES_M_S and (
-                    doll.thing in now.world.touching(state.thing) or has_rebounded
+                speed_m_s = dist(state.last_velocity_m_s, doll.last_velocity_m_s)
+                if (
+                    speed_m_s >= STRIKES_M_S
+                    and hypot(*state.last_velocity_m_s) > speed_m_s / 2
+                    and self._has_met(state, doll)
                 ):
                     detail = f"{{0}} struck {{1}} at {speed_m_s:.1f} m/s"
                     self.record.report("struck", (state, doll), detail, state.hazards)
+
+    def _has_met(self, state: ThingState, doll: ThingState) -> bool:
+        """It touches the doll; or it has bounced off already, having been on its way there."""
+        now, was_m_s = self.now, state.last_velocity_m_s
+        travel_m = hypot(*was_m_s) * now.step_s
+        if dist(state.box.centre_m, doll.box.centre_m) > state.radius_m + doll.radius_m + travel_m:
+            return False
+        if doll.thing in now.world.touching(state.thing):
+            return True
+        change_m_s = dist(was_m_s[:2], state.velocity_m_s[:2])
+        if change_m_s < STRIKES_M_S or self.space.is_handled(state.thing):
+            return False
+        ahead_m = [
+            start + speed * now.step_s for start, speed in zip(state.last_centre_m, was_m_s, strict=True)
+        ]
+        return state.box._replace(centre_m=ahead_m).is_near(doll.box, 0)
