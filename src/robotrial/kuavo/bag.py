@@ -189,7 +189,7 @@ class Bag:
             records = (self._record() for _ in chunk.connections)
             indexes = {_number(header[b"conn"]): index for header, index in records}
             indexed = sum(map(len, indexes.values())) // _THREE.size
-            if (indexes.keys(), indexed) != (chunk.connections, chunk.messages):
+            if indexes.keys() != chunk.connections or indexed != chunk.messages:
                 raise ValueError
             for number in sorted(indexes.keys() & types):
                 topic, kind = self._connections[number].topic, types[number]
