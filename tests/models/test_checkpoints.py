@@ -12,7 +12,7 @@ from robotrial.api.trained import settle
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.core.policy import Observation
 from robotrial.models.checkpoints import Record, find_checkpoint, read_record, write_record
-from robotrial.models.lerobot.inputs import Inputs, Stretch
+from robotrial.models.inputs import Inputs, Stretch
 from tests.training.made_up import DEPTH, SCHEMA, SPEC
 
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,9 @@ import robotrial
 from robotrial.api.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.models.checkpoints import read_record
+from robotrial.wire.endpoint import Endpoint
+from robotrial.wire.offer import Offer
+from robotrial.wire.server import PolicyServer
 from tests.commands import ROBOTRIAL, served
 from tests.training.made_up import ACT, BRIEFLY, DEPTH, DIFFUSION, KUAVO_YAML, SPEC, observation
 from tests.training.runs import metrics, stopping_at, weights
@@ -38,7 +42,10 @@ def foreign(act, tmp_path):
     return run
 
 
-def test_train_serve_and_evaluate(dataset, tmp_path):
+def test_collect_train_serve_and_evaluate(tmp_path):
+    dataset = tmp_path / "demonstrations"
+    depth = {"depth": True, "depth_range_mm": (100, 2000)}
+    robotrial.collect("tabletop:pick_place", 2, dataset, image_size=SPEC.image_size, workers=1, **depth)
     command = [*ROBOTRIAL, "train", "--task", "cubes", "--method", "act_rgbd", f"--dataset.root={dataset}"]
     printed = subprocess.check_output(
         [*command, *ACT, *BRIEFLY, "dataset.use_depth=true"], cwd=tmp_path, text=True
@@ -55,6 +62,17 @@ def test_train_serve_and_evaluate(dataset, tmp_path):
     assert described["settings"]["policy"].startswith(f"{run.name}/epochbest@")
     assert described["env_spec"]["depth_cameras"] == list(SPEC.cameras)
     assert_plays_as_stock(load_trained(trained_in(run)), run / "epochbest", steps=4, with_depth=True)
+
+
+def test_a_preset_gives_conventions_to_a_checkpoint_that_has_none(foreign, caplog):
+    """The made-up dataset has the widths of LIBERO's state and actions, and as many cameras."""
+    policy = load_trained(trained_in(foreign), preset="openpi-libero")
+    assert "observation.images.front is shown the preset's camera agentview" in caplog.text
+    with PolicyServer(policy, Endpoint(), Offer(policy.spec, preset="openpi-libero")) as server:
+        picture = np.zeros((224, 224, 3), np.uint8)
+        request = {"observation/image": picture, "observation/wrist_image": picture, "prompt": "go"}
+        with closing(robotrial.WebsocketClientPolicy(f"openpi+{server.url}", None)) as client:
+            assert client.infer(request | {"observation/state": np.zeros(8)})["actions"].shape == (3, 7)
 
 
 def test_temporal_ensembling_is_lerobots(dataset, tmp_path):
@@ -111,6 +129,9 @@ def test_kuavos_yaml_trains_and_what_is_not_honoured_is_named(dataset, tmp_path,
     assert (config["kl_weight"], config["optimizer_lr"]) == (5, 1e-5)
     assert "observation.depth_front" in config["input_features"]
     assert [rate for (rate,) in metrics(run, "learning_rate")] == pytest.approx([0, 5e-6, 1e-5])
+
+    tuned = robotrial.train(dataset, overrides=["policy=act", f"policy.path={run}", *BRIEFLY]).run
+    assert read_record(tuned / "epoch1").spec.depth_cameras == SPEC.cameras
 
 
 @pytest.mark.parametrize(

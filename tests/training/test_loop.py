@@ -1,5 +1,6 @@
 """The loop, with a toy model."""
 
+import re
 import shutil
 import signal
 import socket
@@ -100,6 +101,18 @@ def test_a_killed_job_loses_at_most_its_epoch(train, dataset, tmp_path):
     for epoch in (150, "best"):
         assert weights(resumed, epoch) == weights(unbroken, epoch)
     assert metrics(resumed, "step", "loss") == metrics(unbroken, "step", "loss")
+
+
+def test_a_signal_saves_the_step_in_hand(train, dataset, tmp_path):
+    command = [sys.executable, "-u", *TOY, f"--dataset={dataset}", f"--output_dir={tmp_path / 'runs'}"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*command, "steps=1000000"], text=True, **pipes) as job:
+        next(line for line in job.stdout if line.startswith("Epoch 1:"))
+        job.terminate()
+        step = int(re.search(r"Stopped and saved at step (\d+)", job.communicate()[1])[1])
+    assert job.returncode == 1
+    resumed = train(f"steps={step + 1}", resume=True)
+    assert [step, step + 1] == [each for each, _ in metrics(resumed.run, "step", "loss")[-2:]]
 
 
 def test_resuming_names_what_changed(train, dataset, tmp_path):

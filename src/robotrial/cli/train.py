@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from robotrial.cli.interrupts import interruptible
 from robotrial.core.errors import RobotrialError
 
 
@@ -36,23 +37,21 @@ def train(
             raise KeyboardInterrupt
         stop.set()
 
-    try:
-        with TrainingDisplay() as display:
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, ask_to_stop)
-            result = train_policy(
-                dataset,
-                task=task,
-                method=method,
-                config=config,
-                overrides=overrides or (),
-                output_dir=output_dir,
-                resume=resume,
-                listener=display,
-                stop=stop,
-            )
-    except KeyboardInterrupt:
-        raise RobotrialError("Training was interrupted. Add --resume to go on from its last save.") from None
+    interrupted = "Training was interrupted. Add --resume to go on from its last save."
+    with interruptible(interrupted), TrainingDisplay() as display:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, ask_to_stop)
+        result = train_policy(
+            dataset,
+            task=task,
+            method=method,
+            config=config,
+            overrides=overrides or (),
+            output_dir=output_dir,
+            resume=resume,
+            listener=display,
+            stop=stop,
+        )
     if not result.finished:
         raise RobotrialError(f"Stopped and saved at step {result.progress.step}. Add --resume to go on.")
     display.show_result(result)

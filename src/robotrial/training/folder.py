@@ -30,7 +30,7 @@ _MAY_CHANGE = {
 
 
 def run_to_resume(settings: Settings) -> Path:
-    """The one that is named, or else the newest."""
+    """The one that is named, or else the last by timestamp."""
     parent, named = settings.runs_folder, settings.training.resume_timestamp
     runs = {file.parent.name: file.parent for file in sorted(parent.glob(f"run_*/{SETTINGS}"))}
     if not runs:
@@ -39,7 +39,7 @@ def run_to_resume(settings: Settings) -> Path:
             "give it as policy.pretrained_path instead."
         )
     if named is None:
-        return max(runs.values(), key=lambda run: (run / SETTINGS).stat().st_mtime_ns)
+        return runs[max(runs)]
     name = f"run_{named.removeprefix('run_')}"
     if name not in runs:
         raise unknown_name(f"run in {parent} called", name, runs)

@@ -56,8 +56,10 @@ class LeRobotModel(Trainable):
         values = (
             base | choice.values | {"normalization_mapping": modes, "device": device, "push_to_hub": False}
         )
-        pictures = self._choose_pictures(choice.use_depth)
-        self._slots = self._choose_slots(pictures, base)
+        features = base.get("input_features") or {}
+        slots = [key for key, each in features.items() if each["type"] == "VISUAL" and "empty_" not in key]
+        pictures = self._choose_pictures(choice.use_depth, slots)
+        self._slots = self._choose_slots(pictures, slots)
         size = self._choose_size(pictures, values.get("image_resolution"))
         self._config = config = make_config(config_class, values | self._features(size), "policy")
         if hasattr(config, "action_feature_names"):
@@ -80,6 +82,8 @@ class LeRobotModel(Trainable):
 
     def _base_values(self, config_class: Any) -> dict[str, Any]:
         if self._weights is None:
+            if self.settings.policy_name not in ("act", "diffusion"):
+                self.notes.append("There is no policy.pretrained_path, so the policy starts from scratch.")
             default = next(
                 (each for each in fields(config_class) if each.name == "normalization_mapping"), None
             )
@@ -93,10 +97,11 @@ class LeRobotModel(Trainable):
         self.notes.append(f"Fine-tuning the weights in {self._weights}.")
         return values
 
-    def _choose_pictures(self, use_depth: bool) -> tuple[str, ...]:
-        if use_depth and self._weights and self.settings.dataset.use_depth is None:
-            self.notes.append("use_depth has no effect: pretrained weights have no slot for depth.")
-            use_depth = False
+    def _choose_pictures(self, use_depth: bool, slots: list[str]) -> tuple[str, ...]:
+        if slots and self.settings.dataset.use_depth is None:
+            if use_depth and not any(map(is_depth_key, slots)):
+                self.notes.append("use_depth has no effect: the pretrained weights have no slot for depth.")
+            use_depth = any(map(is_depth_key, slots))
         pictures = choose_pictures(self.schema, self.settings.dataset.cameras, use_depth)
         if use_depth:
             has_depth = pictures != choose_pictures(self.schema, self.settings.dataset.cameras, False)
@@ -107,11 +112,9 @@ class LeRobotModel(Trainable):
             )
         return pictures
 
-    def _choose_slots(self, pictures: tuple[str, ...], base: dict[str, Any]) -> dict[str, str]:
+    def _choose_slots(self, pictures: tuple[str, ...], slots: list[str]) -> dict[str, str]:
         """The model's key for each picture. A slot that none takes is left out: it would only be masked."""
         given = self.settings.dataset.rename_map
-        features = base.get("input_features") or {}
-        slots = [key for key, each in features.items() if each["type"] == "VISUAL" and "empty_" not in key]
         if not slots:
             if given:
                 raise ConfigError("dataset.rename_map is for the cameras of pretrained weights. Remove it.")

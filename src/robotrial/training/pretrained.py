@@ -8,9 +8,7 @@ from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.data.names import camera_of
 from robotrial.models.checkpoints import find_checkpoint
 
-BASE_WEIGHTS = {name: f"lerobot/{name}_base" for name in ("pi0", "pi05", "smolvla")} | {
-    "pi0_fast": "lerobot/pi0fast-base"
-}
+BASE_WEIGHTS = {"pi0": "lerobot/pi0_base", "pi05": "lerobot/pi05_base"}
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
@@ -33,6 +31,10 @@ def find_pretrained(name: str, revision: str | None) -> Path:
     if not path.exists() and _HUB_NAME.fullmatch(name):
         remedy = "Give the weights' folder as policy.pretrained_path, or set policy.from_scratch=true."
         path = download(name, "model", remedy, revision)
+    if not path.exists():
+        raise ConfigError(
+            f"policy.pretrained_path is {name}, which does not exist. Give a checkpoint's folder."
+        )
     if (folder := find_checkpoint(path)) is None:
         raise ConfigError(f"policy.pretrained_path is {name}, which has no config.json. Give a checkpoint.")
     return folder
@@ -51,7 +53,7 @@ def map_cameras(keys: Sequence[str], slots: Sequence[str], given: Mapping[str, s
             f"The dataset has {', '.join(keys)}, but the weights take only {', '.join(slots)}. "
             "Choose among them with dataset.cameras=[...]."
         )
-    for likeness in (camera_of, _mounting, lambda key: _mounting(key)[0], lambda key: None):
+    for likeness in (str, _mounting, lambda key: _mounting(key)[0], lambda key: None):
         for key in (key for key in keys if key not in chosen):
             free = [slot for slot in slots if slot not in chosen.values() and likeness(slot) == likeness(key)]
             if free:

@@ -67,7 +67,7 @@ def make_config(config_class: Any, values: Mapping[str, Any], origin: str) -> An
         return draccus.decode(config_class, values)
     except Exception as error:
         cause = error.__cause__ or error.__context__
-        reason = f"{error}{f': {cause}' if cause and str(cause) not in str(error) else ''}"
+        reason = f"{error}{f' {cause}' if cause and str(cause) not in str(error) else ''}"
         raise ConfigError(f"{origin}: {' '.join(reason.split())}") from error
 
 

@@ -12,8 +12,9 @@ from robotrial.core.spec import Spec
 from robotrial.data.depth import DepthMapping
 from robotrial.data.names import ACTION, STATE
 from robotrial.models.checkpoints import CONFIG, PREPROCESSOR, name_checkpoint, read_record
+from robotrial.models.inputs import Inputs, Stretch
 from robotrial.models.lerobot.building import load_policy, make_config, policy_classes, read_config
-from robotrial.models.lerobot.inputs import Inputs, Stretch
+from robotrial.models.lerobot.kuavo import KUAVO_TYPES
 
 if TYPE_CHECKING:
     from robotrial.models.lerobot.policy import LeRobotPolicy
@@ -40,7 +41,10 @@ class LeRobotCheckpoint:
             )
         config_class, self._policy_class = policy_classes(values["type"])
         device = _choose_device(device)
-        self._config = make_config(config_class, values | {"device": device}, str(folder / CONFIG))
+        origin = str(folder / CONFIG)
+        if values["type"] in KUAVO_TYPES:
+            origin += " (Kuavo's code is for LeRobot 0.4, so load this in Kuavo's own environment)"
+        self._config = make_config(config_class, values | {"device": device}, origin)
         self._processors = _load_processors(self._config, processors)
         steps = self._processors[0].steps
         rename_map = {key: new for step in steps for key, new in getattr(step, "rename_map", {}).items()}
@@ -61,8 +65,8 @@ class LeRobotCheckpoint:
         policy = load_policy(self._policy_class, self._config, self.folder).eval()
         if stretched := [each.key for each in inputs.pictures if each.depth is self._stretch]:
             logger.warning(
-                "As in Kuavo's training data, %s is clipped to %g to %g m and stretched between each frame's "
-                "nearest and farthest points. If its depth_range was another, serve it with "
+                "Depth (%s) is as in Kuavo's training data: clipped to %g to %g m and stretched between each "
+                "frame's nearest and farthest points. If its depth_range was another, serve it with "
                 "--config_override depth_range=[NEAR_MM,FAR_MM].",
                 ", ".join(stretched),
                 self._stretch.near_m,

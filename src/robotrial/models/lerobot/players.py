@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from robotrial.data.names import ACTION
-from robotrial.models.lerobot.inputs import Frame
+from robotrial.models.inputs import Frame
 from robotrial.models.lerobot.tensors import RowNoise, as_tensors
 
 

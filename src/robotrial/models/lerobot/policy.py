@@ -10,7 +10,7 @@ import torch
 from robotrial.core.errors import PolicyError
 from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.core.spec import Spec
-from robotrial.models.lerobot.inputs import Inputs
+from robotrial.models.inputs import Inputs
 from robotrial.models.lerobot.players import Model, Turn, choose_player
 
 
