@@ -1,9 +1,10 @@
-"""Compare the CPU renderer's LIBERO pictures with LIBERO's own. Exits with 1 if a bound is broken.
+"""Compare the CPU renderer's pictures with OpenGL's. Exits with 1 if a bound is broken.
 
     python bench/pictures.py [SUITE[:TASK] ...] [--no-features] [--save DIR]
 
-Frames come from the start of an episode, from reaching for and gripping the task's objects, and from
-wandering among them. The feature check needs the `bench` dependency group, and downloads DINOv2.
+LIBERO's frames come from the start of an episode, from reaching for and gripping the task's objects, and from
+wandering among them. The built-in world's are spread over an episode of the expert. The feature check needs
+the `bench` dependency group, and downloads DINOv2.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import numpy as np
 from PIL import Image
 from wandering import wandering_actions
 
+from robotrial import load_suite
 from robotrial.benchmarks.libero import LiberoSuite
 from robotrial.core.env import PhysicsName
 from robotrial.core.episode import EpisodeId
@@ -44,6 +46,23 @@ def picture_pairs(suite: str, task: str, reference_physics: PhysicsName = "stock
                 if step in frames:
                     theirs.restore(ours.snapshot())
                     pairs.append([list(env.observe().images.values()) for env in (ours, theirs)])
+    return np.array(pairs).swapaxes(1, 2)
+
+
+def world_pairs(name: str, task: str) -> np.ndarray:
+    """As `picture_pairs`, at 256x256 too."""
+    from world_speed import expert_episodes
+
+    suites = [load_suite(name, tasks=task, image_size=(256, 256), renderer=each) for each in ("cpu", "gl")]
+    ours, theirs = (suite.make_env(task) for suite in suites)
+    (episode,) = expert_episodes(suites[0], ours, range(1))
+    frames, pairs = np.linspace(0, episode.steps - 1, 7).astype(int), []
+    ours.reset(episode.id)
+    for step, action in enumerate(episode.trajectory.actions):
+        ours.step(action)
+        if step in frames:
+            theirs.restore(ours.snapshot())
+            pairs.append([list(env.observe().images.values()) for env in (ours, theirs)])
     return np.array(pairs).swapaxes(1, 2)
 
 
@@ -79,7 +98,7 @@ def chosen_tasks(choices: list[str]) -> Iterator[tuple[str, int, str]]:
 
     for choice in choices or MAIN_SUITES:
         suite, _, only = choice.partition(":")
-        for index, task in enumerate(LiberoSuite(suite).tasks):
+        for index, task in enumerate(load_suite(suite).tasks):
             if only in ("", str(index)):
                 yield suite, index, task.name
 
@@ -103,15 +122,15 @@ def main() -> None:
     print("task               mean PSNR, front / wrist   worst frame   feature cosine")
     holds, all_psnr, all_cosines = True, [], []
     for suite, index, task in chosen_tasks(arguments.tasks):
-        pairs = picture_pairs(suite, task)
+        pairs = (picture_pairs if suite.startswith("libero") else world_pairs)(suite, task)
         psnr, cosine = psnr_db(pairs), cosines(pairs).mean() if cosines else np.nan
-        front, wrist = psnr.mean(axis=0)
+        front, wrist = psnr[:, 0].mean(), psnr[:, 1:].mean(axis=0).min()
         good = min(front, wrist) >= MEAN_PSNR_BOUND_DB and psnr.min() >= WORST_PSNR_BOUND_DB
         good &= not cosines or cosine >= COSINE_BOUND
         figures = f"{front:17.1f} / {wrist:4.1f} {psnr.min():13.1f} {cosine:16.4f}"
         print(f"{f'{suite}:{index}':18} {figures}", "" if good else "BROKEN", flush=True)
         holds &= good
-        all_psnr.append(psnr)
+        all_psnr.extend(psnr.ravel())
         all_cosines.append(cosine)
         if arguments.save:
             save_sheet(pairs, arguments.save / f"{suite}_{index}.png")

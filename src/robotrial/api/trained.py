@@ -11,10 +11,12 @@ from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Policy
 from robotrial.core.spec import Spec
 from robotrial.data.names import ACTION, KUAVO_CAMERAS, STATE
-from robotrial.models.checkpoints import Record, find_checkpoint
+from robotrial.models.checkpoints import Record, find_checkpoint, read_record
+from robotrial.models.compact.policy import CompactCheckpoint
+from robotrial.models.inputs import Inputs
 from robotrial.models.lerobot.checkpoint import LeRobotCheckpoint
-from robotrial.models.lerobot.inputs import Inputs
 from robotrial.models.loading import checkpoint_in
+from robotrial.training.settings import COMPACT
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +42,11 @@ def load_trained(
     """`env` is the robot that it is to drive, if that is known. A mismatch does not wait for the weights."""
     if given := [f"--{name.replace('_', '-')}" for name, value in statistics_options.items() if value]:
         raise ConfigError(f"{folder} has its own statistics. Leave out {' and '.join(given)}.")
-    checkpoint = LeRobotCheckpoint(folder, device, overrides)
+    checkpoint: CompactCheckpoint | LeRobotCheckpoint
+    if (record := read_record(folder)) and record.policy == COMPACT:
+        checkpoint = CompactCheckpoint(folder, record, overrides)
+    else:
+        checkpoint = LeRobotCheckpoint(folder, device, overrides)
     named = None if preset is None else get_preset(preset).spec
     return checkpoint.load(*settle(folder, checkpoint.inputs, checkpoint.record, named, env))
 

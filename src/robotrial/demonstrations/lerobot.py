@@ -12,6 +12,7 @@ from robotrial.data.depth import DepthMapping
 from robotrial.data.names import ACTION, STATE, depth_key, image_key
 from robotrial.data.recorder import EpisodeRecorder, FinishedEpisode, Recorder
 from robotrial.data.schema import Schema
+from robotrial.demonstrations.cues import CueReader, cue_features
 from robotrial.demonstrations.takes import Sample
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.suite import WorldSuite
@@ -20,7 +21,9 @@ from robotrial.sim.suite import WorldSuite
 def schema_for(suite: WorldSuite, depth: DepthMapping | None) -> Schema:
     robot = suite.robot.name
     robot_type = "kuavo4pro" if robot.startswith("kuavo") else robot
-    return Schema.for_spec(suite.spec, robot_type, depth, settings={"renderer": suite.renderer})
+    return Schema.for_spec(
+        suite.spec, robot_type, depth, cue_features(suite.robot), settings={"renderer": suite.renderer}
+    )
 
 
 def source_of(sample: Sample, seed: int) -> str:
@@ -30,6 +33,7 @@ def source_of(sample: Sample, seed: int) -> str:
 @dataclass(frozen=True)
 class _Film:
     episode: EpisodeRecorder
+    cues: CueReader
 
     def add(self, observation: Observation, action: np.ndarray) -> None:
         assert observation.state is not None
@@ -37,6 +41,7 @@ class _Film:
             {STATE: observation.state, ACTION: action}
             | {image_key(camera): picture for camera, picture in observation.images.items()}
             | {depth_key(camera): depth_m for camera, depth_m in observation.depth_m.items()}
+            | self.cues.read()
         )
 
     def keep(self, episode: Episode) -> FinishedEpisode:
@@ -46,4 +51,4 @@ class _Film:
 @contextmanager
 def open_film(recorder: Recorder, env: WorldEnv, sample: Sample) -> Iterator[_Film]:
     with recorder.episode(source_of(sample, env.seed), env.instruction) as episode:
-        yield _Film(episode)
+        yield _Film(episode, CueReader(env))

@@ -13,7 +13,7 @@ from robotrial.core.episode import EpisodeId
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.names import PLACEHOLDER, names_in
 from robotrial.sim.scene import ROBOT
-from robotrial.sim.skills.reach import why_unreachable
+from robotrial.sim.skills.reachability import why_unreachable
 from robotrial.sim.things import Thing
 from robotrial.sim.world import World
 

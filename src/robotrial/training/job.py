@@ -35,7 +35,9 @@ _LONGEST_WAIT = timedelta(hours=12)
 
 def find_trainable(policy_name: str) -> type[Trainable]:
     if policy_name == COMPACT:
-        raise ConfigError("Name the policy to train, such as policy=act, diffusion, pi0 or pi05.")
+        from robotrial.training.compact.model import CompactModel
+
+        return CompactModel
     from robotrial.training.lerobot_model import LeRobotModel
 
     return LeRobotModel

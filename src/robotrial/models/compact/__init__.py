@@ -1,0 +1,1 @@
+"""Our own small policy, as it is served: ONNX, with no torch."""

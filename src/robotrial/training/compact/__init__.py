@@ -1,0 +1,1 @@
+"""Our own small policy, made to train on two CPU cores."""

@@ -1,0 +1,43 @@
+"""Each check of a start finds its fault, and passes the same scene without it."""
+
+import pytest
+
+from robotrial.core.episode import EpisodeId
+from robotrial.sim.checks import check_start
+from tests.sim.worlds import make_env
+
+
+def findings(components):
+    env = make_env(f"components: {{{components}}}\ngoal: {{grasped: a}}\nexpert: [{{pick: a}}]")
+    return {(finding.check, *finding.things) for finding in check_start(env, EpisodeId("test", 0))}
+
+
+CUBE = "a: {asset: red_cube, x_m: 0.5, y_m: 0.2}"
+
+
+@pytest.mark.parametrize(
+    ("faulty", "sound", "finding"),
+    [
+        ("a: {asset: red_cube, x_m: 0.5, y_m: 0.2, z_m: 0.77, on: table}", CUBE, ("overlap", "table", "a")),
+        (
+            CUBE + ", b: {asset: stove, x_m: 0.7, y_m: -0.3}, c: {asset: microwave, x_m: 0.7, y_m: -0.2}",
+            CUBE + ", b: {asset: stove, x_m: 0.7, y_m: -0.3}",
+            ("overlap", "b", "c"),
+        ),
+        (
+            CUBE + ", b: {asset: tray, x_m: 0.5, y_m: -0.2}, c: {asset: plate, on: b, x_m: 0.5, y_m: -0.07}",
+            CUBE + ", b: {asset: tray, x_m: 0.5, y_m: -0.2}, c: {asset: apple, on: b}",
+            ("drift", "c"),
+        ),
+        (CUBE.replace("0.5, y_m: 0.2", "0.87, y_m: 0.55"), CUBE, ("unreachable", "a")),
+        (
+            "b: {asset: microwave, x_m: 0.6, y_m: 0.35}, a: {asset: red_cube, x_m: 0.3, y_m: 0.57}",
+            CUBE,
+            ("hidden", "a"),
+        ),
+    ],
+    ids=["sunk", "furniture", "drift", "unreachable", "hidden"],
+)
+def test_a_fault_is_found_and_its_absence_passes(faulty, sound, finding):
+    assert finding in findings(faulty)
+    assert findings(sound) == set()
