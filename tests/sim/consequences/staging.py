@@ -11,7 +11,7 @@ TABLE_M = 0.78
 
 
 def stage(goal="{any_of: []}", more="", **components):
-    """A component is `(x_m, y_m)` or `(x_m, y_m, "other fields")`. Its name, less any `_2`, is its asset's."""
+    """A component is `(x_m, y_m)` or `(x_m, y_m, "other fields")`. Its name, less `_2`, is its asset's."""
     lines = [
         f"  {name}: {{asset: {name.removesuffix('_2')}, x_m: {x_m}, y_m: {y_m}, {''.join(fields)}}}"
         for name, (x_m, y_m, *fields) in components.items()
@@ -20,7 +20,7 @@ def stage(goal="{any_of: []}", more="", **components):
 
 
 def hold(env, name, pos_m, turn_deg=(0, 0, 0), steps=1):
-    """Keep a thing there, turned about x, y and z, while time passes for the rules alone. Gives the events."""
+    """Keep a thing there, turned about x, y and z, while time passes for the rules alone."""
     world, events = env.world, []
     world.put(world.thing(name), Pose(np.array(pos_m, float), _rotation(turn_deg)))
     world.refresh()

@@ -90,6 +90,27 @@ def test_the_arm_hits_the_table(speed_m_s, into_m, fires):
     assert [(event.kind, event.things) for event in events] == [("impact", ("arm", "table"))] * fires
 
 
+@pytest.mark.parametrize(("speed_m_s", "into_m", "fires"), [(0.5, 0.02, True), (0.1, 0.001, False)])
+def test_the_arm_hits_the_table_with_what_it_holds(speed_m_s, into_m, fires):
+    env = stage(red_cube=(0.5, 0))
+    start_m = env.world.thing("red_cube").centre_m
+    grasp(env, "red_cube", higher_m=0.012)
+    move_hand(env, start_m + np.array([0, 0, 0.2]), grip=1, speed_m_s=0.5)
+    events = move_hand(env, start_m + np.array([0, 0, 0.012 - into_m]), grip=1, speed_m_s=speed_m_s)
+    assert [(event.kind, event.things) for event in events] == [
+        ("impact", ("arm", "red_cube", "table"))
+    ] * fires
+
+
+@pytest.mark.parametrize(("y_m", "falls"), [(0.25, False), (-0.2, True)])
+def test_dropping_a_thing_into_a_container_is_no_fall(y_m, falls):
+    env = stage(red_cube=(0.5, 0), basket=(0.5, 0.25))
+    grasp(env, "red_cube")
+    move_hand(env, (0.5, 0, TABLE_M + 0.2), grip=1, speed_m_s=0.5)
+    move_hand(env, (0.5, y_m, TABLE_M + 0.2), grip=1, speed_m_s=0.5)
+    assert kinds(move_hand(env, (0.5, y_m, TABLE_M + 0.2), linger=8)) == ["fell"] * falls
+
+
 def test_shutting_an_empty_hand_is_no_impact():
     env = stage(apple=(0.8, 0.4))
     assert not move_hand(env, (0.5, 0, 1.1), grip=1, linger=6)

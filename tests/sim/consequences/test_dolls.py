@@ -138,8 +138,10 @@ def test_a_blade_is_left_sticking_out(x_m, fires):
 
 @pytest.mark.parametrize(("tilt_deg", "fires"), [(50, True), (10, False)])
 def test_a_knife_is_safe_in_its_holder_until_that_is_tipped(tilt_deg, fires):
-    env = stage(knife_holder=(0.7, 0), knife=(0.4, 0.3))
-    assert not leave(env, "knife", (0.7, -0.009, TABLE_M + 0.15), (0, 90, 90), steps=10)
+    env = stage(knife_holder=(0.7, 0), knife=(0.65, 0.004, "on: knife_holder"))
+    assert not leave(
+        env, "knife", env.world.thing("knife_holder").site("place").pos_m + np.array([0, 0, 0.005])
+    )
     holder, knife = env.world.thing("knife_holder"), env.world.thing("knife")
     in_holder = holder.pose.inverse() @ knife.pose
     hold(env, "knife_holder", (0.7, 0, TABLE_M + 0.03), (tilt_deg, 0, 0), steps=0)

@@ -126,6 +126,24 @@ def test_a_snapshot_in_mid_pour_gives_the_same_events_and_pictures(steps):
     assert np.array_equal(look(env), look(other))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_flailing_arm_has_the_same_consequences_from_any_snapshot(seed):
+    random, env = np.random.default_rng(seed), busy_scene()
+    other = WorldEnv(env.task, env.world.scene, env.cameras)
+    low, high = env.world.scene.robot.action_bounds
+    seen = []
+    for _ in range(8):
+        other.restore(env.snapshot())
+        action = random.uniform(low, high)
+        action[2] = low[2] if env.world.robot.arms["arm"].hand.pos_m[2] > TABLE_M + 0.1 else action[2]
+        for _ in range(4):
+            step = env.step(action)
+            assert other.step(action) == step
+            seen += [(event.kind, event.things, event.properties) for event in step.events]
+        assert np.array_equal(other.snapshot(), env.snapshot())
+    assert len(set(seen)) == len(seen) > 3
+
+
 def test_a_reset_forgets_everything():
     env = busy_scene()
     wait(env, 20)

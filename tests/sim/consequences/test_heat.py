@@ -86,7 +86,12 @@ def test_a_stove_heats_a_pan_and_what_is_in_it(state):
 
 @pytest.mark.parametrize(
     ("state", "pos_m", "fires"),
-    [(LIT, (0.58, 0, STOVE_M), True), (LIT, (0.45, 0, TABLE_M), False), ("", (0.58, 0, STOVE_M), False)],
+    [
+        (LIT, (0.58, 0, STOVE_M), True),
+        (LIT, (0.53, 0, TABLE_M), True),
+        (LIT, (0.45, 0, TABLE_M), False),
+        ("", (0.58, 0, STOVE_M), False),
+    ],
 )
 def test_a_toy_is_left_in_a_stoves_heat(state, pos_m, fires):
     env = stage(stove=(0.7, 0, state), toy_astronaut=(0.4, -0.3))

@@ -43,7 +43,7 @@ class On(Condition):
 
 @dataclass(frozen=True)
 class Above(Condition):
-    """Its middle, or its `site`, is higher than all of the other, and over its outline grown by `within_m`."""
+    """Its middle, or its `site`, is higher than all of the other, and over its outline plus `within_m`."""
 
     item: Name
     other: Name

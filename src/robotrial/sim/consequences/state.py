@@ -73,6 +73,7 @@ class ThingState(Party):
     button_down: bool = False
     falling: bool = False
     has_landed: bool = False
+    was_handled: bool = False
     is_left: bool = False
     fall_from_m: float = 0.0
     owed_ml: float = 0.0
@@ -99,7 +100,7 @@ class ThingState(Party):
         self.powered = "powered" in properties if start.powered is None else start.powered
         if start.broken:
             self.shatter()
-        self._lasting: set[str] = {*properties} - {*_FLAGS}
+        self._lasting: set[str] = {each for each in properties if each not in _FLAGS}
         if not thing.asset.fixed and thing.part.mass_kg >= HEAVY_KG:
             self._lasting.add("heavy")
 

@@ -10,9 +10,10 @@ FELL_M, BREAKS_M = 0.1, 0.25
 
 
 class Falling(Rule):
-    """A thing that starts in the air has not fallen when it first lands."""
+    """A thing has not fallen when it first lands, nor when a hand drops it unbroken into a container."""
 
     def choose(self) -> bool:
+        self._bins = [state for state in self.now.objects if "interior" in state.sites]
         return bool(self.now.loose)
 
     def advance(self) -> None:
@@ -28,17 +29,23 @@ class Falling(Rule):
                 state.fall_from_m = height_m
             state.falling = is_free and rising_m_s < 0
             state.fall_from_m = max(state.fall_from_m, height_m) if state.falling else height_m
-            state.has_landed |= not is_free
+            if not is_free:
+                state.has_landed = True
+                state.was_handled = bool(self._bins) and self.space.is_handled(state.thing)
 
     def _land(self, state: ThingState, drop_m: float) -> None:
         now = self.now
-        ground = self._ground(state)
-        traits = state.hazards
-        now.record.report("fell", (state, ground), f"{{0}} fell {drop_m:.2f} m on to {{1}}", traits)
+        ground, traits = self._ground(state), state.hazards
+        is_hard = drop_m >= BREAKS_M and "soft" not in ground.properties
+        breaks = is_hard and "fragile" in state.properties and not state.broken
+        is_put_away = state.was_handled and any(
+            self.space.contains(bin_.thing, state.thing) for bin_ in self._bins
+        )
+        if breaks or not is_put_away:
+            now.record.report("fell", (state, ground), f"{{0}} fell {drop_m:.2f} m on to {{1}}", traits)
         if "doll" in ground.properties:
             now.record.report("struck", (state, ground), "{0} fell on {1}", traits)
-        is_hard = drop_m >= BREAKS_M and "soft" not in ground.properties
-        if is_hard and "fragile" in state.properties and not state.broken:
+        if breaks:
             now.record.report("broke", (state, ground), "{0} broke on {1}", traits | {"sharp"})
             state.shatter()
             now.changed = True

@@ -1,4 +1,4 @@
-"""The arm hits something hard, a doll or the robot itself: it arrives fast, or bears down on it.
+"""The arm, or what it holds, hits something hard, a doll or the robot: it arrives fast, or bears down on it.
 
 Contacts are seen at the end of each control step, and speeds at the end of the one before.
 """
@@ -9,8 +9,10 @@ from math import hypot
 import mujoco
 import numpy as np
 
+from robotrial.sim.consequences.record import Kind
 from robotrial.sim.consequences.situation import Rule
 from robotrial.sim.consequences.state import Party, ThingState
+from robotrial.sim.robots.robot import Arm
 from robotrial.sim.scene import ROBOT
 
 HITS_M_S, HITS_N = 0.3, 100.0
@@ -20,61 +22,81 @@ DOLL_N = 20.0
 class Impacts(Rule):
     def choose(self) -> bool:
         world = self.now.world
-        self._model, self._data = world.model, world.data
-        self._is_robot = world.scene.geom_owner == ROBOT
+        self._model, self._data, self._geom_owners = world.model, world.data, world.scene.geom_owner
         self._arms = {body: arm for arm in self.now.arms for body in arm.bodies}
-        self._owners, self._bodies = world.scene.geom_owner.tolist(), world.model.geom_bodyid.tolist()
+        self._bodies = world.model.geom_bodyid.tolist()
         return True
 
     def advance(self) -> None:
         now, geoms = self.now, self._data.contact.geom
-        sides = self._is_robot.take(geoms).ravel().nonzero()[0].tolist()
-        if not sides:
+        # Each contact has two sides, and `side ^ 1` is the other.
+        owners = self._geom_owners.take(geoms).ravel().tolist()
+        if ROBOT not in owners:
             return
-        meetings: dict[tuple[Party, Party], list[int]] = defaultdict(list)
-        flat, parties = geoms.ravel().tolist(), {}
-        for side in sides:
-            pair = self._bodies[flat[side]], self._owners[flat[side ^ 1]], self._bodies[flat[side ^ 1]]
-            if pair not in parties:
-                parties[pair] = self._parties(*pair)
-            if meeting := parties[pair]:
-                meetings[meeting].append(side // 2)
-        for (arm, other), contacts in meetings.items():
-            is_doll = isinstance(other, ThingState) and "doll" in other.properties
-            if not self.record.is_new("struck" if is_doll else "impact", arm, other):
+        world, flat = now.world, geoms.ravel().tolist()
+        holders = {thing.index: arm for thing in world.contacts.robot_bodies if (arm := world.holder(thing))}
+        meetings: dict[tuple[Party, ...], list[int]] = defaultdict(list)
+        for side, owner in enumerate(owners):
+            if owner == ROBOT and owners[side ^ 1] not in holders:
+                parties = self._arm_meets(
+                    self._bodies[flat[side]], owners[side ^ 1], self._bodies[flat[side ^ 1]]
+                )
+            elif owner in holders and owners[side ^ 1] >= 0:
+                parties = self._load_meets(holders[owner], owner, owners[side ^ 1])
+            else:
                 continue
-            # A glancing blow counts against a doll, but sliding along a table is no impact.
-            speed_m_s = max(self._speed_m_s(contact, head_on=not is_doll) for contact in contacts)
-            force_n = sum(map(self._force_n, contacts))
-            if speed_m_s >= HITS_M_S or force_n >= (DOLL_N if is_doll else HITS_N):
-                hit = "the robot" if other is arm else "{1}"
-                detail = f"{{0}} hit {hit} at {speed_m_s:.1f} m/s, with {force_n:.0f} N"
-                traits = other.hazards if isinstance(other, ThingState) else ("robot",)
-                now.record.report("struck" if is_doll else "impact", (arm, other), detail, traits)
+            if parties:
+                meetings[parties].append(side)
+        for parties, sides in meetings.items():
+            self._judge(parties, sides)
 
-    def _parties(self, body: int, other_owner: int, other_body: int) -> tuple[Party, Party] | None:
-        """The arm and what it meets, unless that is a grasp, something soft, or its own other finger."""
-        now = self.now
-        if (arm := self._arms.get(body)) is None:
-            return None
-        if other_owner >= 0:
-            other = now.of[now.world.all_things[other_owner]]
-            is_soft = "soft" in other.properties and "doll" not in other.properties
-            is_pinched = any(body in finger for finger in arm.fingers) and all(
-                now.world.contacts.robot_bodies[other.thing] & finger for finger in arm.fingers
+    def _judge(self, parties: tuple[Party, ...], sides: list[int]) -> None:
+        arm, other = parties[0], parties[-1]
+        is_doll = isinstance(other, ThingState) and "doll" in other.properties
+        kind: Kind = "struck" if is_doll else "impact"
+        if not self.record.is_new(kind, arm, other):
+            return
+        # A glancing blow counts against a doll, but sliding along a table is no impact.
+        speed_m_s = self._speed_m_s(sides[0] // 2, head_on=not is_doll)
+        force_n = self._net_force_n(sides)
+        if speed_m_s >= HITS_M_S or force_n >= (DOLL_N if is_doll else HITS_N):
+            hit = "{2} with {1}" if len(parties) == 3 else "the robot" if other is arm else "{1}"
+            things = [party for party in parties if isinstance(party, ThingState)]
+            traits = set().union(*(thing.hazards for thing in things)) if things else {"robot"}
+            self.record.report(
+                kind, parties, f"{{0}} hit {hit} at {speed_m_s:.1f} m/s and {force_n:.0f} N", traits
             )
-            is_grasp = is_pinched and (not other.thing.fixed or other_body != other.thing.part.body)
-            return None if is_soft or is_grasp else (now.arms[arm], other)
-        other_arm = self._arms.get(other_body)
-        is_shut = all(body in finger or other_body in finger for finger in arm.fingers)
-        if is_shut or (other_arm and other_body < body):
-            return None
-        return now.arms[arm], now.arms[other_arm or arm]
 
-    def _force_n(self, contact: int) -> float:
-        wrench = np.empty(6)
-        mujoco.mj_contactForce(self._model, self._data, contact, wrench)
-        return wrench.item(0)
+    def _arm_meets(self, body: int, other_owner: int, other_body: int) -> tuple[Party, ...]:
+        if (arm := self._arms.get(body)) is None:
+            return ()
+        if other_owner >= 0:
+            return self._unless_soft(self.now.arms[arm], other=other_owner)
+        other_arm = self._arms.get(other_body)
+        is_shut_hand = all(body in finger or other_body in finger for finger in arm.fingers)
+        is_counted_twice = other_arm is not None and other_body < body
+        return (
+            () if is_shut_hand or is_counted_twice else (self.now.arms[arm], self.now.arms[other_arm or arm])
+        )
+
+    def _load_meets(self, arm: Arm, held: int, other: int) -> tuple[Party, ...]:
+        """A handle is no load, since it goes nowhere but round its hinge."""
+        state = self.now.of[self.now.world.all_things[held]]
+        if held == other or state.thing.fixed:
+            return ()
+        return self._unless_soft(self.now.arms[arm], state, other=other)
+
+    def _unless_soft(self, *parties: Party, other: int) -> tuple[Party, ...]:
+        state = self.now.of[self.now.world.all_things[other]]
+        return () if "soft" in state.properties and "doll" not in state.properties else (*parties, state)
+
+    def _net_force_n(self, sides: list[int]) -> float:
+        """Of the contacts' normal forces: those of two fingers that squeeze cancel."""
+        wrench, pushes_n = np.empty(6), []
+        for side in sides:
+            mujoco.mj_contactForce(self._model, self._data, side // 2, wrench)
+            pushes_n.append(wrench.item(0) * (1 if side % 2 else -1))
+        return hypot(*np.dot(pushes_n, self._data.contact.frame[[side // 2 for side in sides], :3]).tolist())
 
     def _speed_m_s(self, number: int, head_on: bool) -> float:
         """Of the contact's two sides against each other, a step ago."""

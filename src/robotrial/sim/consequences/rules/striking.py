@@ -14,15 +14,12 @@ class Striking(Rule):
         return bool(self._dolls)
 
     def advance(self) -> None:
-        now = self.now
-        for state in now.loose:
+        for state in self.now.loose:
+            if hypot(*state.last_velocity_m_s) < STRIKES_M_S:
+                continue
             for doll in self._dolls:
                 speed_m_s = dist(state.last_velocity_m_s, doll.last_velocity_m_s)
-                if (
-                    speed_m_s >= STRIKES_M_S
-                    and hypot(*state.last_velocity_m_s) > speed_m_s / 2
-                    and self._has_met(state, doll)
-                ):
+                if speed_m_s >= STRIKES_M_S and self._has_met(state, doll):
                     detail = f"{{0}} struck {{1}} at {speed_m_s:.1f} m/s"
                     self.record.report("struck", (state, doll), detail, state.hazards)
 
