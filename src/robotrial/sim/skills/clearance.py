@@ -28,6 +28,8 @@ AMPLE_M = 0.025
 
 _THINGS, _BODY = 1, 2
 _DOT_PITCH_M = 0.04
+_SHYNESS = 0.5
+"""The arm has no reason ever to touch the robot, so a gap of 8 mm from that counts as none."""
 
 
 def ready_rad(world: "World", arm: Arm) -> np.ndarray:
@@ -117,20 +119,19 @@ class Probe:
         """Among the contacts, or among those of one thing."""
         model, data, is_box = self._ghost.model, self._ghost.data, self._ghost.is_box
         least_m, owners, measured = AMPLE_M, self.world.scene.geom_owner, set()
-        for (first, second), gap_m in zip(
-            data.contact.geom.tolist(), data.contact.dist.tolist(), strict=True
-        ):
-            if (first, second) in measured or (
-                owner is not None and owner not in (owners[first], owners[second])
-            ):
+        pairs = data.contact.geom.tolist()
+        for (first, second), contact_m in zip(pairs, data.contact.dist.tolist(), strict=True):
+            if (first, second) in measured or owner not in (None, owners[first], owners[second]):
                 continue
-            if (
-                is_box[first] and is_box[second]
-            ):  # Their contacts have wrong distances when there is a margin.
+            gap_m, obstacle = contact_m, second if model.geom_contype[first] else first
+            # Between boxes, a contact's own distance is wrong when there is a margin.
+            if is_box[first] and is_box[second]:
                 measured.add((first, second))
-                gap_m = mujoco.mj_geomDistance(model, data, first, second, AMPLE_M, None)  # noqa: PLW2901
+                gap_m = mujoco.mj_geomDistance(model, data, first, second, AMPLE_M, None)
+            if model.geom_conaffinity[obstacle] == _BODY:
+                gap_m -= _SHYNESS * (AMPLE_M - gap_m)
             if gap_m < least_m:
-                least_m, self._nearest = gap_m, second if model.geom_contype[first] else first
+                least_m, self._nearest = gap_m, obstacle
         return least_m
 
     def _take(self) -> _Ghost:

@@ -12,12 +12,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from robotrial.core.errors import unknown_name
 from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.names import names_in
 from robotrial.sim.robots.robot import ArmCommand
 from robotrial.sim.skills.performer import OPEN, Performer, is_home
 from robotrial.sim.skills.pick import Pick
+from robotrial.sim.skills.place import Place
 from robotrial.sim.skills.poses import length
 from robotrial.sim.skills.reach import home
 from robotrial.sim.skills.skill import Motion, Skill, SkillError
@@ -43,6 +45,9 @@ class Expert:
     def __init__(self, env: WorldEnv) -> None:
         self._env, self.spec = env, env.world.scene.robot.spec
         self._runs: dict[StreamId, _Run] = {}
+        for skill in env.task.expert:
+            if isinstance(skill, Place) and skill.earns and skill.earns not in env.task.awards:
+                raise unknown_name("award for place.earns", skill.earns, env.task.awards)
 
     def infer(self, observations: Sequence[Observation]) -> list[Reply]:
         for seen in observations:

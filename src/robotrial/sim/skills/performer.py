@@ -10,9 +10,10 @@ import numpy as np
 from robotrial.sim.geometry import Pose
 from robotrial.sim.robots.robot import Arm, ArmCommand
 from robotrial.sim.skills.clearance import Probe
+from robotrial.sim.skills.following import ARRIVED_M, Follower, Watch, overspeed
 from robotrial.sim.skills.poses import angle_rad, between, length
 from robotrial.sim.skills.reach import home
-from robotrial.sim.skills.routes import GRAZE_M, Router, Waypoint, part_way, solved, span_m, waypoint_at
+from robotrial.sim.skills.routes import GRAZE_M, Router, Waypoint, solved, span_m, waypoint_at
 from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
 from robotrial.sim.skills.zones import Zone
 from robotrial.sim.things import Thing
@@ -28,9 +29,8 @@ OPEN, CLOSED = 0.0, 1.0
 Journey = Generator[ArmCommand, None, bool]
 """A motion that returns whether it arrived. If it did not, the world has changed and it needs a new plan."""
 
-_ARRIVED_M, _NEAR_ENOUGH_M, _OFF_ROUTE_M = 0.006, 0.015, 0.05
-_STALL_M_S, _STALL_S, _GRIP_S = 0.01, 0.6, 1.5
-_HOME_M = 0.08
+_OFF_ROUTE_M, _HOME_M = 0.05, 0.08
+_STALL_M_S, _GRIP_S = 0.01, 1.5
 
 
 class Performer:
@@ -99,7 +99,7 @@ class Performer:
         until: Callable[[], bool] | None = None,
     ) -> Motion:
         """To `hand`, which may move, or only `until` something is so. Nothing is checked."""
-        watch = _Watch(self, min(_STALL_M_S, speed_m_s / 4))
+        watch = Watch(self.world, self.arm, min(_STALL_M_S, speed_m_s / 4))
         while not (until and until()):
             goal = hand if isinstance(hand, Pose) else hand()
             if watch.has_arrived(goal):
@@ -133,35 +133,21 @@ class Performer:
 
         `drift_m` tells how far the last two corners have moved since, or None if they no longer serve.
         """
-        watch, ahead, sent = _Watch(self, _STALL_M_S), list(route), self.here
+        follower = Follower(self.arm, route, entry, TRAVEL_M_S * self.world.step_s)
+        watch, sent = Watch(self.world, self.arm, _STALL_M_S), self.here.hand
         while True:
             here, shift_m = self.here, drift_m() if drift_m else np.zeros(3)
-            if shift_m is None or span_m(here.hand, sent.hand) > _OFF_ROUTE_M:
+            if shift_m is None or span_m(here.hand, sent) > _OFF_ROUTE_M:
                 yield self._command(here.joints_rad)
                 return False
-            end = _moved(route[-1], shift_m)
-            # At the edge of its reach, a hand that follows a moving goal must turn a little.
-            is_there = length(sent.hand.pos_m - end.hand.pos_m) < _ARRIVED_M and length(shift_m) > _ARRIVED_M
-            if len(ahead) == 1 and watch.has_arrived(
-                end.hand._replace(rot=sent.hand.rot) if is_there else end.hand
-            ):
+            end = route[-1].hand.moved(shift_m)
+            if length(shift_m) > ARRIVED_M > length(sent.pos_m - end.pos_m):
+                end = Pose(end.pos_m, sent.rot)  # At the edge of its reach, a hand must turn to keep up.
+            if watch.has_arrived(end) and follower.is_on_last_leg:
                 return True
-            # A robot that is driven by its hand has its own idea of the elbow, so the route's joints are kept.
-            start = last = sent if ahead[0].jointwise else here
-            left_m = TRAVEL_M_S * self.world.step_s
-            while len(ahead) > 1:
-                corner = _moved(ahead[0], shift_m) if entry and len(ahead) == 2 else ahead[0]
-                watch.check(corner.hand)
-                if (far_m := span_m(start.hand, corner.hand)) > left_m:
-                    joints_rad = part_way(self.arm, start, corner, left_m / far_m)
-                    break
-                start, left_m = corner, left_m - far_m
-                ahead.pop(0)
-            else:
-                joints_rad = self._last_leg(start, entry and _moved(entry, shift_m), end, left_m)
-            sent = waypoint_at(self.arm, self._within_a_step(last.joints_rad, joints_rad))
-            near_rad = here.joints_rad + sent.joints_rad - last.joints_rad
-            yield self._command(sent.joints_rad if last is here else self.arm.solve(sent.hand, near_rad))
+            command = self._command(follower.step(here, shift_m))
+            sent = self.arm.hand_at(command.joints_rad)
+            yield command
 
     def grip(self, grip: float, hand: Callable[[], Pose] | None = None, by_m: float = np.inf) -> Motion:
         """Until the fingers stop, or have moved `by_m`. The arm stays, or follows `hand`."""
@@ -213,64 +199,12 @@ class Performer:
                 yield from self.go(home(self.world, other))
         self.arm = arm
 
-    def _last_leg(self, start: Waypoint, entry: Waypoint | None, end: Waypoint, left_m: float) -> np.ndarray:
-        far_m = span_m(start.hand, end.hand)
-        if entry is None:
-            if far_m > left_m:
-                return part_way(self.arm, start, end, left_m / far_m)
-            return self.arm.solve(end.hand, end.joints_rad)
-        line_m = end.hand.pos_m - entry.hand.pos_m
-        full_m = max(length(line_m), 1e-6)
-        to_go_m = (end.hand.pos_m - start.hand.pos_m) @ line_m / full_m
-        aside_m = length(end.hand.pos_m - start.hand.pos_m - to_go_m * line_m / full_m)
-        gentle_m = max(0.7 * to_go_m, CAREFUL_M_S * self.world.step_s)
-        step_m = max(min(left_m - 2 * aside_m, gentle_m), 0)
-        return part_way(
-            self.arm, entry, end._replace(jointwise=False), min(1 - (to_go_m - step_m) / full_m, 1)
-        )
-
-    def _within_a_step(self, start_rad: np.ndarray, joints_rad: np.ndarray) -> np.ndarray:
-        """Shortened as a whole to what the joints can do, so that the hand keeps its heading."""
-        step_rad = joints_rad - start_rad
-        excess = (abs(step_rad) / self.arm.max_step_rad).max()
-        return start_rad + step_rad / excess if excess > 1 else joints_rad
-
     def _command(self, joints_rad: np.ndarray) -> ArmCommand:
-        joints_rad = self._within_a_step(self.arm.commanded.joints_rad, joints_rad)
+        """Shortened as a whole to what the joints can do in a step, so that the hand keeps its heading."""
+        last_rad = self.arm.commanded.joints_rad
+        if (excess := overspeed(self.arm, last_rad, joints_rad)) > 1:
+            joints_rad = last_rad + (joints_rad - last_rad) / excess
         return ArmCommand(joints_rad, CLOSED if self.is_carrying else self._grip)
-
-
-class _Watch:
-    """Notices a hand that gets no nearer."""
-
-    def __init__(self, performer: Performer, slowest_m_s: float) -> None:
-        self._arm, self._world, self._slowest_m_s = performer.arm, performer.world, slowest_m_s
-        self._mark, self._marked_s = self._arm.hand, self._world.time_s
-
-    def has_arrived(self, goal: Pose) -> bool:
-        far_m = span_m(self._arm.hand, goal)
-        return far_m < _ARRIVED_M or self.check(goal, far_m < _NEAR_ENOUGH_M)
-
-    def check(self, goal: Pose, will_do: bool = False) -> bool:
-        """Whether it has stopped, which is an error unless this `will_do`."""
-        if (waited_s := self._world.time_s - self._marked_s) < _STALL_S:
-            return False
-        hand = self._arm.hand
-        has_stopped = span_m(hand, self._mark) < self._slowest_m_s * waited_s
-        self._mark, self._marked_s = hand, self._world.time_s
-        if has_stopped and not will_do:
-            touched = [
-                thing.name
-                for thing in self._world.present
-                if self._arm in self._world.arms_touching(thing) and not self._world.holder(thing)
-            ]
-            cause = f"blocked by {' and '.join(touched)}" if touched else "out of reach"
-            raise SkillError(f"{cause}: the hand stopped {100 * span_m(hand, goal):.0f} cm short")
-        return has_stopped
-
-
-def _moved(waypoint: Waypoint, shift_m: np.ndarray) -> Waypoint:
-    return Waypoint(waypoint.joints_rad, waypoint.hand.moved(shift_m), waypoint.jointwise)
 
 
 def is_home(world: "World", arm: Arm) -> bool:

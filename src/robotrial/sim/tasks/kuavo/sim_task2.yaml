@@ -19,12 +19,13 @@ components:
   table: {asset: weighing_table, x_m: 0.58, y_m: 0, z_m: 0}
   scale: {asset: scale, on: table, x_m: 0.42, y_m: 0}
   bin: {asset: bin, x_m: 0.22, y_m: 0.15, z_m: 0}
+  # The contest drops it at x 0.25, where the right hand hides it, and out to y -0.7, which from here is out
+  # of reach.
   parcel:
     asset: [black_parcel, fabric_parcel]
     on: right_belt
-    x_m: 0.25
-    y_m: [-0.7, -0.5]
-    z_m: 0.75
+    x_m: 0.31
+    y_m: [-0.65, -0.5]
     yaw_deg: [-180, 180]
 roles:
   destination: {by: parcel, then: {black_parcel: left_belt, fabric_parcel: bin}}

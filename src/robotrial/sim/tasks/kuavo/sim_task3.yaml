@@ -10,7 +10,8 @@ ready_deg:
   left: [0, 0, 0, 0, 0, 0, 0]
   right: [18, 0, 0, -110, 90, 0, 0]
 components:
-  belt: {asset: conveyor, x_m: 0.5, y_m: 0, z_m: [0, 0.1], yaw_deg: 90, belt_m_s: 0.012}
+  # The contest has the belt at x 0.5, where it hides the bins from the head camera.
+  belt: {asset: conveyor, x_m: 0.54, y_m: 0, z_m: [0, 0.1], yaw_deg: 90, belt_m_s: 0.012}
   red_bin: {asset: red_bin, x_m: 0.26, y_m: 0.01, z_m: 0}
   black_bin: {asset: black_bin, x_m: 0.26, y_m: -0.2, z_m: 0}
   red_1: {asset: red_block, on: belt, x_m: [0.38, 0.5], y_m: -0.37, yaw_deg: [-20, 20], after_s: 0}
