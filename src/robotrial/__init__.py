@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from robotrial.api.asset import add_asset as add_asset
     from robotrial.api.collect import collect as collect
     from robotrial.api.convert import convert as convert
+    from robotrial.api.demo import demo as demo
     from robotrial.api.evaluate import evaluate as evaluate
     from robotrial.api.look import look as look
     from robotrial.api.loop import Pilot as Pilot
@@ -31,6 +32,7 @@ _HOMES = {
     "evaluate": "api.evaluate",
     "look": "api.look",
     "collect": "api.collect",
+    "demo": "api.demo",
     "connect": "api.loop",
     "Pilot": "api.loop",
     "serve": "api.serve",

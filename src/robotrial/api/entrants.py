@@ -100,7 +100,15 @@ def _remote(
 
 def _builtin(name: str, suite: Suite) -> Entrant:
     if name not in (*BUILTIN_NAMES, "expert"):
-        forms = ["expert", *BUILTIN_NAMES, "ws://host:port", "module:Class", "file.py:Class", "./checkpoint"]
+        forms = [
+            "expert",
+            "demo",
+            *BUILTIN_NAMES,
+            "ws://host:port",
+            "module:Class",
+            "file.py:Class",
+            "./checkpoint",
+        ]
         raise unknown_name("policy", name, forms)
     if name == "expert" and not suite.has_expert:
         raise ConfigError(f"{suite.name} has no expert. Try tabletop, libero_object, or another --policy.")

@@ -81,6 +81,7 @@ def evaluate(
     listener = listener or Listener()
 
     with enter(policy, suite, timeout_s, max_batch, **hints) as entered:
+        filmed = suite
         suite, entrant = _at_size_of_policy(with_depth_for(entered.conventions.spec, suite), entered)
         contest = replace(_contest(suite, entrant, max_steps, max_batch), latency_ms=latency_ms)
         workers = _worker_count(suite, entrant, workers)
@@ -121,6 +122,8 @@ def evaluate(
             try:
                 play_episodes(pool, contest, folder, listener)
                 _publish(folder)  # The score should not wait for the videos.
+                if filmed.spec != suite.spec:  # People need larger pictures than a policy may.
+                    pool.change_suite(filmed)
                 film_episodes(pool, folder, videos, listener)
             except BaseException:
                 with suppress(StorageError):  # The first fault is the one to report.

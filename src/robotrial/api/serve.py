@@ -119,5 +119,7 @@ def _builtin(name: str, preset: str | None) -> Policy:
     if name == "expert":
         raise ConfigError("The expert reads the simulator's state, so it cannot be served. Give it to eval.")
     if name not in BUILTIN_NAMES:
-        raise unknown_name("policy", name, [*BUILTIN_NAMES, "module:Class", "file.py:Class", "./checkpoint"])
+        raise unknown_name(
+            "policy", name, ["demo", *BUILTIN_NAMES, "module:Class", "file.py:Class", "./checkpoint"]
+        )
     return make_builtin(name, get_preset(preset or "starvla-libero").spec)

@@ -8,6 +8,7 @@ import typer
 from robotrial.cli.asset import asset
 from robotrial.cli.collect import collect
 from robotrial.cli.convert import convert
+from robotrial.cli.demo import demo
 from robotrial.cli.eval import eval_
 from robotrial.cli.list import list_
 from robotrial.cli.look import look
@@ -25,6 +26,7 @@ app = typer.Typer(
 app.command("collect")(collect)
 app.command("convert")(convert)
 app.add_typer(asset, name="asset")
+app.command("demo")(demo)
 app.command("eval")(eval_)
 app.command("list")(list_)
 app.command("look")(look)

@@ -40,6 +40,7 @@ class ProgressDisplay(Listener):
         facts = {
             **run.conventions,
             "simulator": "{physics} physics, {renderer} renderer, seed {seed}".format(**settings),
+            **({"server": address} if (address := run.options["address"]) else {}),
             "episodes": f"{total}" + (f", of which {len(kept)} are finished already" if kept else ""),
             "workers": str(run.options["workers"]),
         }

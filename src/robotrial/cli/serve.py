@@ -13,7 +13,7 @@ def serve(
     policy: Annotated[
         str | None,
         Argument(
-            metavar="[POLICY]", help="A checkpoint or run, module:Class, file.py:Class, idle or random."
+            metavar="[POLICY]", help="A checkpoint or run, module:Class, file.py:Class, demo, idle or random."
         ),
     ] = None,
     ckpt_path: Annotated[Path | None, Option("--ckpt_path", help="A checkpoint, as POLICY.")] = None,

@@ -47,6 +47,11 @@ class Pool:
         self._workers: list[_Worker] = []
         self._checked_at_s = time.monotonic()
 
+    def change_suite(self, suite: Suite) -> None:
+        """Later jobs get new workers, for `suite`."""
+        self.close()
+        self._suite, self._workers, self._inbox = suite, [], SimpleQueue()
+
     def run(
         self,
         job: Job,

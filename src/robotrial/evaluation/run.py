@@ -49,12 +49,12 @@ class Run:
         return [EpisodeId(task.name, number) for task in self.tasks for number in task.numbers]
 
     def task_labels(self) -> dict[str, str]:
-        """What to call each task: its instruction, unless another has the same, as in libero_90."""
+        """What to call each task: its instruction; or its name, if it is a file's or shares its instruction."""
         uses = Counter(task.instruction for task in self.tasks)
         return {
             task.name: task.instruction if uses[task.instruction] == 1 else task.name.replace("_", " ")
             for task in self.tasks
-        }
+        } | {task.name: task.name for task in self.tasks if task.digest}
 
     def differences_from(self, earlier: "Run") -> list[str]:
         """What forbids going on from `earlier`. More tasks and more episodes are allowed; fewer are not."""

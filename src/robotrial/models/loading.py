@@ -12,11 +12,15 @@ from robotrial.models.builtin import BUILTIN_NAMES
 from robotrial.models.starvla import load_starvla
 from robotrial.models.weights import WEIGHTS_SUFFIXES
 
+DEMO_CHECKPOINT = Path(__file__).parent / "compact" / "demo"
+
 
 def checkpoint_in(source: object) -> Path | None:
     """The path that `source` is, unless it names a built-in policy, an address, a class or a Python file."""
     if isinstance(source, os.PathLike):
         return Path(source)
+    if isinstance(source, str) and source.lower() == "demo":
+        return DEMO_CHECKPOINT
     if not isinstance(source, str) or "://" in source or source.lower() in (*BUILTIN_NAMES, "expert"):
         return None
     path = Path(source)

@@ -25,7 +25,8 @@ class Mjcf:
     def parse(self) -> "mujoco.MjSpec":
         import mujoco
 
-        return mujoco.MjSpec.from_string(self.xml, assets=dict(self.files))
+        # MuJoCo 4 warns when a part with no files is attached to a scene that has some.
+        return mujoco.MjSpec.from_string(self.xml, assets=dict(self.files) or {"nothing": b" "})
 
 
 def file_name(content: bytes, suffix: str) -> str:
