@@ -1,11 +1,23 @@
 """Test each way of installing robotrial in an environment of its own: `uvx nox`."""
 
+import os
+import shutil
+import subprocess
+
 import nox
 
 nox.options.default_venv_backend = "uv"
 
 TOOLS = nox.project.dependency_groups(nox.project.load_toml(), "test")
 PYTEST = ["pytest", "--no-skips", "-q", "-n", "auto"]
+
+# pyenv hides the versions that are not selected, and uv would then download one.
+if shutil.which("pyenv"):
+    installed = subprocess.check_output(["pyenv", "versions", "--bare"], text=True).split()
+    selected = subprocess.check_output(["pyenv", "version-name"], text=True).strip()
+    os.environ["PYENV_VERSION"] = ":".join(
+        [selected, *(each for each in installed if each.startswith("3.12"))]
+    )
 
 
 @nox.session
