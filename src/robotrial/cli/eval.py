@@ -16,7 +16,7 @@ def eval_(
     policy: Annotated[
         str,
         Option(
-            help="ws://host:port, module:Class, file.py:Class, a checkpoint or run, expert, demo, idle or random."
+            help="ws://host:port, module:Class, file.py:Class, a checkpoint, expert, demo, idle or random."
         ),
     ],
     out: Annotated[Path, Option(help="The run folder. Give the same one again to resume.")],

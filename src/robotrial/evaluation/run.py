@@ -49,7 +49,7 @@ class Run:
         return [EpisodeId(task.name, number) for task in self.tasks for number in task.numbers]
 
     def task_labels(self) -> dict[str, str]:
-        """What to call each task: its instruction; or its name, if it is a file's or shares its instruction."""
+        """What to call each task: its instruction; or its name, if it is a file or shares the words."""
         uses = Counter(task.instruction for task in self.tasks)
         return {
             task.name: task.instruction if uses[task.instruction] == 1 else task.name.replace("_", " ")
