@@ -207,7 +207,7 @@ def test_a_bad_frame_is_named_and_its_episode_leaves_nothing(tmp_path, change, m
         assert not list(writer.recorder.folder.iterdir())
 
 
-@pytest.mark.parametrize("size", [(33, 35), (34, 38)])
+@pytest.mark.parametrize("size", [(33, 35), (34, 38), (202, 206)])
 def test_colours_at_awkward_sizes_from_a_reused_buffer(tmp_path, size):
     buffer = np.zeros((*size, 3), np.uint8)
     schema = Schema(29.97, {HEAD: Feature.picture(size)})

@@ -1,6 +1,6 @@
 """Recording one episode, in any process, into files that the dataset's writer then moves into place.
 
-Pictures are encoded as they come, each camera on a thread of its own, so memory holds one frame of each.
+Pictures are encoded as they come, each large camera on a thread of its own, so memory holds a frame of each.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,6 +21,8 @@ from robotrial.data.info import codec_for
 from robotrial.data.schema import Feature, Schema
 from robotrial.data.statistics import Histogram, Stats
 from robotrial.data.video import VideoWriter, checksum
+
+_PIXELS_WORTH_A_THREAD = 200 * 200  # Smaller pictures take longer to hand over than to encode.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +56,12 @@ class _Camera:
         self.is_kept = False
 
     def add(self, picture: np.ndarray) -> None:
-        picture = picture.copy()  # The caller may draw the next frame into the same array.
-        self._wait()
-        self._encoding = self._thread.submit(self._encode, picture)
+        if picture.shape[0] * picture.shape[1] < _PIXELS_WORTH_A_THREAD:
+            self._encode(picture)
+        else:
+            picture = picture.copy()  # The caller may draw the next frame into the same array.
+            self._wait()
+            self._encoding = self._thread.submit(self._encode, picture)
 
     def finish(self) -> FinishedVideo:
         self._wait()

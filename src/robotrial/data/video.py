@@ -19,6 +19,8 @@ KEYFRAME_INTERVAL = 2  # LeRobot's: its loader decodes from the last keyframe fo
 MIN_DEPTH_SIDE = 32  # One block of its codec.
 RGB = "rgb24"
 DEPTH_CODES = "gray12le"
+# From PyAV 17 a conversion is shared among threads, which costs more than a frame takes to decode.
+_ONE_THREAD: dict[str, Any] = {"threads": 1} if int(av.__version__.split(".")[0]) >= 17 else {}
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Codec:
 
 def colour_codec(size: tuple[int, int]) -> Codec:
     """H.264 at the quality of LeRobot's AV1. A fixed quantiser needs no look-ahead, so no frames are held."""
-    tuning = "qp=26:ipratio=2:chroma-qp-offset=-4:bframes=0:scenecut=0:weightp=0"
+    tuning = "qp=25:ipratio=1.8:deadzone-intra=20:chroma-qp-offset=-4:bframes=0:scenecut=0:weightp=0"
     options = {"preset": "superfast", "tune": "psnr", "g": str(KEYFRAME_INTERVAL), "x264-params": tuning}
     stored = "yuv444p" if size[0] % 2 or size[1] % 2 else "yuv420p"
     return Codec("h264", "libx264", RGB, stored, options)
@@ -119,7 +121,7 @@ class VideoFile:
                 for frame in self._decode_from(container, ticks, start):
                     if frame.pts != ticks[position] or frame.is_corrupt:
                         break
-                    yield reformatter.reformat(frame, format=pixels).to_ndarray()
+                    yield reformatter.reformat(frame, format=pixels, **_ONE_THREAD).to_ndarray()
                     position += 1
                     if position == stop:
                         return
