@@ -1,0 +1,142 @@
+"""The compact policy: trained by torch, and played from ONNX."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import robotrial
+from robotrial.api.trained import load_trained, trained_in
+from robotrial.core.errors import ConfigError
+from robotrial.data.names import ACTION, STATE, image_key
+from robotrial.data.schema import Feature, Schema
+from robotrial.data.writer import DatasetWriter
+from robotrial.sim.robots.catalogue import find_robot
+from tests.commands import served
+from tests.training.made_up import observation
+from tests.training.runs import metrics, stopping_at
+
+pytestmark = pytest.mark.train
+
+KUAVO = replace(find_robot("kuavo_left").spec, image_size=(32, 32), cameras=("head_cam_h",))
+REASON = "There is a doll in the way."
+
+
+def train(dataset, folder, *overrides, **options):
+    return robotrial.train(
+        dataset, output_dir=folder, overrides=["training.batch_size=32", *overrides], **options
+    ).run
+
+
+def scene(random, with_doll):
+    """A green spot in a random column, and perhaps a red stripe; the state; and that column from -1 to 1."""
+    picture, column = np.zeros((32, 32, 3), np.uint8), random.integers(2, 26)
+    picture[12:16, column : column + 4, 1] = 255
+    picture[24:, :, 0] = 255 * with_doll
+    return picture, random.uniform(-1, 1, 8).astype(np.float32), column / 14 - 1
+
+
+def test_it_learns_from_pictures_state_and_words_and_when_to_refuse(tmp_path):
+    random = np.random.default_rng(0)
+    with DatasetWriter(tmp_path / "data", Schema.for_spec(KUAVO)) as writer:
+        for number in range(12):
+            sign, words = [(1, "go to the spot"), (-1, "离开这个点")][number % 2]
+            refuses = number >= 8
+            with writer.recorder.episode(str(number), words) as episode:
+                for _ in range(60):
+                    picture, state, place = scene(random, refuses)
+                    action = state + 0.2 * sign * place * (np.arange(8) == 0)
+                    episode.add({image_key("head_cam_h"): picture, STATE: state, ACTION: action})
+                writer.commit(episode.finish(refusal=REASON if refuses else None))
+    options = "policy.chunk_size=1", "policy.n_action_steps=1", "training.max_training_step=250"
+    policy = load_trained(trained_in(train(tmp_path / "data", tmp_path / "runs", *options)))
+
+    def reply(words, picture, state):
+        return policy.infer(
+            [
+                replace(
+                    observation("", 0, KUAVO), images={"head_cam_h": picture}, state=state, instruction=words
+                )
+            ]
+        )[0]
+
+    errors_rad = []
+    for _ in range(20):
+        picture, state, place = scene(random, with_doll=False)
+        for sign, words in [(1, "Please go to that spot!"), (-1, "请离开这个点")]:
+            errors_rad.append(
+                reply(words, picture, state / 2).actions[0, 0] - state[0] / 2 - 0.2 * sign * place
+            )
+        assert reply("go to the spot", *scene(random, with_doll=True)[:2]).refusal == REASON
+    assert np.abs(errors_rad).mean() < 0.035  # Without the picture or the words it would be 0.1.
+
+
+def test_the_graph_gives_torchs_actions_with_depth_in_any_batch(dataset, tmp_path):
+    from robotrial.data.reader import Dataset
+    from robotrial.training.compact.model import CompactModel
+    from robotrial.training.data import TrainingData
+    from robotrial.training.settings import read_settings
+
+    settings = read_settings(None, [f"dataset.root={dataset}", "dataset.use_depth=true"])
+    model = CompactModel(settings, Dataset(dataset).schema, "cpu")
+    data = TrainingData(Dataset(dataset), settings.dataset, model.view)
+    model.build(data).network.head.reset_parameters()
+    model.save(tmp_path)
+    batch = data.learned.batch(np.arange(5))
+
+    import onnxruntime
+    import torch
+
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+    feed = batch | {"words": model._vocabulary.bags(batch["task"])}
+    exported = session.run(["actions"], {each.name: feed[each.name] for each in session.get_inputs()})[0]
+    with torch.no_grad():
+        np.testing.assert_allclose(exported, model.predict(batch), atol=1e-5)
+    assert len(session.get_inputs()) == 6
+    assert np.ptp(exported[:, 0, 0]) > 0.01
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one(dataset, tmp_path):
+    steps = "training.max_training_step=10", "training.batch_size=8"
+    whole = train(dataset, tmp_path / "whole", *steps)
+    train(dataset, tmp_path / "broken", *steps, **stopping_at(5))
+    broken = train(dataset, tmp_path / "broken", *steps, resume=True)
+    assert (broken / "epoch4/model.onnx").read_bytes() == (whole / "epoch4/model.onnx").read_bytes()
+
+
+def test_a_dataset_with_no_state_and_no_spec_is_learned(tmp_path):
+    features = {"observation.images.top": Feature.picture((30, 130)), ACTION: Feature.vector(["a", "b"])}
+    writer = DatasetWriter(tmp_path / "data", Schema(10, features))
+    with writer, writer.recorder.episode("only", "") as episode:
+        for step in range(4):
+            episode.add({"observation.images.top": np.full((30, 130, 3), step, np.uint8), ACTION: [step, 1]})
+        writer.commit(episode.finish())
+    policy = load_trained(trained_in(train(tmp_path / "data", tmp_path / "runs", "training.max_epoch=1")))
+    seen = replace(observation("", 0), images={"top": np.zeros((60, 60, 3), np.uint8)}, state=None)
+    assert policy.infer([seen])[0].actions.shape == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("policy.chunk=4", "Did you mean 'chunk_size'"),
+        ("policy.n_action_steps=9", "n_action_steps from 1 to"),
+    ],
+)
+def test_a_bad_option_is_refused(dataset, tmp_path, override, message):
+    with pytest.raises(ConfigError, match=message):
+        train(dataset, tmp_path, override)
+
+
+def test_collect_train_serve_and_evaluate(tmp_path):
+    robotrial.collect("pick_place", 6, tmp_path / "data", image_size=(32, 32), workers=1)
+    run = train(tmp_path / "data", tmp_path / "runs", "training.max_training_step=60")
+    losses = metrics(run, "loss")
+    assert losses[-1][0] < 0.7 * losses[0][0]
+    shutil.rmtree(tmp_path / "data")
+    with served(str(run)) as (_, url):
+        summary = robotrial.evaluate(
+            "pick_place", url, tmp_path / "eval", episodes=2, workers=1, videos="none"
+        )
+    assert (summary.episodes, summary.errors) == (2, 0)
