@@ -86,12 +86,12 @@ def microwave(body: Body) -> None:
         body.show("#55585e", *box(0.1, 0.002, 0.007).at(0.05, 0.23, 0.13 + 0.018 * slot).paired())
         body.show("#55585e", box(0.002, 0.2, 0.007).at(0.15, 0, 0.13 + 0.018 * slot))
     body.add(BLACK, box(0.02, 0.108, 0.276).at(-0.16, -0.175, 0.002))
-    keys = Picture("#26272b", 64, 112).rectangle("#0d1f12", 0.06, 0.04, 0.94, 0.26)
-    keys.text("#62f08a", "0:30", 0.5, 0.15, 0.19)
+    keys = Picture("#26272b", 56, 168).rectangle("#0d1f12", 0.04, 0.04, 0.96, 0.2)
+    keys.text("#62f08a", "0:30", 0.5, 0.12, 0.12)
     for key in range(12):
-        keys.oval("#c3c8ce", 0.22 + key % 3 * 0.28, 0.4 + key // 3 * 0.165, 0.1)
-    body.show(keys, panel(0.09, 0.16).facing(BACK).at(-0.171, -0.175, 0.18))
-    _button(body, "#35c759", (-0.17, -0.175, 0.06), BACK)
+        keys.oval("#c3c8ce", 0.22 + key % 3 * 0.28, 0.64 + key // 3 * 0.1, 0.1)
+    body.show(keys, panel(0.08, 0.24).facing(BACK).at(-0.171, -0.185, 0.145))
+    _button(body, "#35c759", (-0.17, -0.185, 0.15), BACK)
 
     door = body.moving(
         "door", "hinge", DOWN, 0.6, (-0.162, 0.228, 0), range=(0, 110), damping=0.15, armature=0.01
