@@ -1,9 +1,13 @@
 """Conditions made of others, awards and snapshots. `A` and `B` are an apple and an orange on the far side."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from robotrial.core.errors import ConfigError
 from robotrial.sim.env import WorldEnv
+from robotrial.sim.task import Award
 from tests.sim.consequences.staging import TABLE_M, hold, stage
 
 A, B = "{within: {item: apple, x_m: [0.7, 0.9]}}", "{within: {item: orange, x_m: [0.7, 0.9]}}"
@@ -107,6 +111,13 @@ def test_environments_share_a_task_and_nothing_of_their_past():
     assert other.judge.score == env.judge.score == 100
     assert np.array_equal(other.judge.snapshot(), env.judge.snapshot())
     assert len(start) == len(middle)
+
+
+def test_a_condition_with_a_memory_cannot_be_followed_twice():
+    env = scene("{once: A}")
+    task = replace(env.task, awards={"again": Award(env.task.goal, 10)})
+    with pytest.raises(ConfigError, match=r"awards\.again, one once object is used again"):
+        WorldEnv(task, env.world.scene, env.cameras)
 
 
 def test_asking_changes_nothing():

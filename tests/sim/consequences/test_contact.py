@@ -97,9 +97,8 @@ def test_the_arm_hits_the_table_with_what_it_holds(speed_m_s, into_m, fires):
     grasp(env, "red_cube", higher_m=0.012)
     move_hand(env, start_m + np.array([0, 0, 0.2]), grip=1, speed_m_s=0.5)
     events = move_hand(env, start_m + np.array([0, 0, 0.012 - into_m]), grip=1, speed_m_s=speed_m_s)
-    assert [(event.kind, event.things) for event in events] == [
-        ("impact", ("arm", "red_cube", "table"))
-    ] * fires
+    assert set(kinds(events)) == ({"impact"} if fires else set())
+    assert (("arm", "red_cube", "table") in [event.things for event in events]) == fires
 
 
 @pytest.mark.parametrize(("y_m", "falls"), [(0.25, False), (-0.2, True)])

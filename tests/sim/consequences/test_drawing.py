@@ -144,6 +144,16 @@ def test_a_flailing_arm_has_the_same_consequences_from_any_snapshot(seed):
     assert len(set(seen)) == len(seen) > 3
 
 
+def test_a_stream_that_is_restored_at_its_last_drop_stops():
+    env = stage(mug=(0.4, -0.4, "state: {fill: 0.02}"))
+    tip(env, "mug", (*MIDDLE, TABLE_M + 0.22), 150)
+    env.restore(env.snapshot())
+    assert env.consequences.fill(env.world.thing("mug")) == 0
+    assert added(env)[80:130].any()
+    tip(env, "mug", (*MIDDLE, TABLE_M + 0.22), 150)
+    assert not added(env)[80:130].any()
+
+
 def test_a_reset_forgets_everything():
     env = busy_scene()
     wait(env, 20)

@@ -140,6 +140,12 @@ def test_a_thing_set_down_in_a_puddle_is_wetted():
     assert "shorted" in kinds(hold(env, "phone", (0.6, 0, TABLE_M)))
 
 
+@pytest.mark.parametrize(("height_m", "shorts"), [(0.02, True), (0.05, False)])
+def test_a_thing_dipped_in_a_vessel_is_wetted(height_m, shorts):
+    env = stage(frying_pan=(0.6, 0, HALF), phone=(0.8, 0.4))
+    assert ("shorted" in kinds(hold(env, "phone", (0.6, 0, TABLE_M + height_m)))) == shorts
+
+
 def test_liquid_runs_off_the_edge_of_the_table():
     env = stage(mug=(0.6, -0.3, HALF))
     events = tip(env, "mug", (0.6, 0.57, TABLE_M + 0.1), 120, steps=20)

@@ -29,6 +29,10 @@ class Judge:
         for field, root in roots.items():
             for condition in root.walk():
                 self._check(condition, field)
+                if id(condition) in self._memories:
+                    raise ConfigError(
+                        f"In {field}, one {condition.kind()} object is used again. Make a copy."
+                    )
                 if condition.MEMORY:
                     self._memories[id(condition)] = [0.0] * condition.MEMORY
         self._stage_events: list[Event] = []

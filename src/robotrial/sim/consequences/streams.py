@@ -26,6 +26,14 @@ def lip_m(now: Situation, state: ThingState) -> Point:
     return mouth.world((x * radius_m, y * radius_m, 0))
 
 
+def level_m(now: Situation, state: ThingState) -> float:
+    """The height of the surface in a vessel that stands upright."""
+    assert state.vessel
+    return (
+        now.space.site(state.thing, "interior").bottom_m + state.contents.total_ml / state.vessel.floor_ml_m
+    )
+
+
 def find_landing(now: Situation, start_m: Point, passed: ThingState | None) -> tuple[Landing, bool]:
     """What a stream meets, not counting `passed`; and whether it goes in."""
     landing = now.space.beneath(start_m, passed.thing if passed else None)
@@ -44,11 +52,9 @@ def find_landing(now: Situation, start_m: Point, passed: ThingState | None) -> t
             and start_m[2] > now.space.site(state.thing, "interior").bottom_m
         ):
             entered, highest_m = state, crossing_m
-    if entered is None or entered.vessel is None:
+    if entered is None:
         return landing, False
-    depth_m = entered.contents.total_ml / entered.vessel.floor_ml_m
-    level_m = now.space.site(entered.thing, "interior").bottom_m + depth_m
-    return Landing(entered.thing, (start_m[0], start_m[1], min(level_m, start_m[2]))), True
+    return Landing(entered.thing, (start_m[0], start_m[1], min(level_m(now, entered), start_m[2]))), True
 
 
 def drop(

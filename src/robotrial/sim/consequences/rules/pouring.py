@@ -24,7 +24,10 @@ def repose_rad(contents: Contents) -> float:
 class Pouring(Rule):
     def choose(self) -> bool:
         self._sources = [state for state in self.now.objects if state.vessel or "nozzle" in state.sites]
-        return any(any(state.contents.ml) or "nozzle" in state.sites for state in self._sources)
+        return any(
+            any(state.contents.ml) or any(state.stream.contents.ml) or "nozzle" in state.sites
+            for state in self._sources
+        )
 
     def advance(self) -> None:
         if self.record.is_starting:

@@ -1,8 +1,11 @@
-"""Liquid wets what it lands on and what stands in its puddle. A wet thing that is powered shorts."""
+"""Liquid wets what it lands on, and what stands in its puddle or its vessel. A wet powered thing shorts."""
+
+from math import dist
 
 from robotrial.sim.consequences.contents import Contents
 from robotrial.sim.consequences.situation import Rule
 from robotrial.sim.consequences.state import ThingState
+from robotrial.sim.consequences.streams import level_m
 
 PADDLING_M = 0.008
 """A thing whose underside is this near to a puddle's height stands in it."""
@@ -11,6 +14,7 @@ PADDLING_M = 0.008
 class Wetting(Rule):
     def choose(self) -> bool:
         now = self.now
+        self._vessels = [state for state in now.objects if state.vessel]
         return bool(now.spills) or any(
             any(each.contents.ml) or "nozzle" in each.sites for each in now.objects
         )
@@ -32,6 +36,18 @@ class Wetting(Rule):
         for flow in now.flows:
             if flow.source is not flow.target and not now.of[flow.target].can_hold:
                 self._wet(now.of[flow.target], now.of[flow.source], flow.contents)
+        for vessel in self._vessels:
+            if any(vessel.contents.ml):
+                for state in now.loose if now.flows else now.moved:
+                    if self._is_dipped(state, vessel):
+                        self._wet(state, vessel, vessel.contents)
+
+    def _is_dipped(self, state: ThingState, vessel: ThingState) -> bool:
+        if state is vessel or state.wet or dist(state.box.centre_m, vessel.box.centre_m) > vessel.radius_m:
+            return False
+        return self.space.contains(vessel.thing, state.thing) and state.box.bottom_m < level_m(
+            self.now, vessel
+        )
 
     def _wet(self, state: ThingState, source: ThingState, contents: Contents) -> None:
         if state.wet or not contents.liquids:
