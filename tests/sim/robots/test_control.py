@@ -2,7 +2,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from robotrial.sim.geometry import about_z
+from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.robots.catalogue import robot_names
 from tests.sim.robots.rig import Rig
 
@@ -93,3 +93,13 @@ def test_the_torso_stops_an_arm():
     rig.play([0, -0.34, -1.57, -2, 0, 0, 0, 1], 15)
     assert any(rig.model.body("robot").id in pair for pair in touching(rig))
     assert abs(rig.arm.joints_rad - rig.arm.commanded.joints_rad).max() > 0.02
+
+
+def test_a_hand_driven_arm_takes_the_posture_that_was_solved_for_by_any_route():
+    rig = Rig("franka")
+    arm, ready = rig.arm, rig.arm.hand
+    goal_rad = arm.solve(Pose(ready.moved((0.1, 0.2, -0.2)).pos_m, about_z(0.8) @ ready.rot), arm.joints_rad)
+    for action in ([1, -1, 0, 0.3, 0, 0, 0], [0, 0, -1, 0, -0.3, -0.5, 0], [-0.5, 1, 0, -0.3, 0, 0, 0]):
+        rig.play(action, 4)
+    rig.send(goal_rad, 0, 25)
+    np.testing.assert_allclose(arm.joints_rad, goal_rad, atol=0.03)

@@ -66,3 +66,9 @@ def test_the_arm_stretches_towards_what_it_cannot_reach(rig):
     arm, ready_rad = rig.arm, np.array(rig.arm.design.ready_rad)
     far = Pose(np.array([3.0, 0, 1.2]), np.eye(3))
     assert arm.hand_at(arm.solve(far, ready_rad)).pos_m[0] > 0.65
+
+
+def test_a_nearly_straight_arm_bends_its_elbow_the_right_way():
+    arm, start_rad = Rig("kuavo_right").arm, np.radians([-50, 5, -4, -18, 87, 68, 9])
+    goal = arm.hand_at(start_rad).moved((0, 0, 0.12))
+    np.testing.assert_allclose(arm.hand_at(arm.solve(goal, start_rad)).pos_m, goal.pos_m, atol=1e-4)

@@ -43,7 +43,7 @@ class HandControl(Robot):
     """One arm, in LIBERO's conventions. An action shifts and turns a setpoint along the world's axes.
 
     The setpoint is the pose that the joints were last sent to, so it never leaves the workspace, and it is
-    leashed to the real hand. The elbow stays as near to its ready posture as it can, so the arm never winds up.
+    leashed to the real hand. The elbow keeps as near its ready posture as it can, so it never winds up.
     """
 
     is_led_by_hand = True

@@ -129,7 +129,7 @@ def _bounded_step(
     step_rad: np.ndarray,
     leeway_rad: float,
 ) -> None:
-    """Damped least squares. A joint that would pass a limit by `leeway_rad` is pinned, and the rest make up."""
+    """Damped least squares. A joint that would pass a limit by `leeway_rad` is pinned at it."""
     count = len(joints_rad)
     for joint in range(count):
         pinned[joint] = 0.0
@@ -219,7 +219,11 @@ def inverse(
         left_m = _descend(chain, pos_m, rot, firmness, weight, joints_rad, work)
         if left_m < 0:
             return
-    if left_m > _MISSED_M:  # Chasing the turn may have wedged the arm against its limits.
+    if left_m > _MISSED_M:  # Chasing the turn may have wedged the arm against its limits: keep off those.
+        for joint in range(count):
+            low_rad, high_rad = chain[joint, _LOW], chain[joint, _HIGH]
+            if not low_rad < joints_rad[joint] < high_rad:
+                other_rad[joint] = (other_rad[joint] + (low_rad + high_rad) / 2) / 2
         other_m = 0.0
         for weight in _GENTLE_METRES_PER_RAD:
             other_m = _descend(chain, pos_m, rot, firmness, weight, other_rad, work)
@@ -232,7 +236,7 @@ def inverse(
 def relax(
     chain: np.ndarray, rest_rad: np.ndarray, joints_rad: np.ndarray, work: np.ndarray, hand: np.ndarray
 ) -> None:
-    """Move `joints_rad` as near to `rest_rad` as leaves the hand where it is. `hand` is (7, 3) room to work in."""
+    """Move `joints_rad` as near to `rest_rad` as leaves the hand where it is. `hand` is (7, 3) scratch."""
     count, weight = len(joints_rad), _METRES_PER_RAD[0]
     frames, jacobian, system = work[: count + 2], work[count + 2 : 2 * count + 2], work[2 * count + 2 :]
     miss, pinned, step_rad, trial_rad = work[-1], work[-2], work[-3], work[-5][:count]

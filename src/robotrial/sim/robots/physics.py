@@ -8,7 +8,7 @@ MAX_ARMS = 2
 SETTINGS = f"""
 <mujoco>
   <option timestep="{TIMESTEP_S}" integrator="Euler" cone="elliptic" impratio="30"
-    tolerance="1e-6" iterations="30">
+    tolerance="1e-10" iterations="30">
     <flag multiccd="enable"/>
   </option>
   <size nuserdata="{MAX_ARMS}"/>
