@@ -140,6 +140,14 @@ def test_a_cup_on_its_side_suggests_the_axis(add):
         add(obj_text(cup(6).turned(x=-90)), properties="holds_liquid")
 
 
+def test_a_wide_bowl_is_taken_down_its_flaring_wall(add):
+    bowl = lathe([(0, 0), (0.04, 0), (0.09, 0.07), (0.086, 0.07), (0.038, 0.005), (0, 0.005)], 12)
+    add(obj_text(bowl), mass_kg=0.2)
+    model, data, *_ = compiled("gadget")
+    assert model.site("asset/grasp_0").size[0] < 0.01
+    assert -0.95 < data.site("asset/grasp_0").xmat[8] < -0.7
+
+
 def test_furniture_need_not_be_grasped(add):
     assert add(obj_text(box(1, 0.5, 0.9)), fixed=True).grasps == ()
     assert find_asset("gadget").fixed

@@ -59,6 +59,10 @@ def _hands() -> Iterator[tuple[int, np.ndarray, bool]]:
     for step in range(-3, 5):
         x, y = np.cos(step * np.pi / 4), np.sin(step * np.pi / 4)
         yield 6 * abs(step), frame((x, y, 0), (-y, x, 0)), True
+    # Down a wall that flares, as a bowl's does.
+    for x, y in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+        for flare in (0.4, 0.8):
+            yield round(20 * flare), frame((flare * x, flare * y, -1), (x, y, 0)), False
 
 
 def _fitting(
@@ -78,7 +82,7 @@ def _fitting(
             continue
         for depth_m in _DEPTHS_M:
             pinch_m = z_m[between].min() + depth_m
-            if not is_level:
+            if rot[2, 2] < -0.99:
                 pinch_m = min(pinch_m, max(z_m[between].min() / 2, -FINGERTIP_M))
             passed = z_m < pinch_m + FINGERTIP_M
             held_m, held_sides = y_m[between & passed], sides[between & passed]
@@ -95,9 +99,10 @@ def _fitting(
                 continue
             # The cosine at which each pad meets the surface, on the worse side.
             square = min(held_sides[held_m > high_m - 5e-4].max(), -held_sides[held_m < low_m + 5e-4].min())
-            if square < _LEAST_SQUARE:
-                continue
             pos_m = np.array([seed_m[0], middle_m, pinch_m])
+            lower_finger_m = pos_m @ rot[2] - abs(rot[2, 1]) * (OPENING_M / 2 + _FINGER_M)
+            if square < _LEAST_SQUARE or lower_finger_m < 0:
+                continue
             lever_m = np.linalg.norm((rot @ (pos_m - centre_m))[:2])
             height_m = abs((rot @ (pos_m - centre_m))[2])
             cost = lever_m + 0.25 * height_m + 0.2 * (1 - square) - 0.3 * depth_m + 0.05 * width_m
