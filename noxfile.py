@@ -24,7 +24,7 @@ if shutil.which("pyenv"):
 def base(session: nox.Session) -> None:
     """The wheel with no extra, on the newest MuJoCo, and with the peers' own clients."""
     session.install(".", *TOOLS)
-    session.run(*PYTEST, "-m", "not libero and not train and not data and not assets")
+    session.run(*PYTEST, "-m", "not libero and not train and not data and not assets and not ros")
 
 
 @nox.session
@@ -38,7 +38,14 @@ def assets(session: nox.Session) -> None:
 def data(session: nox.Session) -> None:
     """Datasets and bags, without torch."""
     session.install(".[data]", *TOOLS)
-    session.run(*PYTEST, "-m", "data and not train")
+    session.run(*PYTEST, "-m", "data and not train and not ros")
+
+
+@nox.session
+def ros(session: nox.Session) -> None:
+    """Deployment and the simulator's node, on a real master. They run in real time, so one at a time."""
+    session.install(".[data]", *TOOLS)
+    session.run(*PYTEST, "-n", "0", "-m", "ros and not train")
 
 
 @nox.session

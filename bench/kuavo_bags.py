@@ -16,6 +16,8 @@ from PIL import Image
 from rosbags.rosbag1 import Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from robotrial.kuavo.definitions import CLAW_STATES, messages_of
+
 START_NS = 1_750_000_000 * 10**9
 HEAD, LEFT, RIGHT = (f"/cam_{name}/color/image_raw/compressed" for name in "hlr")
 DEPTHS = (
@@ -28,51 +30,15 @@ FINGERS = [
 ]
 
 
-def _arrays(names: str) -> str:
-    return "".join(f"float64[] {name}\n" for name in names.split())
-
-
-_HEADER = "std_msgs/Header header\n"
-_SENSORS = (
-    _HEADER + "time sensor_time\njointData joint_data\nimuData imu_data\nendEffectorData end_effector_data\n"
-)
-_DEFINITIONS = {
-    "jointData": _arrays("joint_q joint_v joint_vd joint_torque"),
-    "imuData": "".join(f"geometry_msgs/Vector3 {name}\n" for name in ("gyro", "acc", "free_acc"))
-    + "geometry_msgs/Quaternion quat",
-    "endEffectorData": "string[] name\n" + _arrays("position velocity effort"),
-    "sensorsData": _SENSORS,
-    "jointCmd": _HEADER
-    + _arrays("joint_q joint_v tau tau_max tau_ratio joint_kp joint_kd")
-    + "int32[] control_modes",
-    "lejuClawCommand": _HEADER + "endEffectorData data",
-    "lejuClawState": _HEADER + "int8[] state\nendEffectorData data",
-    "robotHandPosition": _HEADER + "uint8[] left_hand_position\nuint8[] right_hand_position",
-    "Rq2f85ClawCmd": _HEADER + "float64 left_cmd\nfloat64 right_cmd",
-    "Rq2f85ClawState": _HEADER
-    + "".join(
-        f"float64 {side}_{name}\n" for side in ("left", "right") for name in ("position", "velocity", "force")
-    ),
-}
-RELEASES = {
-    "usual": {},
-    "old": {"jointData": _arrays("joint_q joint_v joint_vd joint_current")},
-    "forces": {
-        "FTsensorData": _arrays("Fx Fy Fz Mx My Mz"),
-        "sensorsData": _SENSORS + "FTsensorData FTsensor_data",
-    },
-}
-
-
 @cache
 def typestore(release: str = "usual"):
     store = get_typestore(Stores.ROS1_NOETIC)
     types = {}
-    for name, text in (_DEFINITIONS | RELEASES[release]).items():
-        types |= get_types_from_msg(text, f"kuavo_msgs/msg/{name}")
-    # The parser refuses constants that are not in capitals.
-    states = ("kError", "kUnknown", "kMoving", "kReached", "kGrabbed")
-    types["kuavo_msgs/msg/lejuClawState"][0].extend((name, "int8", n) for n, name in enumerate(states, -1))
+    for name, text in messages_of(release).items():
+        # The parser refuses constants that are not in capitals.
+        fields = "\n".join(line for line in text.splitlines() if "=" not in line)
+        types |= get_types_from_msg(fields, f"kuavo_msgs/msg/{name}")
+    types["kuavo_msgs/msg/lejuClawState"][0].extend((name, "int8", n) for name, n in CLAW_STATES.items())
     store.register(types)
     return store
 

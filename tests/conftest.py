@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from robotrial.kuavo.ros.system import INSTALL, missing_modules
 from robotrial.models.triton import load_triton_safely
 
 if find_library("OSMesa"):
@@ -32,6 +33,8 @@ def pytest_runtest_setup(item):
         missing("needs LeRobot: run `uvx nox -s train`")
     if item.get_closest_marker("train"):
         load_triton_safely()  # Some tests import LeRobot themselves.
+    if item.get_closest_marker("ros") and (missing_modules() or not shutil.which("rosmaster")):
+        missing(f"needs ROS. {INSTALL}")
     if item.get_closest_marker("opengl") and not (find_library("OSMesa") or find_library("EGL")):
         missing("needs OpenGL: install libosmesa6")
     if item.get_closest_marker("browser") and not shutil.which("chromium"):

@@ -29,6 +29,10 @@ class ServerLostError(RobotrialError, ConnectionError):
     """The policy server cannot be reached, went away or stopped answering. Stops the run."""
 
 
+class RobotError(RobotrialError):
+    """A robot, or a simulator with a clock of its own, cannot be reached or trusted. Stops the run."""
+
+
 class StorageError(RobotrialError):
     """Results cannot be written. Stops the run."""
 

@@ -14,7 +14,21 @@ HEAD_CAMERA = KUAVO_CAMERAS[0]
 JOINTS = "/sensors_data_raw"
 ARM_COMMAND = "/kuavo_arm_traj"
 ARM_COMMANDS = ("/kuavo_arm_traj_synced", ARM_COMMAND)
-BASE_COMMANDS = ("/cmd_pose_world_synced", "/cmd_pose_world")
+BASE_COMMAND = "/cmd_pose_world"
+BASE_COMMANDS = ("/cmd_pose_world_synced", BASE_COMMAND)
+HEAD_COMMAND = "/robot_head_motion_data"
+SUCCESS = "/simulator/success"
+PAUSE, STOP = "/kuavo/pause_state", "/kuavo/stop_state"
+
+INIT_SERVICE, START_SERVICE, RESET_SERVICE = "/simulator/init", "/simulator/start", "/simulator/reset"
+SET_ARM_MODE_SERVICE, GET_ARM_MODE_SERVICE = "/arm_traj_change_mode", "/humanoid_get_arm_ctrl_mode"
+DIRECT_CONTROL_SERVICE = "/enable_wbc_arm_trajectory_control"
+EXTERNAL_ARM_MODE = 2
+
+SIMULATOR_PARAMETER = "/robotrial/simulator"
+"""Set by our own simulator while it runs: a mapping with `task`, `seed` and whatever else decides results."""
+EPISODE_PARAMETER = "/robotrial/episode"
+"""Set by our client before it calls reset: the number of the episode that our simulator is to build."""
 
 
 def colour_topics(camera: str) -> tuple[str, ...]:
