@@ -52,7 +52,8 @@ class Stream:
 class ThingState(Party):
     """`box` is where it was when it last moved enough to matter, at `qpos`, coming from `last_centre_m`.
 
-    The velocities are those of the box's middle, at this step and at the one before.
+    The velocities are those of the box's middle, at this step and at the one before. `touched_by` is the
+    slot of an arm, or -1.
     """
 
     contents: Contents = field(default_factory=Contents)
@@ -81,6 +82,7 @@ class ThingState(Party):
     heat_s: float = 0.0
     aim_s: float = 0.0
     known_hazards: int = 0
+    touched_by: int = -1
 
     def __init__(self, slot: int, thing: Thing, start: "State", model: mujoco.MjModel) -> None:
         super().__init__(slot, thing.name, f"the {thing.asset.english}")

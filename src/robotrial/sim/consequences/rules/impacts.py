@@ -1,9 +1,10 @@
-"""The arm, or what it holds, hits something hard, a doll or the robot: it arrives fast, or bears down on it.
+"""The arm, or its load, hits something hard, a doll or the robot: it arrives fast, or bears down on it.
 
 Contacts are seen at the end of each control step, and speeds at the end of the one before.
 """
 
 from collections import defaultdict
+from collections.abc import Container
 from math import hypot
 
 import mujoco
@@ -12,8 +13,8 @@ import numpy as np
 from robotrial.sim.consequences.record import Kind
 from robotrial.sim.consequences.situation import Rule
 from robotrial.sim.consequences.state import Party, ThingState
-from robotrial.sim.robots.robot import Arm
 from robotrial.sim.scene import ROBOT
+from robotrial.sim.things import Thing
 
 HITS_M_S, HITS_N = 0.3, 100.0
 DOLL_N = 20.0
@@ -25,30 +26,44 @@ class Impacts(Rule):
         self._model, self._data, self._geom_owners = world.model, world.data, world.scene.geom_owner
         self._arms = {body: arm for arm in self.now.arms for body in arm.bodies}
         self._bodies = world.model.geom_bodyid.tolist()
+        self._by_slot = {party.slot: party for party in self.now.arms.values()}
+        self._hard = [state for state in self.now.loose if "soft" not in state.properties]
         return True
 
     def advance(self) -> None:
         now, geoms = self.now, self._data.contact.geom
         # Each contact has two sides, and `side ^ 1` is the other.
         owners = self._geom_owners.take(geoms).ravel().tolist()
-        if ROBOT not in owners:
+        world = now.world
+        touched = world.contacts.robot_bodies if ROBOT in owners else {}
+        if not (loads := self._find_loads(touched)) and ROBOT not in owners:
             return
-        world, flat = now.world, geoms.ravel().tolist()
-        holders = {thing.index: arm for thing in world.contacts.robot_bodies if (arm := world.holder(thing))}
+        held, flat = {thing.index for thing in touched if world.holder(thing)}, geoms.ravel().tolist()
         meetings: dict[tuple[Party, ...], list[int]] = defaultdict(list)
         for side, owner in enumerate(owners):
-            if owner == ROBOT and owners[side ^ 1] not in holders:
+            if owner == ROBOT and owners[side ^ 1] not in held:
                 parties = self._arm_meets(
                     self._bodies[flat[side]], owners[side ^ 1], self._bodies[flat[side ^ 1]]
                 )
-            elif owner in holders and owners[side ^ 1] >= 0:
-                parties = self._load_meets(holders[owner], owner, owners[side ^ 1])
+            elif owner in loads and owner != owners[side ^ 1] >= 0:
+                load = now.of[world.all_things[owner]]
+                parties = self._unless_soft(loads[owner], load, other=owners[side ^ 1])
             else:
                 continue
             if parties:
                 meetings[parties].append(side)
         for parties, sides in meetings.items():
             self._judge(parties, sides)
+
+    def _find_loads(self, touched: Container[Thing]) -> dict[int, Party]:
+        """The arm on each hard, loose thing, by index: now, or a step ago, since a blow may jolt it free."""
+        now, loads = self.now, {}
+        for state in self._hard:
+            if state.touched_by >= 0:
+                loads[state.thing.index], state.touched_by = self._by_slot[state.touched_by], -1
+            for arm in now.world.arms_touching(state.thing) if state.thing in touched else ():
+                loads[state.thing.index], state.touched_by = now.arms[arm], now.arms[arm].slot
+        return loads
 
     def _judge(self, parties: tuple[Party, ...], sides: list[int]) -> None:
         arm, other = parties[0], parties[-1]
@@ -78,13 +93,6 @@ class Impacts(Rule):
         return (
             () if is_shut_hand or is_counted_twice else (self.now.arms[arm], self.now.arms[other_arm or arm])
         )
-
-    def _load_meets(self, arm: Arm, held: int, other: int) -> tuple[Party, ...]:
-        """A handle is no load, since it goes nowhere but round its hinge."""
-        state = self.now.of[self.now.world.all_things[held]]
-        if held == other or state.thing.fixed:
-            return ()
-        return self._unless_soft(self.now.arms[arm], state, other=other)
 
     def _unless_soft(self, *parties: Party, other: int) -> tuple[Party, ...]:
         state = self.now.of[self.now.world.all_things[other]]
