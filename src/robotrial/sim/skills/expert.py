@@ -74,14 +74,15 @@ class _Run:
 
     @property
     def is_current(self) -> bool:
-        """False if the world has gone on without it, or another policy has moved the robot since it gave up."""
+        """False if the world has gone on without it, or the robot has been moved since it gave up."""
         world = self._world
         if self._stopped_at_m and length(np.subtract(self._hands_m(), self._stopped_at_m).ravel()) > _MOVED_M:
             return False
         return world.layout is self._layout and world.step == self._step + 1
 
     def reply(self) -> Reply:
-        self._step, commands, alerts = self._world.step, {}, ()
+        self._step, commands = self._world.step, {}
+        alerts: tuple[str, ...] = ()
         if self._stopped_at_m is None:
             try:
                 command = next(self._motion)
@@ -129,7 +130,7 @@ class _Run:
         return done
 
     def _next_errand(self) -> _Errand | None:
-        """The first that is undone, or has come undone. One that waits for a thing to appear lets others by."""
+        """The first that is undone, or has come undone. One that awaits a thing lets others by."""
         waiting: set[Thing] = set()
         for index, errand in enumerate(self._errands):
             if errand in self._finished:
@@ -178,11 +179,19 @@ class _Run:
         for index, skill in enumerate(skills):
             if 0 < index <= max(shown, default=0) and not skill.lets_go:
                 continue
+            if performer.is_carrying and index and self._is_overtaken(errand):
+                raise SkillError("what was done before keeps coming undone")
             performer.upcoming = skills[index + 1 :]
             try:
                 yield from self._watched(skill.run(performer))
             except SkillError as error:
                 raise SkillError(f"{skill.kind()} failed: {error}") from None
+
+    def _is_overtaken(self, errand: _Errand) -> bool:
+        """Whether an earlier errand, on which this may build, has come undone."""
+        first = self._next_errand()
+        self._performer.item = errand.item
+        return first is not errand and first in self._finished
 
     def _watched(self, motion: Motion) -> Motion:
         performer, loose_steps = self._performer, 0

@@ -1,8 +1,8 @@
 """The ways in which an arm could take a thing, best first.
 
-Each of its grasp sites is tried flipped, tilted about the line on which the fingers close and, if it is round,
-turned. A way costs more the further it is from the site and from the arm's ready pose. Neither depends on where
-the arm is now, so like poses get the same grasp. The costly checks are made only on the way that is in front.
+Each of its grasp sites is tried flipped, tilted about the line on which the fingers close and, if it is
+round, turned. A way costs more the further it is from the site and from the arm's ready pose. Neither depends
+on where the arm is now, so like poses get the same grasp. The costly checks are made only as needed.
 """
 
 import heapq
@@ -15,7 +15,7 @@ import numpy as np
 from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.robots.robot import Arm
 from robotrial.sim.skills.clearance import AMPLE_M, Probe
-from robotrial.sim.skills.poses import UP, about, angle_rad
+from robotrial.sim.skills.poses import UP, about, angle_rad, is_upright
 from robotrial.sim.skills.reach import home, postures_rad, stretch
 from robotrial.sim.skills.routes import GRAZE_M, LOOSE, ROOMY_M, Router, Waypoint, free_about, solved
 from robotrial.sim.skills.skill import Hold
@@ -31,9 +31,10 @@ _VARIANTS = np.array(
 )
 _TURNS = np.array([about_z(turn) for turn in np.radians(np.arange(0, 360, 22.5))])
 _MAX_TILT_RAD, _MAX_SKEW_RAD = np.radians(65), np.radians(14)
+_IF_HARD_TO_STEER = 2.0
 _MAX_UPWARD = 0.1
 _STANDOFFS_M = (0.075, 0.04)
-_MAX_RAISE_M, _SPARE_WIDTH_M = 0.01, 0.002
+_MAX_RAISE_M, _SPARE_WIDTH_M = 0.014, 0.002
 _MAX_TRIES, _RAISES = 50, 3
 _PER_RANK, _PER_TILT_RAD, _PER_SKEW_RAD, _PER_CRAMPED_M, _PER_STRETCH = 0.3, 1.5, 3.0, 60.0, 2.0
 _IF_TIGHT = 0.4
@@ -54,7 +55,7 @@ class _Site(NamedTuple):
 
 
 class Grasps:
-    """If there are none, `why_none` says why."""
+    """If there are none, `why_none` says why, of the way that got to the furthest `stage`."""
 
     def __init__(
         self,
@@ -69,7 +70,7 @@ class Grasps:
         self._probe = Probe(world, arm, keep_out=keep_out, opening_m=arm.max_opening_m)
         sites = [site._replace(pose=site.pose.moved(offset_m)) for site in _sites(thing, keypoint)]
         self._sites = [site for site in sites if site.width_m < arm.max_opening_m - _SPARE_WIDTH_M]
-        self.why_none = f"{thing.name} is out of reach"
+        self.stage, self.why_none = 0, f"{thing.name} is out of reach"
         if thing.fixed or not sites:
             self._sites, self.why_none = [], f"{thing.name} is fixed or has no place to be grasped"
         elif not self._sites:
@@ -110,7 +111,7 @@ class Grasps:
             yield costs[index], rank, Pose(self._sites[rank].pose.pos_m, turned[turn]), rots[turn, variant]
 
     def _turned(self, rot: np.ndarray) -> np.ndarray:
-        """(T, 3, 3). The turns of a round thing count from the ready hand, so its own turn changes nothing."""
+        """(T, 3, 3). A round thing's turns count from the ready hand, so its own turn changes nothing."""
         axis = self._thing.rot
         if not self._thing.asset.round:
             return rot[None]
@@ -126,11 +127,9 @@ class Grasps:
         end = solved(arm, Pose(site.pos_m, rot), end.joints_rad) or end
         heading = end.hand.rot[:, 2]
         skew_rad = angle_rad(end.hand.rot[:, 1], closing)
-        if (
-            skew_rad > _MAX_SKEW_RAD
-            or angle_rad(heading, site.rot[:, 2]) > _MAX_TILT_RAD
-            or heading[2] > _MAX_UPWARD
-        ):
+        is_awry = skew_rad > _MAX_SKEW_RAD or angle_rad(heading, site.rot[:, 2]) > _MAX_TILT_RAD
+        if is_awry or heading[2] > _MAX_UPWARD:
+            self._fail(1, f"{self._thing.name} is out of reach at any angle that would grasp it")
             return None
         router, clearance_m = Router(self._probe), self._probe.clearance_m(end.joints_rad)
         for _ in range(_RAISES):  # A flat thing is taken with the fingertips.
@@ -142,11 +141,16 @@ class Grasps:
             end, cost = raised, cost - _PER_CRAMPED_M * clearance_m
             clearance_m = self._probe.clearance_m(end.joints_rad)
         if clearance_m < 0 or not (entry := self._entry(router, end)):
-            self.why_none = f"there is no room for the hand at {self._thing.name}, for {self._probe.nearest}"
+            self._fail(2, f"{self._probe.nearest} leaves the hand no room at {self._thing.name}")
             return None
         cost += _PER_SKEW_RAD * skew_rad + _PER_TILT_RAD * angle_rad(heading, rot[:, 2])
         cost += _PER_CRAMPED_M * max(ROOMY_M - clearance_m, 0) + _IF_TIGHT * (not router.is_roomy(entry, end))
+        cost += _IF_HARD_TO_STEER * any(arm.is_hard_to_steer(each.joints_rad) for each in (entry, end))
         return Grasp(cost, entry, end, Hold(arm, self._thing, end.hand.inverse() @ self._thing.pose))
+
+    def _fail(self, stage: int, why: str) -> None:
+        if stage > self.stage:
+            self.stage, self.why_none = stage, why
 
     def _entry(self, router: Router, end: Waypoint) -> Waypoint | None:
         for distance_m in _STANDOFFS_M:
@@ -165,7 +169,7 @@ def _sites(thing: Thing, keypoint: int | None) -> list[_Site]:
     names = [name for name in thing.part.sites if name.startswith("grasp_")]
     names = sorted(names, key=lambda name: (len(name), name)) if keypoint is None else [f"grasp_{keypoint}"]
     sites = [_Site(thing.site(name), 2 * thing.site_size_m(name)[0]) for name in names]
-    return sites if thing.rot[2, 2] > 0.9 or keypoint is not None else [*_across_bounds(thing), *sites]
+    return sites if is_upright(thing) or keypoint is not None else [*_across_bounds(thing), *sites]
 
 
 def _across_bounds(thing: Thing) -> Iterator[_Site]:
@@ -179,5 +183,4 @@ def _across_bounds(thing: Thing) -> Iterator[_Site]:
 
 
 def best_reason(searches: Sequence[Grasps]) -> str:
-    """That of an arm which could at least get there."""
-    return min((search.why_none for search in searches), key=lambda why: why.endswith("out of reach"))
+    return max(searches, key=lambda search: search.stage).why_none

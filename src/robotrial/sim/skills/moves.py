@@ -18,12 +18,14 @@ from robotrial.sim.skills.routes import GRAZE_M, Router, Waypoint, solved
 from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
 from robotrial.sim.skills.zones import Zone
 
+_LIFTS = 3
+"""A thing may sag in the fingers, and then needs lifting further."""
 _TURNS_RAD = np.radians([0, 30, -30, 60, -60, 90, -90])
 
 
 @dataclass(frozen=True)
 class Lift(Skill):
-    """Straight up, until the item is `height_m` over what is under it."""
+    """Raise the item straight up, until it is `height_m` over what is under it."""
 
     height_m: float = 0.12
 
@@ -31,19 +33,17 @@ class Lift(Skill):
 
     def run(self, performer: Performer) -> Motion:
         world = performer.world
-        while True:
+        for _ in range(_LIFTS):
             hold, here = performer.load, performer.here
             item, base_m = hold.item, lowest_m(hold.item)
             floor_m = surface_m(world.present, np.append(item.centre_m[:2], base_m), item)
             if (rise_m := floor_m + self.height_m - base_m) < 0.01:
                 return
-            probe = Probe(world, hold.arm, hold)
-            router = Router(probe)
+            router = Router(Probe(world, hold.arm, hold))
             if (top := router.shifted(here, rise_m * UP)) is None:
                 raise SkillError(f"{self.height_m:g} m up is out of reach")
             route = [top] if router.is_passable(here, top) else router.route(here, top)
-            if (yield from performer.follow(route)):
-                return
+            yield from performer.follow(route)
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Moveto(Skill):
 def _ways(
     arm: Arm, hand: Pose, point_m: np.ndarray, goal_m: np.ndarray, firmness: np.ndarray
 ) -> Iterator[Waypoint]:
-    """Postures that bring a point which moves with the hand to the goal, turning the hand as little as may be."""
+    """Postures that bring a point which moves with the hand to the goal, the least turned first."""
     in_hand_m = (point_m - hand.pos_m) @ hand.rot
     for turn_rad in _TURNS_RAD:
         rot = about_z(turn_rad) @ hand.rot
@@ -114,7 +114,7 @@ def _ways(
 
 @dataclass(frozen=True)
 class GoHome(Skill):
-    """Back to the pose in which the arm began."""
+    """Go back to the pose in which the arm began."""
 
     keep_out: tuple[Zone, ...] = ()
 
@@ -124,6 +124,8 @@ class GoHome(Skill):
 
 @dataclass(frozen=True)
 class OpenGripper(Skill):
+    """Open the fingers, and let fall whatever they hold."""
+
     lets_go = True
 
     def run(self, performer: Performer) -> Motion:
@@ -132,13 +134,15 @@ class OpenGripper(Skill):
 
 @dataclass(frozen=True)
 class CloseGripper(Skill):
+    """Close the fingers, and keep them so."""
+
     def run(self, performer: Performer) -> Motion:
         return performer.grip(CLOSED)
 
 
 @dataclass(frozen=True)
 class Wait(Skill):
-    """For `seconds`, or no longer than that `until` a condition holds."""
+    """Keep still for `seconds`, or no longer than that `until` a condition holds."""
 
     seconds: float = 5
     until: Condition | None = None

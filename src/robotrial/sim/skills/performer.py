@@ -1,6 +1,6 @@
 """The moves that skills are made of. Each is a generator of commands for one arm, a control step apart."""
 
-from collections.abc import Callable, Collection, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from math import ceil
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from robotrial.sim.skills.clearance import Probe
 from robotrial.sim.skills.following import ARRIVED_M, Follower, Watch, overspeed
 from robotrial.sim.skills.poses import angle_rad, between, length
 from robotrial.sim.skills.reach import home
-from robotrial.sim.skills.routes import GRAZE_M, Router, Waypoint, solved, span_m, waypoint_at
+from robotrial.sim.skills.routes import Router, Waypoint, span_m, waypoint_at
 from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
 from robotrial.sim.skills.zones import Zone
 from robotrial.sim.things import Thing
@@ -63,23 +63,6 @@ class Performer:
         """Where the arm was last sent."""
         return waypoint_at(self.arm, self.arm.commanded.joints_rad)
 
-    def reach(
-        self,
-        poses: Iterable[Pose],
-        touching: Collection[Thing] = (),
-        hold: Hold | None = None,
-        arm: Arm | None = None,
-        keep_out: Sequence[Zone] = (),
-    ) -> Waypoint | None:
-        """The first of these that the hand can take without touching anything else."""
-        arm = hold.arm if hold else arm or self.arm
-        probe = Probe(self.world, arm, hold or (self.hold if arm is self.arm else None), touching, keep_out)
-        for hand in poses:
-            for near_rad in (arm.commanded.joints_rad, home(self.world, arm).joints_rad):
-                if (found := solved(arm, hand, near_rad)) and probe.clearance_m(found.joints_rad) > -GRAZE_M:
-                    return found
-        return None
-
     def toward(
         self, hand: Pose, speed_m_s: float = CAREFUL_M_S, turn_rad_s: float = TURN_RAD_S
     ) -> ArmCommand:
@@ -106,20 +89,10 @@ class Performer:
                 return
             yield self.toward(goal, speed_m_s, turn_rad_s)
 
-    def go(
-        self,
-        goal: Waypoint | Pose,
-        touching: Collection[Thing] = (),
-        keep_out: Sequence[Zone] = (),
-        level: bool = True,
-    ) -> Motion:
+    def go(self, end: Waypoint, keep_out: Sequence[Zone] = (), level: bool = True) -> Motion:
         """By a route that touches nothing. With `level`, a load that could spill is not tilted on the way."""
-        end = goal if isinstance(goal, Waypoint) else self.reach([goal], touching, keep_out=keep_out)
-        if end is None:
-            assert isinstance(goal, Pose)
-            raise SkillError(f"the hand cannot be at {goal.pos_m.round(2)}: it is out of reach, or taken")
         while True:
-            router = Router(Probe(self.world, self.arm, self.hold, touching, keep_out), level)
+            router = Router(Probe(self.world, self.arm, self.hold, keep_out=keep_out), level)
             if (yield from self.follow(router.route(self.here, end))):
                 return
 
@@ -129,7 +102,7 @@ class Performer:
         entry: Waypoint | None = None,
         drift_m: Callable[[], np.ndarray | None] | None = None,
     ) -> Journey:
-        """Along a route. With `entry`, the hand keeps to the line from there to the end, and slows as it lands.
+        """Along a route. With `entry`, the hand lands slowly along the line from there to the end.
 
         `drift_m` tells how far the last two corners have moved since, or None if they no longer serve.
         """

@@ -11,6 +11,7 @@ from robotrial.sim.skills.clearance import Probe
 from robotrial.sim.skills.grasps import Grasp, Grasps, best_reason
 from robotrial.sim.skills.performer import CLOSED, Journey, Performer
 from robotrial.sim.skills.poses import angle_rad, length
+from robotrial.sim.skills.reach import shoulder_m
 from robotrial.sim.skills.routes import Router
 from robotrial.sim.skills.skill import Motion, Skill, SkillError
 from robotrial.sim.skills.zones import Zone
@@ -18,14 +19,17 @@ from robotrial.sim.things import Thing
 
 _LOOK_AHEAD = 6
 """How many of an arm's grasps at each site are tried against what follows."""
-_MOVING_M_S, _TUMBLING_M_S = 0.005, 0.08
+_MOVING_M_S, _TUMBLING_M_S = 0.001, 0.08
 _STALE_M, _STALE_RAD = 0.04, 0.15
 _RETRY_S, _LEAD_S = 0.5, 0.1
 
 
 @dataclass(frozen=True)
 class Pick(Skill):
-    """`specific_keypoint` is the number of a grasp site, and `offset_m` shifts the grasp in the world."""
+    """Take hold of a thing, with the arm and the grasp that suit what follows.
+
+    `specific_keypoint` is the number of a grasp site, and `offset_m` shifts the grasp in the world.
+    """
 
     item: Name
     specific_keypoint: int | None = None
@@ -38,7 +42,7 @@ class Pick(Skill):
         if holder := world.holder(item):
             performer.arm, performer.is_carrying = holder, True
             return
-        while item not in world.present or _speed_m_s(item) > _TUMBLING_M_S:
+        while length(item.velocity[:3]) > _TUMBLING_M_S:
             yield from performer.stay(world.step_s)
         yield from performer.free_hand()
         while not (yield from self._try(performer, item)):
@@ -51,7 +55,7 @@ class Pick(Skill):
         try:
             grasp = self._choose(performer, item)
         except SkillError:
-            if _speed_m_s(item) < _MOVING_M_S:
+            if not _is_coming(performer, item):
                 raise
             yield from performer.stay(_RETRY_S)
             return False
@@ -84,10 +88,8 @@ class Pick(Skill):
             Grasps(performer.world, arm, item, self.specific_keypoint, self.offset_m, self.keep_out)
             for arm in performer.world.robot.arms.values()
         ]
-        best = None
-        for grasp in heapq.merge(
-            *(each.best(_LOOK_AHEAD) for each in searches), key=lambda grasp: grasp.cost
-        ):
+        best, each_arms = None, (search.best(_LOOK_AHEAD) for search in searches)
+        for grasp in heapq.merge(*each_arms, key=lambda grasp: grasp.cost):
             if all(skill.suits(performer, grasp.hold) for skill in performer.upcoming):
                 return grasp
             best = best or grasp
@@ -96,5 +98,6 @@ class Pick(Skill):
         return best
 
 
-def _speed_m_s(thing: Thing) -> float:
-    return length(thing.velocity[:3])
+def _is_coming(performer: Performer, thing: Thing) -> bool:
+    ways_m = (shoulder_m(arm) - thing.pos_m for arm in performer.world.robot.arms.values())
+    return any(thing.velocity[:3] @ way_m > _MOVING_M_S * length(way_m) for way_m in ways_m)

@@ -60,6 +60,10 @@ def corners_m(thing: Thing, rot: np.ndarray) -> np.ndarray:
     return thing.part.bounds_m[_CORNERS, (0, 1, 2)] @ rot.T
 
 
+def is_upright(thing: Thing) -> bool:
+    return thing.rot.item(2, 2) > 0.9
+
+
 def lowest_m(thing: Thing) -> float:
     return thing.pos_m[2] + corners_m(thing, thing.rot)[:, 2].min()
 

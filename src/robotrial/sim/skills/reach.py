@@ -52,7 +52,7 @@ def shoulder_m(arm: Arm) -> np.ndarray:
 
 
 def stretch(arm: Arm, points_m: np.ndarray) -> np.ndarray:
-    """The distance of (..., 3) points from the shoulder, as a share of the arm's length. Past 1 is too far."""
+    """The distance of (..., 3) points from the shoulder, as a share of the arm's length."""
     return np.linalg.norm(points_m - shoulder_m(arm), axis=-1) / _length_m(arm.design)
 
 

@@ -30,9 +30,10 @@ _CHECK_EVERY_M = 0.03
 _LEAVE_M, _ON_LINE_M = 0.06, 0.025
 _OVER_M = (0.0, 0.06, 0.12, 0.2, 0.3)
 _ASIDE_M = (0.1, -0.1, 0.2, -0.2, 0.3, -0.3)
+_OUTWARDS = np.array([[0, -1, 0.5], [0, 1, 0.5], [-1, 0, 0.5], [1, 0, 0.5]])
 _PORCHES_M = (0.12, 0.22)
 _STRAY_M, _JUMP_RAD, _SPILL_RAD = 0.008, 0.6, 0.2
-_TREE_ROUNDS, _TREE_STEP_RAD, _TREE_ROOM_M = 600, 0.5, 0.3
+_TREE_ROUNDS, _TREE_STEP_RAD, _TREE_ROOM_M = 600, 0.5, (0.2, 0.7)
 
 
 class Waypoint(NamedTuple):
@@ -99,7 +100,9 @@ class Router:
                 if route := self._checked(exit_, corners, margin_m):
                     return route if exit_ is start else [exit_, *route]
         exit_ = max([start, *exits], key=lambda each: clearance_m(each.joints_rad))
-        route = self._search(exit_, end, min(margin_m, 0.6 * clearance_m(exit_.joints_rad) - GRAZE_M))
+        if (room_m := clearance_m(exit_.joints_rad)) < -ROOMY_M:
+            raise SkillError(f"no path: the arm cannot get clear of {self._probe.nearest}")
+        route = self._search(exit_, end, min(margin_m, min(0.6 * room_m, room_m) - GRAZE_M))
         return route if exit_ is start else [exit_, *route]
 
     def landing(self, start: Waypoint, entry: Waypoint, end: Waypoint) -> list[Waypoint]:
@@ -134,8 +137,11 @@ class Router:
     def _exits(self, start: Waypoint) -> Iterator[Waypoint]:
         """Ways out of close quarters: a load goes up, and an empty hand goes back as it came."""
         back = -start.hand.rot[:, 2]
+        directions = [UP, back, _level(back) + 0.15 * UP] if self._probe.hold else [back, UP]
+        if self._probe.clearance_m(start.joints_rad) < -ROOMY_M:  # It began within a keep-out zone.
+            directions += [*_OUTWARDS]
         for distance_m in (_LEAVE_M, 2 * _LEAVE_M, 3.5 * _LEAVE_M):
-            for direction in (UP, back, _level(back) + 0.15 * UP) if self._probe.hold else (back, UP):
+            for direction in directions:
                 exit_ = self.shifted(start, distance_m * direction)
                 is_out = exit_ and self._probe.clearance_m(exit_.joints_rad) > 0.6 * AMPLE_M
                 if exit_ and is_out and self.is_passable(start, exit_):
@@ -216,7 +222,8 @@ class Router:
         """Postures like those at the ends, which an arm that is driven by its hand will also take."""
         share = random.random()
         near_rad = start.joints_rad + share * (end.joints_rad - start.joints_rad)
-        hand = between(start.hand, end.hand, share).moved(random.uniform(-_TREE_ROOM_M, _TREE_ROOM_M, 3))
+        offset_m = random.uniform(*_TREE_ROOM_M) * random.uniform((-1, -1, -0.3), 1)
+        hand = between(start.hand, end.hand, share).moved(offset_m)
         return self._arm.solve(hand, near_rad + random.normal(0, 0.2, len(near_rad)))
 
     def _grow(self, tree: "_Tree", goal_rad: np.ndarray, margin_m: float) -> bool:
@@ -230,7 +237,7 @@ class Router:
         return is_free
 
     def _shortened(self, path: list[Waypoint], margin_m: float) -> list[Waypoint]:
-        """Cut every corner that can be cut. A line for the hand is tried first, as any robot can follow it."""
+        """Cut every corner that can be cut."""
         kept, index = [path[0]], 0
         while index < len(path) - 1:
             for ahead in range(len(path) - 1, index, -1):

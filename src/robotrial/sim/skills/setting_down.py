@@ -11,8 +11,8 @@ from robotrial.sim.skills.poses import UP, angle_rad, corners_m, lowest_m, outli
 from robotrial.sim.skills.reach import easy_height_m, home, is_across, postures_rad, stretch, swung_out
 from robotrial.sim.skills.routes import GRAZE_M, ROOMY_M, Router, Waypoint, free_about, may_spill, solved
 from robotrial.sim.skills.skill import Hold
+from robotrial.sim.skills.spots import Spots
 from robotrial.sim.skills.zones import Zone
-from robotrial.sim.things import Thing
 
 if TYPE_CHECKING:
     from robotrial.sim.world import World
@@ -25,32 +25,13 @@ _LOOSE_YAW, _FREE_YAW = free_about(UP), np.diag([1.0, 1.0, 0.0])
 _LIMP = np.zeros((3, 3))
 """Keeping a load level across the body draws the elbow into the trunk. One that is dropped may lean."""
 _LEAN_RAD, _TUMBLE_RAD = np.radians(6), np.radians(60)
+_FALL_M = np.array([-0.02, 0.03, 0.08, 0.13])
+"""The heights over a rim at which a falling thing is tried."""
 _ENTRIES_M = (0.06, 0.12, 0.18, 0.025)
-_DROP_PITCH_M, _SPARE_M, _OVER_RIM_M = 0.025, 0.015, 0.06
+_DROP_PITCH_M, _SPARE_M = 0.025, 0.015
 _DROP_STRETCH, _EASY_STRETCH, _FULL_STRETCH = 0.86, 0.9, 0.99
 _PER_CROWDED_M, _PER_STRETCH = 4.0, 0.6
 _MAX_SPOTS, _MAX_TRIED, _ALIKE_M = 80, 10, 0.035
-
-
-class Spots(NamedTuple):
-    """(N, 3) points on a surface for the middle of the thing, and (N,) how much worse each is, in metres.
-
-    It may be dropped on them from as high as `rim_m`, into a container that the hand cannot enter.
-    """
-
-    points_m: np.ndarray
-    costs_m: np.ndarray
-    support: Thing | None = None
-    rim_m: float | None = None
-
-    @property
-    def depth_m(self) -> float:
-        return 0.0 if self.rim_m is None else self.rim_m - self.points_m[0, 2]
-
-    @property
-    def max_drop_m(self) -> float:
-        """From any higher, it could bounce out."""
-        return 0.0 if self.rim_m is None else 2 * self.depth_m + _OVER_RIM_M
 
 
 class Landing(NamedTuple):
@@ -85,7 +66,7 @@ class Landings:
     @property
     def why_none(self) -> str:
         nearest = self._probe.nearest
-        return f"there is no room, for {nearest}" if nearest else "it is out of reach"
+        return f"{nearest} is in the way" if nearest else "it is out of reach"
 
     def best(self) -> Landing | None:
         """The nearest spot that serves, and there the least turn and the least drop."""
@@ -160,9 +141,10 @@ class Landings:
         return about_z(np.arctan2(fit[1, 0] - fit[0, 1], fit[0, 0] + fit[1, 1])) @ rot
 
     def _crowding_m(self, rot: np.ndarray) -> np.ndarray:
-        """(N,) how far it would overlap the loose things that are there already."""
+        """(N,) how far it, or the open fingers, would overlap the loose things that are there already."""
         item, (points_m, _, support, rim_m) = self._hold.item, self._spots
-        radius_m = np.ptp(corners_m(item, rot)[:, :2], axis=0).mean() / 2 + _SPARE_M
+        width_m = np.ptp(corners_m(item, rot)[:, :2], axis=0).mean()
+        radius_m = max(width_m, self._hold.arm.max_opening_m) / 2 + _SPARE_M
         crowding_m, floor_m = np.zeros(len(points_m)), points_m[0, 2]
         for other in self._world.present if len(points_m) > 1 else ():
             if other.fixed or other in (item, support):
@@ -175,7 +157,7 @@ class Landings:
         """Whether the item alone could come down there. In a container it may land on what is loose in it."""
         rim_m = self._spots.rim_m if self._may_drop else None
         item = self._hand_over(point_m, rot) @ self._hold.item_in_hand
-        heights_m = [0] if rim_m is None else rim_m - point_m[2] + np.array([-0.02, 0.03, 0.08, 0.13])
+        heights_m = [0] if rim_m is None else np.maximum(rim_m - point_m[2] + _FALL_M, 0)
         return all(self._probe.item_clearance_m(item.moved(each * UP)) > 0 for each in heights_m)
 
     def _tried(self, way: _Way, drop_m: float) -> Landing | None:
@@ -190,8 +172,7 @@ class Landings:
             router = Router(probe)
             for height_m in sorted(_ENTRIES_M) if drop_m else _ENTRIES_M:
                 entry = router.shifted(end, height_m * UP)
-                is_clear = entry and probe.clearance_m(entry.joints_rad) > 0.5 * AMPLE_M
-                if entry and is_clear:
+                if entry and probe.clearance_m(entry.joints_rad) > 0.5 * AMPLE_M:
                     fits = router.is_roomy if self._may_drop else router.is_passable
                     return Landing(entry, end) if fits(entry, end) else None
         return None
