@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from robotrial.api.convert import convert as convert
     from robotrial.api.demo import demo as demo
     from robotrial.api.evaluate import evaluate as evaluate
+    from robotrial.api.kuavo_sim import kuavo_sim as kuavo_sim
+    from robotrial.api.kuavo_sim import record_kuavo_bags as record_kuavo_bags
     from robotrial.api.look import look as look
     from robotrial.api.loop import Pilot as Pilot
     from robotrial.api.loop import connect as connect
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "add_asset": "api.asset",
     "evaluate": "api.evaluate",
+    "kuavo_sim": "api.kuavo_sim",
+    "record_kuavo_bags": "api.kuavo_sim",
     "look": "api.look",
     "collect": "api.collect",
     "demo": "api.demo",

@@ -10,6 +10,7 @@ from robotrial.cli.collect import collect
 from robotrial.cli.convert import convert
 from robotrial.cli.demo import demo
 from robotrial.cli.eval import eval_
+from robotrial.cli.kuavo_sim import kuavo_sim
 from robotrial.cli.list import list_
 from robotrial.cli.look import look
 from robotrial.cli.serve import serve
@@ -28,6 +29,7 @@ app.command("convert")(convert)
 app.add_typer(asset, name="asset")
 app.command("demo")(demo)
 app.command("eval")(eval_)
+app.command("kuavo-sim")(kuavo_sim)
 app.command("list")(list_)
 app.command("look")(look)
 app.command("serve")(serve)

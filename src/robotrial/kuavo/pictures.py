@@ -17,7 +17,7 @@ from robotrial.kuavo.messages import MessageError, field
 SIMULATOR_EXTENT_M = 1.8
 """The vendor's simulator names its clipping planes as MuJoCo does: in units of the scene's extent."""
 
-_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PLANES = re.compile(r"znear=([\d.e+-]+);\s*zfar=([\d.e+-]+)")
 _TRANSPORT_HEADER = struct.Struct("<iff")
 _COLOUR_CHANNELS = {"rgb8": "RGB", "bgr8": "BGR", "rgba8": "RGBX", "bgra8": "BGRX"}
@@ -55,7 +55,7 @@ def depth_m(message: Any, size: tuple[int, int]) -> np.ndarray:
             values = resized(rows[:, : message.width]).astype(np.float32)
             return np.nan_to_num(values, copy=False) if kind.kind == "f" else values / np.float32(1000)
         label, data = field(message, "format"), bytes(message.data)
-        start = data.find(_PNG_SIGNATURE)
+        start = data.find(PNG_SIGNATURE)
         if start < 0 or not (image := _open(data[start:])).mode.startswith("I"):
             raise MessageError(f"The depth image ({label!r:.80}) holds no 16-bit PNG. Record it as one.")
         image.load()

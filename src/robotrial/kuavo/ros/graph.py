@@ -69,7 +69,7 @@ class Graph:
         self.master_uri = os.environ.get("ROS_MASTER_URI") or DEFAULT_MASTER
         self.rospy = ros_module("rospy")
         self._endings: list[Callable[[], None]] = []
-        address = _address_of(self.master_uri)
+        address = address_of(self.master_uri)
         self._master("getPid")
         if not self.rospy.core.is_initialized():
             self._on_master(lambda: self._start_node(node_name, address))
@@ -109,7 +109,7 @@ class Graph:
         )
         silent = RobotError(f"The service {service} gave no answer in {timeout_s:g} s. Check its node.")
         while True:
-            if self._master("lookupService", service):
+            if self.provider(service):
                 try:
                     return _within(max(deadline_s - time.monotonic(), 1), lambda: proxy(**request), silent)
                 except (self.rospy.ServiceException, self.rospy.ROSException, OSError) as error:
@@ -123,6 +123,10 @@ class Graph:
                 )
             time.sleep(_POLL_S)
 
+    def provider(self, service: str) -> str | None:
+        """The address of the node that last offered it."""
+        return self._master("lookupService", service)
+
     def published(self) -> dict[str, str]:
         """The type of each topic that has a publisher."""
         return dict(self._master("getPublishedTopics", "") or ())
@@ -130,6 +134,12 @@ class Graph:
     def parameter(self, name: str) -> Any:
         """None if it is not set."""
         return self._master("getParam", name)
+
+    def take_parameter(self, name: str) -> Any:
+        """`parameter`, after which it is not set."""
+        value = self.parameter(name)
+        self._master("deleteParam", name)
+        return value
 
     def set_parameter(self, name: str, value: Any) -> None:
         """It lasts until `close`."""
@@ -182,7 +192,7 @@ class Graph:
         self.rospy.signal_shutdown("exit")
 
 
-def _address_of(uri: str) -> tuple[str, int]:
+def address_of(uri: str) -> tuple[str, int]:
     with suppress(ValueError):
         parts = urlsplit(uri)
         if parts.scheme == "http" and parts.hostname and parts.port:

@@ -1,0 +1,1 @@
+"""The built-in world behind the topics and services of Kuavo's own simulator."""

@@ -1,0 +1,72 @@
+"""`score.json`, with the vendor's four keys and then each round."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from statistics import fmean
+
+from robotrial.core.episode import Outcome
+from robotrial.core.files import replacing, storage_errors
+from robotrial.sim.conditions.judge import Judge
+
+_FULL_MARKS = 100.0
+
+
+@dataclass(frozen=True)
+class Result:
+    """One round. `components` are its points, by award."""
+
+    episode: int
+    outcome: Outcome
+    steps: int
+    components: Mapping[str, float] = field(default_factory=dict)
+    error: str | None = None
+
+    @classmethod
+    def of(cls, episode: int, judge: Judge) -> "Result":
+        task = judge.task
+        points = {name: float(award.points * (name in judge.earned)) for name, award in task.awards.items()}
+        if judge.score is None:
+            points["success"] = _FULL_MARKS * judge.success
+        elif task.time_bonus:
+            points["time_bonus"] = judge.score - sum(points.values())
+        return cls(episode, "success" if judge.success else "failure", judge.world.step, points)
+
+    @property
+    def score(self) -> float:
+        return sum(self.components.values())
+
+
+@dataclass
+class Scores:
+    """The `rounds` that were started. Those that ended in an error are in no average."""
+
+    file: Path
+    task: str
+    seed: int
+    rounds: list[Result] = field(default_factory=list)
+
+    @property
+    def valid(self) -> list[Result]:
+        return [result for result in self.rounds if result.outcome != "error"]
+
+    @property
+    def average(self) -> float:
+        return fmean([result.score for result in self.valid] or [0])
+
+    def write(self) -> None:
+        valid, number = self.valid, re.fullmatch(r"sim_task(\d+)", self.task)
+        names = valid[0].components if valid else ()
+        document = {
+            "task_id": int(number[1]) if number else self.task,
+            "valid_cycles": len(valid),
+            "avg_total_score": self.average,
+            "components_avg": {name: fmean(result.components[name] for result in valid) for name in names},
+            "simulator": "robotrial",
+            "seed": self.seed,
+            "rounds": [asdict(result) | {"score": result.score} for result in self.rounds],
+        }
+        with storage_errors(self.file), replacing(self.file) as scratch:
+            scratch.write_text(json.dumps(document, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
