@@ -95,7 +95,7 @@ def test_a_killed_server_is_lost():
         ("ws://127.0.0.1:10093", {}, "not an address"),
         ("randon", {}, "mean 'random'"),
         ("run/missing.pt", {}, "no checkpoint"),
-        ("random", {"use_bf16": True}, "only for a StarVLA checkpoint"),
+        ("random", {"use_bf16": True}, "only for a checkpoint"),
         ("random", {"norm_mode": "q99"}, "--checkpoint"),
     ],
 )

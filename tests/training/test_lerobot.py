@@ -75,6 +75,12 @@ def test_a_preset_gives_conventions_to_a_checkpoint_that_has_none(foreign, caplo
             assert client.infer(request | {"observation/state": np.zeros(8)})["actions"].shape == (3, 7)
 
 
+def test_a_loop_of_ones_own_takes_a_run(act):
+    seen = observation("a", 0)
+    action = robotrial.connect(act).act(seen.images, seen.instruction, seen.state)
+    assert action[:6] == pytest.approx(load_trained(act / "epochbest").infer([seen])[0].actions[0, :6])
+
+
 def test_temporal_ensembling_is_lerobots(dataset, tmp_path):
     ensembled = ["policy.temporal_ensemble_coeff=-0.1", "policy.n_action_steps=1"]
     run = robotrial.train(dataset, output_dir=tmp_path, overrides=ACT + BRIEFLY + ensembled).run

@@ -11,8 +11,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from queue import SimpleQueue
-from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -22,9 +20,11 @@ from robotrial.actions.player import Player, RealtimePlayer
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.api.arguments import read_timeout
 from robotrial.api.readings import Images, read_images, read_state
+from robotrial.api.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
 from robotrial.core.spec import Spec
+from robotrial.core.thinker import Thinker
 from robotrial.models.loading import checkpoint_in, load_policy
 from robotrial.wire.remote import RemotePolicy
 
@@ -46,8 +46,8 @@ def connect(
 ) -> "Pilot":
     """Reach or load `policy`, and settle its conventions with the preset's environment, or `environment`.
 
-    `policy` is ws://host:port, module:Class, file.py:Class, a class or an instance. With `realtime`, it
-    thinks while the robot moves, and `act` waits for it only at the start of an episode.
+    `policy` is ws://host:port, a checkpoint, module:Class, file.py:Class, a class or an instance. With
+    `realtime`, it thinks while the robot moves, and `act` waits for it only at the start of an episode.
     """
     timeout_s = read_timeout(timeout_s)
     preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the server.
@@ -56,6 +56,8 @@ def connect(
     )
     statistics = None if checkpoint is None else Path(checkpoint)
     if not (isinstance(policy, str) and "://" in policy):
+        if folder := trained_in(policy):
+            policy = load_trained(folder, environment, preset, checkpoint=checkpoint)
         local = load_policy(policy)
         conventions = settle(policy=local.spec, checkpoint=statistics or checkpoint_in(policy))
         return Pilot(local, conventions, realtime=realtime, timeout_s=timeout_s)
@@ -101,7 +103,7 @@ class Pilot:
         self._stream: StreamId = ""
         self._closed = False
         self._start_episode()
-        self._thinker = _Thinker() if realtime else None
+        self._thinker = Thinker() if realtime else None
 
     @property
     def held_steps(self) -> int:
@@ -226,28 +228,3 @@ class Pilot:
             self._request = None
         if isinstance(self._player, RealtimePlayer):
             self._player.abandon()
-
-
-class _Thinker:
-    """Runs calls in order on a daemon thread. With an executor, a hung call would keep the program alive."""
-
-    def __init__(self) -> None:
-        self._calls: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
-        Thread(target=self._run, name="robotrial-policy", daemon=True).start()
-
-    def submit(self, call: Callable[[], Any]) -> Future[Any]:
-        result: Future[Any] = Future()
-        self._calls.put((call, result))
-        return result
-
-    def finish(self, last_call: Callable[[], None]) -> None:
-        self.submit(last_call)
-        self._calls.put(None)
-
-    def _run(self) -> None:
-        for call, result in iter(self._calls.get, None):
-            if result.set_running_or_notify_cancel():
-                try:
-                    result.set_result(call())
-                except BaseException as error:
-                    result.set_exception(error)
