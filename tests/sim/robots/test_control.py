@@ -103,3 +103,11 @@ def test_a_hand_driven_arm_takes_the_posture_that_was_solved_for_by_any_route():
         rig.play(action, 4)
     rig.send(goal_rad, 0, 25)
     np.testing.assert_allclose(arm.joints_rad, goal_rad, atol=0.03)
+
+
+def test_only_a_hand_driven_arm_is_hard_to_steer_at_a_limit():
+    by_hand, by_joints = Rig("franka").arm, Rig("franka_joints").arm
+    at_limit_rad = np.append(by_hand.joints_rad[:6], by_hand.limits_rad[6, 1])
+    assert by_hand.is_hard_to_steer(at_limit_rad)
+    assert not by_hand.is_hard_to_steer(by_hand.joints_rad)
+    assert not by_joints.is_hard_to_steer(at_limit_rad)

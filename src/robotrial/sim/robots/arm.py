@@ -14,6 +14,7 @@ from robotrial.sim.geometry import Pose
 from robotrial.sim.robots.design import LAG_S, ArmDesign
 
 _FIRM = np.eye(3)
+_AT_LIMIT_RAD = 0.05
 _UPPER_ARM, _SWIVEL_RAD = 2, 0.6
 """An arm that is led by its hand swings its elbow out only so far, so that a pose has one posture."""
 _STRAINED_M, _SHUT_M = 0.001, 0.0001
@@ -124,6 +125,12 @@ class Arm:
             joints_rad = self._within_reach(joints_rad)
             self._kinematics.relax(self._chain, self._rest_rad, joints_rad, self._work, self._pose_work)
         return joints_rad
+
+    def is_hard_to_steer(self, joints_rad: np.ndarray) -> bool:
+        """Whether it is led by its hand and has a joint at a limit, where its posture can change abruptly."""
+        if self._rest_rad is None:
+            return False
+        return bool(abs(joints_rad[:, None] - self._chain[:-2, -2:]).min() < _AT_LIMIT_RAD)
 
     def reset(self, joints_rad: Sequence[float]) -> None:
         self._joints_rad[:] = self._targets[:-1] = joints_rad

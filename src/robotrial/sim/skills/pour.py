@@ -21,7 +21,7 @@ from robotrial.sim.skills.clearance import Probe
 from robotrial.sim.skills.performer import TRAVEL_M_S, Performer
 from robotrial.sim.skills.poses import UP, about, angle_rad, corners_m, length, righting
 from robotrial.sim.skills.reach import home, shoulder_m
-from robotrial.sim.skills.routes import GRAZE_M, Waypoint, free_about, solved
+from robotrial.sim.skills.routes import Waypoint, free_about, solved
 from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
 from robotrial.sim.skills.strokes import JUMP_RAD
 from robotrial.sim.things import Thing
@@ -33,7 +33,7 @@ _YAWS_RAD = np.radians([0, 40, -40, 80, -80])
 _SIDES_RAD = np.radians([90, -90, 0, 180])
 """Which way it tips, from the way that the hand points. A roll of the wrist is easiest."""
 _RISES_M = (0.0, 0.06)
-_GAP_M, _SPOUT_M, _FROM_ABOVE = 0.025, 0.03, 0.6
+_GAP_M, _SPARE_M, _SPOUT_M, _FROM_ABOVE = 0.03, 0.015, 0.03, 0.6
 _CHECK_EVERY_RAD, _TIPPED_RAD, _ASKEW_RAD = radians(15), radians(10), radians(6)
 _DRY_RAD_S, _FLOWING_RAD_S, _RIGHTING_RAD_S = 1.2, 0.5, 1.5
 _DRAINED_ML, _BRIM, _PATIENCE_S, _PAST_RAD = 0.5, 0.8, 1.0, 0.03
@@ -161,6 +161,7 @@ class Pour(Skill):
         target = world.thing(self.over)
         probe, why = Probe(world, hold.arm, hold), f"the arm cannot tip {hold.item.name} over {target.name}"
         tilts_rad = [*np.arange(0, radians(self.tilt_deg), _CHECK_EVERY_RAD), radians(self.tilt_deg)]
+        awkward = None
         for tipping, last in _ways(world, hold, target.site("top").pos_m + self.offset_m + _GAP_M * UP):
             postures: list[Waypoint] = []
             for tilt_rad in tilts_rad:
@@ -169,13 +170,17 @@ class Pour(Skill):
                     postures and length(posture.joints_rad - postures[-1].joints_rad) > JUMP_RAD
                 ):
                     break
-                if probe.clearance_m(posture.joints_rad) < GRAZE_M:
+                if probe.clearance_m(posture.joints_rad) < _SPARE_M:
                     why = f"there is no room to pour, for {probe.nearest}"
                     break
                 postures.append(posture)
             else:
-                return tipping, postures[0]
-        raise SkillError(why)
+                if not any(hold.arm.is_hard_to_steer(each.joints_rad) for each in postures):
+                    return tipping, postures[0]
+                awkward = awkward or (tipping, postures[0])
+        if awkward is None:
+            raise SkillError(why)
+        return awkward
 
 
 def _ways(world: "World", hold: Hold, over_m: np.ndarray) -> Iterator[tuple[_Tipping, Waypoint]]:
@@ -185,11 +190,11 @@ def _ways(world: "World", hold: Hold, over_m: np.ndarray) -> Iterator[tuple[_Tip
     # A hand that points straight down has no heading, but the way that its camera faces will serve.
     heading = upright[:, 2] if abs(upright[2, 2]) < 0.9 else upright[:, 0]
     outward_m = over_m - shoulder_m(arm)
-    for rise_m, yaw_rad, side_rad in product(_RISES_M, _YAWS_RAD, _SIDES_RAD):
+    starts_rad = [arm.commanded.joints_rad] * bool(world.holder(hold.item)) + [home(world, arm).joints_rad]
+    for near_rad, rise_m, yaw_rad, side_rad in product(starts_rad, _RISES_M, _YAWS_RAD, _SIDES_RAD):
         turn = about_z(atan2(outward_m[1], outward_m[0]) + yaw_rad - atan2(heading[1], heading[0]))
         towards = turn @ about_z(side_rad) @ _level(heading)
         if length(mouth_m[:2]) < _SPOUT_M or towards @ turn @ _level(mouth_m) > 0.7:
-            near_rad = arm.commanded.joints_rad if world.holder(hold.item) else home(world, arm).joints_rad
             yield _Tipping(towards, over_m + rise_m * UP), Waypoint(near_rad, Pose(over_m, turn @ upright))
 
 

@@ -6,8 +6,8 @@ instruction:
   en: [Pour the cola into the measuring cup, Empty the cola bottle into the measuring cup]
   zh: [把可乐倒进量杯里, 把瓶里的可乐倒入量杯]
 components:
-  cola: {asset: cola, x_m: [0.5, 0.66], y_m: [-0.28, -0.1], yaw_deg: [-180, 180], gap_m: 0.08, state: {fill: 0.7}}
-  cup: {asset: measuring_cup, x_m: [0.5, 0.66], y_m: [0.1, 0.28], yaw_deg: [-180, 180], gap_m: 0.08}
+  cola: {asset: cola, x_m: [0.44, 0.58], y_m: [-0.28, -0.1], yaw_deg: [-180, 180], gap_m: 0.08, state: {fill: 0.7}}
+  cup: {asset: measuring_cup, x_m: [0.44, 0.58], y_m: [0.1, 0.28], yaw_deg: [-180, 180], gap_m: 0.08}
 shuffle: [[cola, cup]]
 goal:
   all_of:
@@ -19,5 +19,5 @@ expert:
   - pick: cola
   - lift: 0.08
   - pour: cup
-  - place: {beside: cup, gap_m: 0.08}
+  - place: {beside: cup, gap_m: 0.12}
 max_steps: 200

@@ -16,6 +16,7 @@ goal:
     - pressed: microwave
 expert:
   - open_door: {item: microwave, angle_deg: 75}
+  - go_home
   - pick: {item: milk, specific_keypoint: 0}
   - lift: 0.05
   - place: {into: microwave, yaw_deg: 85}
