@@ -95,9 +95,9 @@ def engines_clock() -> Iterator[list[float]]:
 
     def clocked(function: Callable) -> Callable:
         def call(*arguments: object) -> object:
-            started_s = time.perf_counter()
+            started_s = time.process_time()
             result = function(*arguments)
-            spent_s[0] += time.perf_counter() - started_s
+            spent_s[0] += time.process_time() - started_s
             return result
 
         return call

@@ -53,7 +53,7 @@ class Options:
 
 
 class CompactModel(Trainable):
-    default_epochs, default_batch_size = 30, 128
+    default_epochs, default_batch_size = 20, 128
     max_gradient_norm = None
 
     def __init__(self, settings: Settings, schema: Schema, device: str) -> None:
