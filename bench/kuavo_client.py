@@ -43,10 +43,10 @@ class Client:
             topic: rospy.Publisher(topic, message_class(kind), queue_size=10, tcp_nodelay=True)
             for topic, kind in COMMANDS.items()
         }
-        self._subscribers = [
-            rospy.Subscriber(topic, message_class(TYPES[topic]), self._hear, topic, tcp_nodelay=True)
+        self.subscribers = {
+            topic: rospy.Subscriber(topic, message_class(TYPES[topic]), self._hear, topic, tcp_nodelay=True)
             for topic in topics
-        ]
+        }
         self._service = rospy.Service("/simulator/init", service_class("std_srvs/Trigger"), self._on_init)
 
     def call(self, service, kind="std_srvs/Trigger", **request):
@@ -80,7 +80,7 @@ class Client:
 
     def close(self):
         self._service.shutdown()
-        for each in (*self._subscribers, *self.publishers.values()):
+        for each in (*self.subscribers.values(), *self.publishers.values()):
             each.unregister()
 
     def _hear(self, message, topic):

@@ -1,4 +1,4 @@
-"""What `kuavo-sim` delivers to a client that replays the expert at 10 Hz and decodes a picture a camera a tick.
+"""What `kuavo-sim` delivers to a client that replays the expert at 10 Hz and decodes what it sees.
 
 python bench/kuavo_sim_speed.py [--task sim_task1] [--episodes 2] [--depth]
 """
@@ -86,12 +86,8 @@ def main():
     late_s, age_s = np.transpose(ticks)
     for topic, count in sorted(counts.items()):
         print(f"{count / played_s:6.1f} Hz  {topic}")
-    print(
-        f"Ticks missed: {(late_s > TICK_S).sum()} of {len(ticks)}. The node took {cpu_s / played_s:.2f} cores."
-    )
-    print(
-        f"The oldest picture's age, median and 99th percentile: {np.percentile(1e3 * age_s, [50, 99]).round()} ms"
-    )
+    print(f"Ticks missed: {(late_s > TICK_S).sum()} of {len(ticks)}. Node: {cpu_s / played_s:.2f} cores.")
+    print(f"Oldest picture's age, median and p99: {np.percentile(1e3 * age_s, [50, 99]).round()} ms")
     print(f"Steps to success: {[each['steps'] for each in rounds]}; in process {[*map(len, plans)]}")
 
 

@@ -64,9 +64,7 @@ def kuavo_sim(
     scores = Scores(Path(score_file).expanduser().absolute(), name, suite.seed)
     with suppress(KeyboardInterrupt), joined(start_master) as graph:
         scores.write()
-        node = Node(graph, suite.make_env(name), scores, settings, on_round)
-        facts = {"task": name, "seed": suite.seed, "world": suite.versions["world"]}
-        graph.set_parameter(topics.SIMULATOR_PARAMETER, facts)
+        node = Node(graph, suite, scores, settings, on_round)
         node.run(lambda: on_ready(graph.master_uri))
     return scores
 

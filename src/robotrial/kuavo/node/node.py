@@ -29,7 +29,7 @@ from robotrial.kuavo.node.motion import STATE_HZ, Tracer
 from robotrial.kuavo.node.rounds import Round
 from robotrial.kuavo.node.scores import Result, Scores
 from robotrial.kuavo.ros.graph import Graph, Received
-from robotrial.sim.env import WorldEnv
+from robotrial.sim.suite import WorldSuite
 
 if TYPE_CHECKING:
     from robotrial.kuavo.node.bags import BagWriter
@@ -41,6 +41,7 @@ _MAX_OVERDUE_STATES = 50
 _REPLY_S = 0.2
 """For the reply to `reset` to leave, before its service does."""
 _BAG_TAIL_S = 0.5
+_MAX_WARNINGS = 50
 
 _Reply = dict[str, Any]
 _log = logging.getLogger(__name__)
@@ -58,16 +59,19 @@ class NodeSettings:
 
 class Node:
     _round: Round
+    _decided_s: float
 
     def __init__(
         self,
         graph: Graph,
-        env: WorldEnv,
+        suite: WorldSuite,
         scores: Scores,
         settings: NodeSettings,
         on_round: Callable[[Result], None],
     ) -> None:
         self._graph, self._scores, self._settings, self._on_round = graph, scores, settings, on_round
+        self._facts = {"task": scores.task, "seed": suite.seed, "world": suite.versions["world"]}
+        env = suite.make_env(scores.task)
         self._tracer, self._photographer = Tracer(env), Photographer(env)
         self._inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._bag: BagWriter | None = None
@@ -121,6 +125,7 @@ class Node:
         self._round = Round(self._tracer, EpisodeId(self._scores.task, number))
         self._arm_mode, self._is_scored = topics.EXTERNAL_ARM_MODE, False
         self._repeats: dict[str, Callable[[int], bytes]] = {}
+        self._graph.set_parameter(topics.SIMULATOR_PARAMETER, self._facts | {"episode": number})
 
     def _play(self) -> None:
         """The present round, until `reset` has built the next."""
@@ -197,7 +202,7 @@ class Node:
         try:
             hear(received.message, received.arrival_s)
         except MessageError as error:
-            self._warn(topic, f"A message on {topic} is ignored, as are any more like it. {error}")
+            self._warn(f"A message on {topic} is ignored, as are any more like it. {error}")
 
     def _hear_arms(self, message: Any, now_s: float) -> None:
         arms_rad = _LAYOUT.arm_command(message)
@@ -221,11 +226,11 @@ class Node:
         self._repeats[packing.SYNCED_BASE] = partial(
             packing.base_command, target=messages.base_target(message)
         )
-        self._warn("walking", f"This robot does not walk: {topics.BASE_COMMAND} moves nothing.")
+        self._warn(f"This robot does not walk: {topics.BASE_COMMAND} moves nothing.")
 
-    def _warn(self, subject: str, text: str) -> None:
-        if subject not in self._warned:
-            self._warned.add(subject)
+    def _warn(self, text: str) -> None:
+        if text not in self._warned and len(self._warned) < _MAX_WARNINGS:
+            self._warned.add(text)
             _log.warning(text)
 
     # Services

@@ -1,0 +1,194 @@
+"""The command in a process of its own, and a plain rospy client. Every wait is for a condition."""
+
+import json
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+
+import numpy as np
+import psutil
+import pytest
+from kuavo_client import COLOUR, DEPTH, SUCCESS, Client
+from ros_master import wait_until
+
+import robotrial
+from robotrial.core.episode import EpisodeId
+from robotrial.kuavo import pictures
+
+pytestmark = pytest.mark.ros
+
+SIZE = (48, 64)
+ARM_MODE = "kuavo_msgs/changeArmCtrlMode"
+
+
+@pytest.fixture
+def launch(waiting, tmp_path):
+    with ExitStack() as stack:
+
+        def launch(*options):
+            command = [
+                sys.executable,
+                "-m",
+                "robotrial",
+                "kuavo-sim",
+                waiting,
+                "--image-size=48x64",
+                *options,
+            ]
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+            process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, **pipes))
+            stack.callback(lambda: process.terminate() or process.wait(60))
+            return process
+
+        yield launch
+
+
+@pytest.fixture
+def client(graph):
+    with closing(Client()) as client:
+        yield client
+
+
+@pytest.fixture
+def scores(tmp_path):
+    return lambda: json.loads((tmp_path / "score.json").read_bytes())
+
+
+def play_to_success(client, meanwhile=lambda: None):
+    client.newest.pop(SUCCESS, None)
+    assert client.call("/simulator/start").success
+    wait_until(lambda: meanwhile() or (SUCCESS in client.newest and client.newest[SUCCESS].data))
+
+
+def test_the_handshake_plays_the_episodes_of_eval(launch, client, graph, scores, waiting):
+    env = robotrial.load_suite(waiting, seed=7, image_size=SIZE, depth=True).make_env("waiting")
+
+    def assert_shows(number):
+        client.await_init()
+        assert graph.parameter("/robotrial/simulator").items() >= {"seed": 7, "episode": number}.items()
+        env.reset(EpisodeId("waiting", number))
+        seen = env.observe()
+        assert client.state() == pytest.approx(seen.state, abs=1e-6)
+        for colour, depth, camera in zip(COLOUR, DEPTH, seen.images, strict=True):
+            shown = pictures.colour(client.fresh(colour), SIZE)
+            assert abs(shown - seen.images[camera].astype(float)).mean() < 5
+            expected_m = seen.depth_m[camera].clip(0.036)
+            assert pictures.depth_m(client.fresh(depth), SIZE) == pytest.approx(expected_m, abs=1e-3)
+        return seen.state
+
+    node = launch("--seed=7")
+    client.await_init()
+    client.reset()  # The first round is discarded.
+    client.publishers["/robot_head_motion_data"].publish(joint_data=[0, np.degrees(0.209)])
+    ready = assert_shows(0)
+    assert not client.counts[SUCCESS]
+    assert client.call("/arm_traj_change_mode", ARM_MODE, control_mode=2).result
+    assert client.call("/humanoid_get_arm_ctrl_mode", ARM_MODE).mode == 2
+    play_to_success(client)
+    count = client.counts[SUCCESS]
+    wait_until(lambda: client.counts[SUCCESS] > count + 1)
+    assert client.newest[SUCCESS].data
+
+    action = ready + np.array([0.1, 0, 0, 0, 0, 0, 0, 0.5, -0.1, 0, 0, 0, 0, 0, 0, 0.25])
+    client.act(action)
+    wait_until(lambda: abs(client.state() - action).max() < 0.01)
+    arms_rad = np.delete(action, [7, 15])
+    assert np.radians(client.fresh("/kuavo_arm_traj_synced").position) == pytest.approx(arms_rad)
+    assert client.fresh("/joint_cmd").joint_q[12:26] == pytest.approx(arms_rad, abs=0.01)
+    assert len(client.fresh("/sensors_data_raw").joint_data.joint_q) == 28
+
+    client.reset()
+    assert_shows(1)
+    graph.set_parameter("/robotrial/episode", 9)
+    client.reset()
+    assert_shows(9)
+    client.call("/simulator/start")
+    client.reset()
+    assert scores()["rounds"][0]["outcome"] == "success"
+    assert [each["episode"] for each in scores()["rounds"]] == [0, 9]
+
+    rival = launch("--score-file=rival.json")
+    assert "already publishes /sensors_data_raw" in rival.communicate()[1]
+    assert_shows(10)
+    play_to_success(client)
+    node.send_signal(signal.SIGINT)
+    assert (node.communicate()[1], node.returncode) == ("", 0)
+    assert (scores()["valid_cycles"], scores()["rounds"][-1]["score"]) == (3, 100)
+    assert graph.parameter("/robotrial/simulator") is None
+    assert "/sensors_data_raw" not in graph.published()
+
+
+def test_bad_commands_are_named_and_move_nothing(launch, client, scores):
+    node = launch()
+    client.await_init()
+    ready = client.state()
+    for topic, fields, words in [
+        ("/kuavo_arm_traj", {"position": [np.nan] * 14}, "holds nan"),
+        ("/gripper/command", {"position": [255] * 3}, "3 positions"),
+        ("/robot_head_motion_data", {"joint_data": [1]}, "1 values where 2"),
+        ("/cmd_pose_world", {}, "does not walk"),
+    ]:
+        client.publishers[topic].publish(**fields)
+        assert words in node.stderr.readline()
+    assert client.fresh("/cmd_pose_world_synced").twist.linear.x == 0
+    assert not client.call("/arm_traj_change_mode", ARM_MODE, control_mode=7).result
+    assert client.call("/arm_traj_change_mode", ARM_MODE, control_mode=0).mode == 0
+    client.publishers["/kuavo_arm_traj"].publish(position=[0] * 14)
+    assert "mode 0" in node.stderr.readline()
+    assert client.state() == pytest.approx(ready)
+    node.terminate()
+    assert (node.wait(), scores()["valid_cycles"]) == (0, 0)
+
+
+@pytest.mark.data
+def test_it_restarts_between_rounds_and_records_real_bags(launch, client, graph, config, tmp_path):
+    from robotrial.data.reader import Dataset
+
+    node = launch("--restart-s=1", "--episodes=2", "--record=bags", "--depth")
+    client.await_init()
+    action = client.state() + np.eye(16)[0] / 10
+
+    def play():
+        wait_until(lambda: client.act(action) or abs(client.state() - action).max() < 0.01)
+        play_to_success(client, lambda: client.act(action))
+        links = set(client.subscribers["/joint_cmd"].impl.connections)
+        client.reset()
+        return links
+
+    before = play()
+    client.await_init()
+    assert not before & play()
+    assert (node.communicate()[1], node.returncode) == ("", 0)
+    assert not graph.provider("/simulator/start")
+
+    bags = sorted((tmp_path / "bags").iterdir())
+    listing = subprocess.run(["rosbag", "info", bags[1]], capture_output=True, text=True, check=True).stdout
+    assert "[35fff741b8e115992c1ac46e99c1084f]" in listing
+    overrides = ["dataset.use_depth=true", "dataset.max_hole_s=60", "dataset.resize.height=32"]
+    dataset = Dataset(robotrial.convert(config, overrides, workers=1).dataset)
+    assert len(dataset.episodes) == len(bags) == 2
+    assert dataset.values(1)["action"][-1] == pytest.approx(action, abs=1e-6)
+
+
+def test_with_no_master_it_says_how_to_get_one(launch, no_master):
+    node = launch()
+    assert f"No ROS master answers at {no_master}. Pass --start-master" in node.communicate()[1]
+    assert node.returncode == 1
+
+
+def test_its_own_master_is_on_loopback_and_ends_with_it(launch, monkeypatch, tmp_path):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("ROS_MASTER_URI", f"http://127.0.0.1:{free.getsockname()[1]}")
+    monkeypatch.setenv("ROS_HOME", str(tmp_path))
+    monkeypatch.delenv("ROS_IP")
+    node = launch("--start-master")
+    assert "is ready" in node.stdout.readline()
+    [master] = (process := psutil.Process(node.pid)).children()
+    for each in (process, master):
+        listening = [link for link in each.net_connections() if link.status == psutil.CONN_LISTEN]
+        assert {link.laddr.ip for link in listening} == {"127.0.0.1"}
+    node.terminate()
+    assert (node.wait(), master.is_running()) == (0, False)
