@@ -74,14 +74,14 @@ class Probe:
         self.world, self.arm, self.hold, self.keep_out = world, arm, hold, keep_out
         self._nearest: int | str | None = None
         self._ghost, self._token, self._touching = _GHOSTS[world.scene], object(), touching
-        self._opening_m = arm.opening_m if opening_m is None else opening_m
+        self.opening_m = arm.opening_m if opening_m is None else opening_m
         self._working = working
         self._dots: tuple[np.ndarray, np.ndarray] | None = None
 
     def clearance_m(self, joints_rad: np.ndarray) -> float:
         """Negative if they overlap."""
         data = self._take().data
-        data.qpos[self.arm.qpos] = joints_rad
+        data.qpos[self.arm.qpos], data.qpos[self.arm.finger_qpos] = joints_rad, self.opening_m / 2
         self._collide(self.hold and self.arm.hand_at(joints_rad) @ self.hold.item_in_hand)
         clearance_m = self._least_m() if data.ncon else AMPLE_M
         if self.keep_out:
@@ -146,7 +146,6 @@ class Probe:
         data.mocap_quat = world.data.mocap_quat
         for arm in world.robot.arms.values():
             data.qpos[arm.qpos] = ready_rad(world, arm)
-        data.qpos[self.arm.finger_qpos] = self._opening_m / 2
         own = ghost.is_solid & (bodies >= min(self.arm.bodies)) & (bodies <= max(self.arm.bodies))
         is_robot, kinds = np.isin(bodies, [*world.robot.bodies]), np.bitwise_or.reduce(real.geom_contype[own])
         movers = own * (_THINGS + _BODY * (real.geom_contype != 0))

@@ -5,7 +5,7 @@ corner is then a function of what can be seen, which a policy can learn.
 """
 
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import pairwise, product
 from math import ceil
 from typing import NamedTuple
 
@@ -91,18 +91,20 @@ class Router:
         clearance_m = self._probe.clearance_m
         self._max_tilt_rad = max(self._tilt_rad(start.hand), self._tilt_rad(end.hand)) + _SPILL_RAD
         exits = [start] if clearance_m(start.joints_rad) > 0.8 * AMPLE_M else []
-        margin_m = 0.8 * clearance_m(end.joints_rad) - GRAZE_M
         if not exits and span_m(start.hand, end.hand) < _LEAVE_M and self.is_passable(start, end):
             return [end]
         for exit_ in list(exits) or self._exits(start):
             exits.append(exit_)
-            for corners in chain(self._detours(exit_, end), self._by_porches(exit_, end)):
-                if route := self._checked(exit_, corners, margin_m):
-                    return route if exit_ is start else [exit_, *route]
+            for porch, rest in self._porches(end):
+                margin_m = 0.8 * clearance_m(porch.joints_rad) - GRAZE_M
+                for corners in self._detours(exit_, porch):
+                    if route := self._checked(exit_, corners, margin_m):
+                        return [*route, *rest] if exit_ is start else [exit_, *route, *rest]
         exit_ = max([start, *exits], key=lambda each: clearance_m(each.joints_rad))
         if (room_m := clearance_m(exit_.joints_rad)) < -ROOMY_M:
             raise SkillError(f"no path: the arm cannot get clear of {self._probe.nearest}")
-        route = self._search(exit_, end, min(margin_m, min(0.6 * room_m, room_m) - GRAZE_M))
+        margin_m = min(room_m, 0.6 * room_m, 0.6 * clearance_m(end.joints_rad)) - GRAZE_M
+        route = self._search(exit_, end, margin_m)
         return route if exit_ is start else [exit_, *route]
 
     def landing(self, start: Waypoint, entry: Waypoint, end: Waypoint) -> list[Waypoint]:
@@ -163,12 +165,18 @@ class Router:
             if corner := solved(self._arm, hand, (start.joints_rad + end.joints_rad) / 2, self.firmness):
                 yield [corner, end]
 
-    def _by_porches(self, start: Waypoint, end: Waypoint) -> Iterator[list[Waypoint]]:
-        """In from the side, to what stands under a shelf or in an oven."""
-        for distance_m in _PORCHES_M if end.hand.rot[2, 2] > -0.9 else ():
-            porch = self.shifted(end, -distance_m * _level(end.hand.rot[:, 2]))
-            if porch and self._probe.clearance_m(porch.joints_rad) > 0 and self.is_passable(porch, end):
-                yield from ([*corners, end] for corners in self._detours(start, porch))
+    def _porches(self, end: Waypoint) -> Iterator[tuple[Waypoint, list[Waypoint]]]:
+        """Where to aim for, and the rest of the way, which is tight: down a bin, or in under a shelf."""
+        yield end, []
+        heading = end.hand.rot[:, 2]
+        directions = [-_level(heading), UP] if heading[2] > -0.9 else [UP]
+        for direction, distance_m in product(directions, _PORCHES_M):
+            porch = self.shifted(end, distance_m * direction)
+            if not porch or self._probe.clearance_m(porch.joints_rad) <= 0:
+                continue
+            margin_m = 0.5 * min(ROOMY_M, self._probe.clearance_m(end.joints_rad))
+            if last := self._checked(porch, [end], margin_m):
+                yield porch, last
 
     def _checked(self, start: Waypoint, corners: list[Waypoint], margin_m: float) -> list[Waypoint] | None:
         margin_m = min(margin_m, 0.8 * self._probe.clearance_m(start.joints_rad) - GRAZE_M)

@@ -22,15 +22,14 @@ HOVER_M = 0.002
 
 _TURNS_RAD = np.radians([45, -45, 90, -90])
 _LOOSE_YAW, _FREE_YAW = free_about(UP), np.diag([1.0, 1.0, 0.0])
-_LIMP = np.zeros((3, 3))
-"""Keeping a load level across the body draws the elbow into the trunk. One that is dropped may lean."""
+_WRIST_BENDS = (1.0, 0.4)
 _LEAN_RAD, _TUMBLE_RAD = np.radians(6), np.radians(60)
 _FALL_M = np.array([-0.02, 0.03, 0.08, 0.13])
 """The heights over a rim at which a falling thing is tried."""
 _ENTRIES_M = (0.06, 0.12, 0.18, 0.025)
 _DROP_PITCH_M, _SPARE_M = 0.025, 0.015
 _DROP_STRETCH, _EASY_STRETCH, _FULL_STRETCH = 0.86, 0.9, 0.99
-_PER_CROWDED_M, _PER_STRETCH = 4.0, 0.6
+_PER_CROWDED_M, _PER_PILED_M, _PER_STRETCH = 4.0, 0.4, 0.6
 _MAX_SPOTS, _MAX_TRIED, _ALIKE_M = 80, 10, 0.035
 
 
@@ -59,6 +58,7 @@ class Landings:
         self._world, self._hold, self._spots, self._yaw_rad = world, hold, spots, yaw_rad
         self._home = home(world, hold.arm)
         self._probe = Probe(world, hold.arm, hold, keep_out=keep_out, opening_m=hold.arm.max_opening_m)
+        self._shut_m = min(hold.arm.opening_m, np.ptp(hold.item.part.bounds_m, axis=0).min())
         is_sturdy = not may_spill(hold.item) and "fragile" not in hold.item.asset.properties
         self._may_drop = spots.rim_m is not None and is_sturdy
         self._max_drop_m = spots.max_drop_m * self._may_drop
@@ -76,7 +76,9 @@ class Landings:
         may_pile = self._may_drop and self._spots.depth_m > 3 * np.ptp(
             corners_m(self._hold.item, resting)[:, 2]
         )
-        costs_m = self._spots.costs_m + (1 if may_pile else _PER_CROWDED_M) * self._crowding_m(resting)
+        costs_m = self._spots.costs_m + (_PER_PILED_M if may_pile else _PER_CROWDED_M) * self._crowding_m(
+            resting
+        )
         costs_m = (costs_m + _PER_STRETCH * np.maximum(far - _EASY_STRETCH, 0)).round(6)
         highest = stretch(self._hold.arm, points_m + (hand_m + self._max_drop_m) * UP)
         costs_m[np.minimum(far, highest) > _FULL_STRETCH] = np.inf
@@ -98,7 +100,21 @@ class Landings:
         for index, near_rad in enumerate(postures_rad(self._world, arm, point_m)):
             yield from (_Way(point_m, rot, near_rad, firmness) for rot in rots)
             if firmness is not None and not index and is_across(arm, point_m):
-                yield _Way(point_m, rots[0], near_rad, _LIMP if self._may_drop else _FREE_YAW)
+                yield from self._ways_across(_Way(point_m, rots[0], near_rad, _FREE_YAW))
+
+    def _ways_across(self, way: _Way) -> Iterator[_Way]:
+        """Keeping a load level draws the elbow into the trunk. One that is to be dropped may lean instead."""
+        if not self._may_drop:
+            yield way
+            return
+        arm = self._hold.arm
+        over_m = np.append(way.point_m[:2], easy_height_m(arm, way.point_m, _DROP_STRETCH))
+        hand = Pose(over_m, self._hand_over(way.point_m, way.rot).rot)
+        level_rad = arm.solve(hand, way.near_rad, way.firmness)
+        for bend in _WRIST_BENDS:
+            near_rad = swung_out(arm, level_rad)
+            near_rad[-2:] *= bend
+            yield way._replace(near_rad=near_rad, firmness=np.zeros((3, 3)))
 
     def _lowest(self, way: _Way, hand_m: float, reaches_floor: bool) -> Landing | None:
         landing = self._tried(way, 0) if reaches_floor else None
@@ -162,27 +178,29 @@ class Landings:
 
     def _tried(self, way: _Way, drop_m: float) -> Landing | None:
         """If the arm gets there, and the open hand, the way down and the fall are all clear."""
-        if not (end := self._reached(way, drop_m)):
+        if not (end := self._reached(way, drop_m)) or self._hold.arm.is_hard_to_steer(end.joints_rad):
             return None
         probe, item = self._probe, end.hand @ self._hold.item_in_hand
-        is_clear = probe.clearance_m(end.joints_rad) > (ROOMY_M if drop_m else -GRAZE_M)
-        if is_clear and (
-            not drop_m or angle_rad(item.rot, way.rot) < 0.05 or self._has_room(way.point_m, item.rot)
-        ):
-            router = Router(probe)
-            for height_m in sorted(_ENTRIES_M) if drop_m else _ENTRIES_M:
-                entry = router.shifted(end, height_m * UP)
-                if entry and probe.clearance_m(entry.joints_rad) > 0.5 * AMPLE_M:
-                    fits = router.is_roomy if self._may_drop else router.is_passable
-                    return Landing(entry, end) if fits(entry, end) else None
-        return None
+        if probe.clearance_m(end.joints_rad) < (ROOMY_M if drop_m else -GRAZE_M):
+            return None
+        if drop_m and angle_rad(item.rot, way.rot) > 0.05 and not self._has_room(way.point_m, item.rot):
+            return None
+        router = Router(probe)
+        entries = (router.shifted(end, each * UP) for each in (sorted(_ENTRIES_M) if drop_m else _ENTRIES_M))
+        clear = (each for each in entries if each and probe.clearance_m(each.joints_rad) > 0.5 * AMPLE_M)
+        if (entry := next(clear, None)) is None:
+            return None
+        # Open fingers may straddle a wall that shut ones would land on.
+        fits = router.is_roomy if self._may_drop else router.is_passable
+        probe.opening_m = self._shut_m
+        fits_shut = fits(entry, end)
+        probe.opening_m = self._hold.arm.max_opening_m
+        return Landing(entry, end) if fits_shut and fits(entry, end) else None
 
     def _reached(self, way: _Way, drop_m: float) -> Waypoint | None:
         """The arm holding the item over the spot, turned as nearly as the arm allows."""
         point_m, rot, near_rad, firmness = way
         hand = self._hand_over(base_m := point_m + drop_m * UP, rot)
-        if firmness is _LIMP:
-            near_rad = swung_out(self._hold.arm, self._hold.arm.solve(hand, near_rad, _FREE_YAW))
         for _ in range(3):  # The item swings round the hand as that turns.
             if not (end := solved(self._hold.arm, hand, near_rad, firmness)):
                 break

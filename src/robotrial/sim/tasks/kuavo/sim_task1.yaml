@@ -9,20 +9,21 @@ instruction:
 ready_deg:
   left: [30, 0, 0, -130, -90, -40, 0]
   right: [30, 0, 0, -130, 90, 40, 0]
+# The contest's toys lie from x 0.23 to 0.43, and its table may be 2 cm lower. But no camera sees a toy that is
+# nearer than 0.33, and the far corner of the lowest table is past the end of the arm.
 components:
-  table: {asset: sorting_table, x_m: 0.55, y_m: 0, z_m: [-0.05, 0.05]}
+  table: {asset: sorting_table, x_m: 0.55, y_m: 0, z_m: [-0.03, 0.05]}
   left_basket: {asset: basket, on: table, x_m: 0.4, y_m: 0.08, fixed: true}
   right_basket: {asset: basket, on: table, x_m: 0.4, y_m: -0.08, fixed: true}
-  # The contest's toys start from x 0.23, but no camera sees one that is nearer than 0.33.
   animal:
     asset: [toy_elephant, toy_pig, toy_zebra, toy_duck, toy_turtle]
     on: table
-    x_m: [0.33, 0.43]
+    x_m: [0.33, 0.41]
     y_m: [0.22, 0.45]
   vehicle:
     asset: [toy_car, toy_bus, toy_fire_engine, toy_truck, toy_train]
     on: table
-    x_m: [0.33, 0.43]
+    x_m: [0.33, 0.41]
     y_m: [-0.45, -0.22]
 shuffle: [[animal, vehicle]]
 goal:

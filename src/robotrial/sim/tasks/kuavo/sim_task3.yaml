@@ -14,10 +14,11 @@ components:
   belt: {asset: conveyor, x_m: 0.54, y_m: 0, z_m: [0, 0.1], yaw_deg: 90, belt_m_s: 0.012}
   red_bin: {asset: red_bin, x_m: 0.26, y_m: 0.01, z_m: 0}
   black_bin: {asset: black_bin, x_m: 0.26, y_m: -0.2, z_m: 0}
-  red_1: {asset: red_block, on: belt, x_m: [0.38, 0.5], y_m: -0.37, yaw_deg: [-20, 20], after_s: 0}
-  red_2: {asset: red_block, on: belt, x_m: [0.38, 0.5], y_m: -0.37, yaw_deg: [-20, 20], after_s: [10, 14]}
-  black_1: {asset: black_block, on: belt, x_m: [0.38, 0.5], y_m: -0.37, yaw_deg: [-20, 20], after_s: [10, 14]}
-  black_2: {asset: black_block, on: belt, x_m: [0.38, 0.5], y_m: -0.37, yaw_deg: [-20, 20], after_s: [10, 14]}
+  # The contest's blocks lie out to x 0.5, which on a low belt is past the end of the arm.
+  red_1: {asset: red_block, on: belt, x_m: [0.38, 0.47], y_m: -0.37, yaw_deg: [-20, 20], after_s: 0}
+  red_2: {asset: red_block, on: belt, x_m: [0.38, 0.47], y_m: -0.37, yaw_deg: [-20, 20], after_s: [10, 14]}
+  black_1: {asset: black_block, on: belt, x_m: [0.38, 0.47], y_m: -0.37, yaw_deg: [-20, 20], after_s: [10, 14]}
+  black_2: {asset: black_block, on: belt, x_m: [0.38, 0.47], y_m: -0.37, yaw_deg: [-20, 20], after_s: [10, 14]}
 shuffle: [[red_1, red_2, black_1, black_2]]
 goal: &all
   all_of:
