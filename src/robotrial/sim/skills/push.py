@@ -171,6 +171,7 @@ def _shove(performer: Performer, item: Thing, stroke: Stroke, goal_m: np.ndarray
         if length(aside_m) > _ASTRAY_M or angle_rad(ahead, first) > _SLACK_RAD:
             break
         pos_m = here.pos_m + min(stride_m, 0.6 * left_m) * ahead + 0.5 * aside_m
+        pos_m[2] = start.pos_m[2]
         turn = about_z(atan2(first[0] * ahead[1] - first[1] * ahead[0], first @ ahead))
         yield performer.toward(Pose(pos_m, turn @ start.rot), TRAVEL_M_S)
     yield from performer.straight(performer.here.hand.moved(-_STANDOFF_M * ahead), TRAVEL_M_S)
