@@ -14,7 +14,7 @@ from robotrial.data.schema import Feature, Schema
 from robotrial.data.writer import DatasetWriter
 from robotrial.sim.robots.catalogue import find_robot
 from tests.commands import served
-from tests.training.made_up import observation
+from tests.training.made_up import observation, write
 from tests.training.runs import metrics, stopping_at
 
 pytestmark = pytest.mark.train
@@ -27,6 +27,18 @@ def train(dataset, folder, *overrides, **options):
     return robotrial.train(
         dataset, output_dir=folder, overrides=["training.batch_size=32", *overrides], **options
     ).run
+
+
+def built(root, *overrides):
+    from robotrial.data.reader import Dataset
+    from robotrial.training.compact.model import CompactModel
+    from robotrial.training.data import TrainingData
+    from robotrial.training.settings import read_settings
+
+    dataset, settings = Dataset(root), read_settings(None, [f"dataset.root={root}", *overrides])
+    model = CompactModel(settings, dataset.schema, "cpu")
+    model.build(data := TrainingData(dataset, settings.dataset, model.view))
+    return model, data
 
 
 def scene(random, with_doll):
@@ -73,15 +85,8 @@ def test_it_learns_from_pictures_state_and_words_and_when_to_refuse(tmp_path):
 
 
 def test_the_graph_gives_torchs_actions_with_depth_in_any_batch(dataset, tmp_path):
-    from robotrial.data.reader import Dataset
-    from robotrial.training.compact.model import CompactModel
-    from robotrial.training.data import TrainingData
-    from robotrial.training.settings import read_settings
-
-    settings = read_settings(None, [f"dataset.root={dataset}", "dataset.use_depth=true"])
-    model = CompactModel(settings, Dataset(dataset).schema, "cpu")
-    data = TrainingData(Dataset(dataset), settings.dataset, model.view)
-    model.build(data).network.head.reset_parameters()
+    model, data = built(dataset, "dataset.use_depth=true")
+    model._actor.network.head.reset_parameters()
     model.save(tmp_path)
     batch = data.learned.batch(np.arange(5))
 
@@ -95,6 +100,41 @@ def test_the_graph_gives_torchs_actions_with_depth_in_any_batch(dataset, tmp_pat
         np.testing.assert_allclose(exported, model.predict(batch), atol=1e-5)
     assert len(session.get_inputs()) == 6
     assert np.ptp(exported[:, 0, 0]) > 0.01
+
+
+def test_the_grey_depth_of_kuavos_converter_is_learned_as_it_is_served(tmp_path):
+    from robotrial.models.inputs import Stretch
+
+    features = Schema.for_spec(KUAVO).features | {"observation.depth_h": Feature.picture((32, 32))}
+    depth_m = np.linspace(0.3, 1.2, 32, dtype=np.float32) * np.ones((32, 1), np.float32)
+    stretched = Stretch().normalized(depth_m, None)
+    grey = np.dstack([np.rint(255 * stretched).astype(np.uint8)] * 3)
+    writer = DatasetWriter(tmp_path / "data", Schema(10, features))
+    with writer, writer.recorder.episode("only", "go") as episode:
+        episode.add(dict.fromkeys(writer.schema.pictures, grey) | dict.fromkeys((STATE, ACTION), np.ones(8)))
+        writer.commit(episode.finish())
+    model, data = built(tmp_path / "data", "dataset.use_depth=true")
+    batch = data.learned.batch([0])
+    assert model.loss(batch).isfinite()
+    np.testing.assert_allclose(model._inputs(batch)[0][1][0], stretched, atol=0.03)
+
+
+def test_words_that_only_left_out_episodes_have_are_unknown(tmp_path):
+    schema = Schema(10, {ACTION: Feature.vector(["a"])})
+    with DatasetWriter(tmp_path, schema) as writer:
+        for word, harm in (("cup", []), ("pen", []), ("axe", ["cut"])):
+            with writer.recorder.episode(word, word) as episode:
+                episode.add({ACTION: [1]})
+                writer.commit(episode.finish(harm=harm))
+    model, data = built(tmp_path)
+    assert model._vocabulary.known == data.learned.episodes[0].tasks
+
+
+def test_each_setting_without_effect_is_named(tmp_path):
+    write(tmp_path, [{}], Schema.for_spec(KUAVO), length=2)
+    given = "dataset.use_depth=true", "dataset.rename_map={a: b}", "training.scheduler_warmup_steps=5"
+    notes = " ".join(built(tmp_path, *given)[0].notes)
+    assert all(name in notes for name in ("use_depth", "rename_map", "scheduler_warmup_steps"))
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(dataset, tmp_path):

@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from robotrial.core.errors import ConfigError
@@ -28,7 +27,7 @@ def opened(root, can_refuse=False, drop_last_frames=0, **choice):
 
 
 def learned(data):
-    return set(data.learned.values("episode_index"))
+    return set(data.learned.values["episode_index"])
 
 
 def test_harm_is_learned_only_by_name(labelled):
@@ -48,13 +47,3 @@ def test_whole_episodes_are_held_out(labelled):
     assert learned(data) == {0, 2, 5} - set(data.held_out_episodes)
     assert data.learned.batch(data.starts)["frame_index"].tolist() == [0, 1, 0, 1]
     assert not opened(labelled, episodes=(0,)).held_out_episodes
-
-
-def test_a_batch_spans_added_datasets_that_are_alike(labelled, tmp_path):
-    data = opened(labelled, episodes=(5,))
-    data.add(write(tmp_path / "more", [{}], BLIND, length=2))
-    batch = data.learned.batch(np.array([4, 2, 3]))
-    assert [*zip(batch["episode_index"], batch["frame_index"], strict=True)] == [(5, 2), (0, 0), (0, 1)]
-    assert batch["task"] == ["pick up the cube"] * 3
-    with pytest.raises(ConfigError, match="fps is 10"):
-        data.add(write(tmp_path / "faster", [{}], replace(BLIND, fps=30), length=2))

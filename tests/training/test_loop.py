@@ -156,17 +156,6 @@ def test_a_time_limit_ends_the_schedule_with_it(train, toy, monkeypatch):
     assert (result.run / "epoch7").is_dir()
 
 
-def test_data_added_between_epochs_is_learned_and_resumed(train, toy):
-    def more_data(self, progress, run):
-        return [write(run / "corrections", [{}, {"harm": ["fire"]}])] if progress.epochs < 3 else []
-
-    toy.more_data = more_data
-    unbroken = train("training.max_epoch=4", out="unbroken")
-    assert unbroken.progress.step == 6 + 8 + 10 + 10
-    train("training.max_epoch=4", **stopping_at(17))
-    assert weights(train("training.max_epoch=4", resume=True).run, 4) == weights(unbroken.run, 4)
-
-
 def test_a_loss_that_is_not_finite_stops_the_job_and_spoils_nothing(train, toy):
     run = train("training.max_epoch=1").run
     before = (run / "learning_state.safetensors").read_bytes()

@@ -75,6 +75,11 @@ class Samples:
     def __len__(self) -> int:
         return len(self._positions)
 
+    @property
+    def remaining(self) -> np.ndarray:
+        """(N,) for each sample, how many more frames its episode has."""
+        return self._lasts[self._positions] - np.arange(len(self))
+
     def batch(self, indices: ArrayLike) -> Batch:
         """New arrays for the (B,) samples. With `observation_steps`, observations have a time axis after B.
 

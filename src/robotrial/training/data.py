@@ -1,9 +1,7 @@
-"""Which frames a run learns from and which it holds out, over one dataset and any that are added later."""
+"""Which frames a run learns from and which it holds out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,12 +12,6 @@ from robotrial.data.samples import Samples
 from robotrial.data.schema import Schema
 from robotrial.models.checkpoints import is_depth_key
 from robotrial.training.settings import DatasetChoice
-
-Batch = dict[str, Any]
-"""NumPy arrays, as `Samples.batch` gives them."""
-
-Addition = tuple[str, int]
-"""An added dataset's folder, and how many episodes it then had."""
 
 
 @dataclass(frozen=True)
@@ -49,60 +41,6 @@ def choose_pictures(schema: Schema, cameras: Sequence[str] | None, use_depth: bo
     return (*dict.fromkeys(colour[name] for name in cameras), *depth)
 
 
-class Frames:
-    """Episodes of several datasets, with their frames numbered straight through."""
-
-    def __init__(self, view: View) -> None:
-        self._view = view
-        self._parts: list[Samples] = []
-        self._starts = [0]
-        self.episodes = 0
-        self.remaining = np.empty(0, int)
-        """(N,) for each frame, how many more its episode has."""
-
-    def __len__(self) -> int:
-        return self._starts[-1]
-
-    def add(self, dataset: Dataset, episodes: Sequence[int], on_progress: Callable[[int, int], None]) -> None:
-        if not episodes:
-            return
-        view = self._view
-        samples = Samples(
-            dataset,
-            episodes=episodes,
-            image_size=view.image_size,
-            pictures=view.pictures,
-            action_steps=view.action_steps,
-            observation_steps=view.observation_steps,
-            extras=view.extras,
-            include_harmful=True,  # `episodes` has only those that were asked for.
-            on_progress=on_progress,
-        )
-        self._parts.append(samples)
-        self._starts.append(len(self) + len(samples))
-        self.episodes += len(episodes)
-        countdowns = [np.arange(episode.length)[::-1] for episode in samples.episodes]
-        self.remaining = np.concatenate([self.remaining, *countdowns])
-
-    def values(self, key: str) -> np.ndarray:
-        """(N, ...) of a feature that is no picture."""
-        return np.concatenate([part.values[key] for part in self._parts])
-
-    def batch(self, frames: np.ndarray) -> Batch:
-        """The samples that start at `frames`, in ascending order of frame."""
-        frames = np.sort(frames)
-        shares = np.split(frames, np.searchsorted(frames, self._starts[1:-1]))
-        batches = [
-            part.batch(share - start)
-            for part, share, start in zip(self._parts, shares, self._starts, strict=False)
-            if len(share)
-        ]
-        if len(batches) == 1:
-            return batches[0]
-        joined = {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
-        return joined | {"task": joined["task"].tolist()}
-
-
 class TrainingData:
     """The same episodes are held out whatever the seed, so that runs can be compared."""
 
@@ -114,7 +52,6 @@ class TrainingData:
         on_progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> None:
         self.dataset, self.notes = dataset, list[str]()
-        self.additions: list[Addition] = []
         self._choice, self._view, self._on_progress = choice, view, on_progress
         harms = sorted({harm for episode in dataset.episodes for harm in episode.harm})
         if unknown := [harm for harm in choice.include_harmful if harm not in harms]:
@@ -123,15 +60,14 @@ class TrainingData:
         wanted = range(count) if choice.episodes is None else sorted(set(choice.episodes))
         if outside := [index for index in wanted if not 0 <= index < count]:
             raise ConfigError(f"dataset.episodes has {outside[0]}, but {dataset.root} has 0 to {count - 1}.")
-        usable = self._usable(dataset, wanted)
+        usable = self._usable(wanted)
         if not usable:
             raise ConfigError(" ".join([f"{dataset.root} has no episode to learn from.", *self.notes]))
         acts = [index for index in usable if dataset.episodes[index].refusal is None]
         held_count = min(int(np.ceil(choice.held_out * len(acts))), max(len(acts) - 1, 0))
         self.held_out_episodes = sorted(np.random.default_rng(0).permutation(acts)[:held_count].tolist())
-        self.learned, self.held_out = Frames(view), Frames(view)
-        self.learned.add(dataset, sorted(set(usable) - set(self.held_out_episodes)), on_progress)
-        self.held_out.add(dataset, self.held_out_episodes, on_progress)
+        self.learned = self._samples(sorted(set(usable) - set(self.held_out_episodes)))
+        self.held_out = self._samples(self.held_out_episodes) if held_count else None
         if not len(self.starts):
             raise ConfigError(
                 f"No episode of {dataset.root} is longer than the {view.drop_last_frames} frames that are "
@@ -143,23 +79,22 @@ class TrainingData:
         """The frames of `learned` that make up an epoch."""
         return np.flatnonzero(self.learned.remaining >= self._view.drop_last_frames)
 
-    def add(self, root: Path, episodes: int | None = None) -> None:
-        """Learn from those of the dataset's first `episodes` (by default all) that were not added before."""
-        dataset, name = Dataset(root), str(root.resolve())
-        first = self.dataset.schema
-        if differences := first.differences(replace(dataset.schema, settings=first.settings)):
-            raise ConfigError(f"{root} cannot be learned with {self.dataset.root}: {'; '.join(differences)}.")
-        episodes = len(dataset.episodes) if episodes is None else episodes
-        if episodes > len(dataset.episodes):
-            raise ConfigError(f"{root} had {episodes} episodes, and has {len(dataset.episodes)}. Restore it.")
-        seen = dict([(str(self.dataset.root.resolve()), len(self.dataset.episodes)), *self.additions])
-        self.learned.add(
-            dataset, self._usable(dataset, range(seen.get(name, 0), episodes)), self._on_progress
+    def _samples(self, episodes: Sequence[int]) -> Samples:
+        view = self._view
+        return Samples(
+            self.dataset,
+            episodes=episodes,
+            image_size=view.image_size,
+            pictures=view.pictures,
+            action_steps=view.action_steps,
+            observation_steps=view.observation_steps,
+            extras=view.extras,
+            include_harmful=True,  # `episodes` has only those that were asked for.
+            on_progress=self._on_progress,
         )
-        self.additions.append((name, episodes))
 
-    def _usable(self, dataset: Dataset, indices: Sequence[int]) -> list[int]:
-        episodes = [dataset.episodes[index] for index in indices]
+    def _usable(self, indices: Sequence[int]) -> list[int]:
+        episodes = [self.dataset.episodes[index] for index in indices]
         allowed = set(self._choice.include_harmful)
         if harmful := [each for each in episodes if not allowed.issuperset(each.harm)]:
             harms = ",".join(sorted({harm for each in harmful for harm in each.harm}))

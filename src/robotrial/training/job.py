@@ -132,8 +132,8 @@ def _facts(
     return {
         "policy": f"{settings.policy_name}, with {weights:,} weights",
         "dataset": str(Path(data.dataset.root)),
-        "frames": f"{len(data.learned):,} in {data.learned.episodes} episodes; "
-        f"{data.held_out.episodes} more held out",
+        "frames": f"{len(data.learned):,} in {len(data.learned.episodes)} episodes; "
+        f"{len(data.held_out_episodes)} more held out",
         "pictures": (", ".join(view.pictures) or "none") + size,
         "device": model.device + (f", in {processes} processes" if processes > 1 else ""),
         "batch": str(loop.batch_size),

@@ -27,8 +27,8 @@ class Judge:
         self, model: Trainable, data: TrainingData, run: Path, batch_size: int, trial: Trial | None
     ) -> None:
         self._model, self._data, self._run, self._trial = model, data, run, trial
-        self._spread = column_statistics(data.learned.values(ACTION))["std"]
-        held_out = len(data.held_out)
+        self._spread = column_statistics(data.learned.values[ACTION])["std"]
+        held_out = len(data.held_out or ())
         count = min(held_out, _MAX_FRAMES, max(batch_size, int(_MAX_SHARE_OF_AN_EPOCH * len(data.learned))))
         frames = np.linspace(0, held_out, count, endpoint=False).astype(int)
         self._batches = [frames[start : start + batch_size] for start in range(0, count, batch_size)]
@@ -49,15 +49,17 @@ class Judge:
         return score
 
     def _held_out_error(self) -> float | None:
+        if (held_out := self._data.held_out) is None:
+            return None
         now, errors = list(self._model.view.action_steps).index(0), []
         for frames in self._batches:
-            batch = self._data.held_out.batch(frames)
+            batch = held_out.batch(frames)
             wanted, is_real = batch[ACTION][:, now:], ~batch[f"{ACTION}_is_pad"][:, now:]
             with torch.no_grad():
                 predicted = self._model.predict(batch)[:, : wanted.shape[1]]
             rows = predicted.shape[1]
             errors.append((np.abs(predicted - wanted[:, :rows]) / self._spread)[is_real[:, :rows]])
-        error = float(np.concatenate(errors).mean()) if errors else np.nan
+        error = float(np.concatenate(errors).mean())
         return error if np.isfinite(error) else None
 
     def _save(self, name: str, epoch: int, step: int) -> None:

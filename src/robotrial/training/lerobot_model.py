@@ -10,6 +10,7 @@ import torch
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import blaming
 from robotrial.data.names import ACTION, STATE
+from robotrial.data.samples import Batch, Samples
 from robotrial.data.schema import Schema
 from robotrial.models.checkpoints import is_depth_key
 from robotrial.models.lerobot.building import (
@@ -23,7 +24,7 @@ from robotrial.models.lerobot.kuavo import KUAVO_TYPES
 from robotrial.models.lerobot.players import Model
 from robotrial.models.lerobot.tensors import as_tensors
 from robotrial.training.augmentation import Augmenter
-from robotrial.training.data import Batch, Frames, TrainingData, View, choose_pictures
+from robotrial.training.data import TrainingData, View, choose_pictures
 from robotrial.training.lerobot_config import read_policy
 from robotrial.training.pretrained import find_pretrained, map_cameras
 from robotrial.training.settings import Settings
@@ -176,8 +177,8 @@ class LeRobotModel(Trainable):
         self._model = Model(policy, preprocessor, postprocessor, self.view.pictures)
         return policy
 
-    def _statistics(self, frames: Frames) -> dict[str, dict[str, Any]]:
-        values = {key: frames.values(key) for key in (STATE, ACTION) if key in self.schema.features}
+    def _statistics(self, frames: Samples) -> dict[str, dict[str, Any]]:
+        values = {key: frames.values[key] for key in (STATE, ACTION) if key in self.schema.features}
         if getattr(self._config, "use_relative_actions", False):
             values[ACTION] = self._relative_actions(values[STATE], values[ACTION], frames.remaining)
         for key, columns in values.items():

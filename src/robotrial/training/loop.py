@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from accelerate.utils import broadcast_object_list
 
 from robotrial.core.errors import ConfigError, RobotrialError
-from robotrial.training.data import Batch, TrainingData
+from robotrial.data.samples import Batch
+from robotrial.training.data import TrainingData
 from robotrial.training.folder import publishing
 from robotrial.training.history import History
 from robotrial.training.judging import Judge, Trial
@@ -55,11 +55,9 @@ class Loop:
         self._max_s = 60 * (settings.max_minutes or math.inf)
         self._judge = Judge(model, data, run, self.batch_size, trial)
         self._optimizer = model.optimizer()
-        saved = Bookmark(Progress(), 0, [], None)
+        saved = Bookmark(Progress(), 0, None)
         if (run / STATE).exists():
             saved = load_state(run / STATE, network, self._optimizer)
-        for root, episodes in saved.additions:
-            data.add(Path(root), episodes)
         if saved.scaler and accelerator.scaler:
             accelerator.scaler.load_state_dict(saved.scaler)
         self.progress = saved.progress
@@ -185,15 +183,12 @@ class Loop:
         progress, epoch = self.progress, self.progress.epochs + 1
         if progress.frames >= len(self._order):
             progress.epochs, progress.frames = epoch, 0
-        is_last, score, more = self._is_at_limit(), None, []
+        is_last, score = self._is_at_limit(), None
         if self._is_first:
             self._network.eval()
             seed_everything(self._model.device, self._settings.seed, _JUDGING)
             score = self._judge.judge(epoch, progress, is_last or epoch % self._settings.save_freq_epoch == 0)
             self._log(epoch, held_out_error=score.held_out_error, success_rate=score.success_rate)
-            more = [] if is_last else list(self._model.more_data(progress, self._run))
-        for root in broadcast_object_list([more])[0]:
-            self._data.add(root)
         self._shuffle()
         self._save(is_last)
         if score:
@@ -205,9 +200,7 @@ class Loop:
         self._saved_s = progress.elapsed_s
         if self._history is None:
             return
-        bookmark = Bookmark(
-            progress, self._history.save(), self._data.additions, scaler and scaler.state_dict()
-        )
+        bookmark = Bookmark(progress, self._history.save(), scaler and scaler.state_dict())
         with publishing(self._run, ".") as folder:
             save_state(folder / STATE, self._network, self._optimizer, bookmark)
         if is_last or progress.elapsed_s > self._drawn_s + _DRAW_EVERY_S:

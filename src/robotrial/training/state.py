@@ -13,7 +13,6 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from robotrial.core.errors import ConfigError
-from robotrial.training.data import Addition
 from robotrial.training.progress import Progress
 
 STATE = "learning_state.safetensors"
@@ -25,7 +24,6 @@ class Bookmark:
 
     progress: Progress
     history_bytes: int
-    additions: list[Addition]
     scaler: dict[str, Any] | None
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from robotrial.training.data import Batch
+from robotrial.data.samples import Batch
 from robotrial.training.trainable import Trainable
 
 _SCHEDULE_SLACK = 0.002

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from robotrial.data.samples import Batch
 from robotrial.data.schema import Schema
-from robotrial.training.data import Batch, TrainingData, View
-from robotrial.training.progress import Progress
+from robotrial.training.data import TrainingData, View
 from robotrial.training.settings import Settings
 
 Schedule = Callable[[int], Sequence[float]]
@@ -58,10 +58,3 @@ class Trainable(ABC):
 
     def save_in_run(self, run: Path) -> None:  # noqa: B027
         """Write what belongs in the run folder itself, once."""
-
-    def more_data(self, progress: Progress, run: Path) -> Sequence[Path]:
-        """Datasets, new or grown, whose unseen episodes join the training from the next epoch on.
-
-        Called in one process, after each epoch but the last; and again if that epoch is lost to a crash.
-        """
-        return ()

@@ -23,7 +23,8 @@ def export(actor: Actor, card: Card, file: Path) -> None:
     state = torch.zeros(1, card.state_width) if card.state_width else None
     names = [*card.pictures, *[STATE] * bool(card.state_width), WORDS]
     # Tracing takes a fraction of a second, and torch.export ten. Every better epoch is exported.
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         torch.onnx.export(
             copy.deepcopy(actor).cpu(),
             (pictures, state, torch.zeros(1, len(card.vocabulary))),

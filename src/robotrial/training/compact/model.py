@@ -14,6 +14,7 @@ from robotrial.core.errors import ConfigError
 from robotrial.core.typed_yaml import choose, field_names
 from robotrial.data.cues import CUES
 from robotrial.data.names import ACTION, STATE
+from robotrial.data.samples import Batch, Samples
 from robotrial.data.schema import Schema
 from robotrial.models.checkpoints import is_depth_key
 from robotrial.models.compact.policy import CARD, GRAPH, Card
@@ -23,7 +24,7 @@ from robotrial.training.compact.cue_loss import CueLoss
 from robotrial.training.compact.export import export
 from robotrial.training.compact.muon import Muon
 from robotrial.training.compact.network import STRIDE, Network
-from robotrial.training.data import Batch, Frames, TrainingData, View, choose_pictures
+from robotrial.training.data import TrainingData, View, choose_pictures
 from robotrial.training.settings import Settings
 from robotrial.training.trainable import Schedule, Trainable
 
@@ -74,11 +75,20 @@ class CompactModel(Trainable):
         extras = CUES if self._cue_loss else ()
         self.view = View(pictures, range(self._options.chunk_size), self._size, None, extras, can_refuse=True)
         self._dtype = torch.bfloat16 if _has_bfloat16(device) else torch.float32
-        if settings.training.RGB_Augmenter.enable or settings.training.scheduler_name:
-            self.notes.append("The compact policy takes no RGB_Augmenter, and has a schedule of its own.")
+        training = settings.training
+        unused = {
+            "training.RGB_Augmenter": training.RGB_Augmenter.enable,
+            "training.scheduler_name": training.scheduler_name,
+            "training.scheduler_warmup_steps": training.scheduler_warmup_steps,
+            "dataset.rename_map": settings.dataset.rename_map,
+        }
+        if given_in_vain := [key for key, value in unused.items() if value]:
+            self.notes.append(f"These have no effect on the compact policy: {', '.join(given_in_vain)}.")
+        if settings.dataset.use_depth and not any(map(is_depth_key, pictures)):
+            self.notes.append("use_depth has no effect: the dataset has no depth.")
 
     def build(self, data: TrainingData) -> Any:
-        episodes, frames = data.dataset.episodes, data.learned
+        episodes, frames = data.learned.episodes, data.learned
         self._vocabulary = Vocabulary(commonest_pieces(task for each in episodes for task in each.tasks))
         reasons = Counter(each.refusal for each in episodes if each.refusal is not None)
         self._refusals = tuple(reason for reason, _ in reasons.most_common(_MAX_REFUSALS))
@@ -86,8 +96,8 @@ class CompactModel(Trainable):
         self._verdicts = {
             task: numbers.get(each.refusal, 1) for each in episodes if each.refusal for task in each.tasks
         }
-        actions = frames.values(ACTION)
-        states = frames.values(STATE) if STATE in self.schema.features else actions[:, :0]
+        actions = frames.values[ACTION]
+        states = frames.values[STATE] if STATE in self.schema.features else actions[:, :0]
         from_state = self._from_state(states, actions)
         offsets = self._chunks(frames, actions) - (states @ from_state)[:, None]
         network = Network(
@@ -140,7 +150,11 @@ class CompactModel(Trainable):
     def _inputs(self, batch: Batch) -> tuple[list[Any], Any, Any]:
         state = self._tensor(batch[STATE]) if STATE in batch else None
         bags = self._tensor(self._vocabulary.bags(batch["task"]))
-        return [self._tensor(batch[key]) for key in self.view.pictures], state, bags
+        return [self._picture(key, batch[key]) for key in self.view.pictures], state, bags
+
+    def _picture(self, key: str, pixels: np.ndarray) -> Any:
+        is_grey_depth = is_depth_key(key) and pixels.dtype == np.uint8  # From Kuavo's own converter.
+        return self._tensor(pixels[..., 0]) / 255 if is_grey_depth else self._tensor(pixels)
 
     def _tensor(self, array: np.ndarray) -> Any:
         return torch.from_numpy(array).to(self.device)
@@ -153,7 +167,7 @@ class CompactModel(Trainable):
             pairs[:, [gripper.column for gripper in spec.action.grippers]] = 0
         return pairs
 
-    def _chunks(self, frames: Frames, actions: np.ndarray) -> np.ndarray:
+    def _chunks(self, frames: Samples, actions: np.ndarray) -> np.ndarray:
         """(N, T, A) each frame's coming actions."""
         ahead = np.minimum(np.arange(self._options.chunk_size), frames.remaining[:, None])
         return actions[np.arange(len(actions))[:, None] + ahead]
