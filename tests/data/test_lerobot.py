@@ -63,6 +63,8 @@ def test_lerobot_gets_the_samples_that_we_do(root, backend):
     for key in (STATE, ACTION):
         for name, value in samples.stats()[key].items():
             np.testing.assert_allclose(theirs.meta.stats[key][name], value)
+    depth_mm = np.array([theirs[index][DEPTH][1] for index in range(12)])
+    np.testing.assert_allclose(theirs.meta.stats[DEPTH]["mean"], depth_mm.mean(), rtol=1e-3)
 
 
 def test_features_of_any_shape_and_labels(tmp_path):

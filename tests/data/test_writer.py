@@ -128,7 +128,7 @@ def test_statistics_are_those_of_all_frames(root):
     expected = {"mean": actions.mean(0), "std": actions.std(0), "q01": np.quantile(actions, 0.01, axis=0)}
     for name, value in expected.items():
         np.testing.assert_allclose(dataset.stats[ACTION][name], value)
-    for key, scale in ((HEAD, 255), (DEPTH, 1)):
+    for key, scale in ((HEAD, 255), (DEPTH, 1000)):  # In metres, which are of LeRobot 0.4's order of size.
         pixels = np.array([it[key] for it in frames]) / scale
         for name, value in {"mean": pixels.mean(), "std": pixels.std(), "max": pixels.max()}.items():
             assert dataset.stats[key][name].shape == (3 if key == HEAD else 1, 1, 1)

@@ -173,7 +173,9 @@ def _declare(feature: Feature, fps: float) -> Declared:
     details: dict[str, Any] = {"has_audio": False, "is_depth_map": feature.is_depth}
     if mapping := feature.mapping:
         video |= {"depth_min": mapping.near_m, "depth_max": mapping.far_m, "shift": 0.0, "use_log": False}
-        details["depth_unit"] = "mm"
+        # Of the statistics. LeRobot 0.4, and so Kuavo's trainer, normalises frames of 0 to 1 by them:
+        # millimetres would flatten every frame.
+        details["depth_unit"] = "m"
     details |= {f"video.{name}": value for name, value in video.items()}
     return Declared(feature.dtype, feature.shape, feature.names, details)
 

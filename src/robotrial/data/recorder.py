@@ -67,8 +67,8 @@ class _Camera:
         self._wait()
         self._video.finish()
         sync(self._file)  # Here, so that workers wait for the disk side by side and a commit does not.
-        range_mm = (1000 * self._mapping.near_m, 1000 * self._mapping.far_m) if self._mapping else ()
-        return FinishedVideo(self._file, checksum(self._file), self._histogram.stats(*range_mm))
+        range_m = (self._mapping.near_m, self._mapping.far_m) if self._mapping else ()
+        return FinishedVideo(self._file, checksum(self._file), self._histogram.stats(*range_m))
 
     def close(self) -> None:
         self._thread.shutdown()
