@@ -99,6 +99,13 @@ def test_a_killed_job_goes_on_to_the_same_set_as_one_made_in_parts(tmp_path):
         robotrial.collect("pick_place", 7, tmp_path / "parts", image_size=(32, 32))
 
 
+def test_another_language_or_disturbance_is_not_taken_for_done(tmp_path):
+    changes = [{}, {"language": "zh"}, {"disturbance": 0}, {"language": "zh"}]
+    collections = [robotrial.collect("pick_place", 1, tmp_path, **SMALL, **each) for each in changes]
+    assert [each.recorded for each in collections] == [1, 1, 1, 0]
+    assert [each.tasks[0].isascii() for each in Dataset(tmp_path).episodes] == [True, False, True]
+
+
 def test_failed_takes_are_counted_and_left_out(tmp_path):
     def task(x_m):
         text = f"components: {{a: {{asset: apple, x_m: {x_m}, y_m: 0.56}}}}\n"

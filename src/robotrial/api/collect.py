@@ -21,6 +21,7 @@ from robotrial.data.writer import DatasetWriter
 from robotrial.demonstrations import lerobot, vlabench
 from robotrial.demonstrations.takes import MAX_TAKES, Sample, Shoot, Takes
 from robotrial.evaluation.machine import default_workers
+from robotrial.sim.suite import WorldSuite
 
 Format = Literal["lerobot", "hdf5"]
 
@@ -68,11 +69,7 @@ def collect(
     """
     check_choice("format", format, Format)
     require_extra("data", "h5py" if format == "hdf5" else "pyarrow")
-    start_id, seed = read_count("start_id", start_id, least=0), read_count("seed", seed, least=0)
-    if read_count("n_sample", n_sample) > MAX_SAMPLES:
-        raise ConfigError(f"n_sample is {n_sample}. Collect at most {MAX_SAMPLES} at a time.")
-    if not 0 <= disturbance <= _MAX_DISTURBANCE:
-        raise ConfigError(f"disturbance is {disturbance}. Give 0 for none, up to {_MAX_DISTURBANCE}.")
+    seed = read_count("seed", seed, least=0)
     suite = load_world_suite(
         task_name,
         seed=seed,
@@ -82,12 +79,11 @@ def collect(
         image_size=image_size,
         depth=depth,
     )
-    if untaught := [name for name, task in suite.definitions.items() if not task.expert]:
-        raise ConfigError(f"{untaught[0]} has no expert to record. Add `expert` to its file.")
     root = Path(save_dir).expanduser().absolute()
-    wanted = [Sample(task, start_id + index) for task in suite.definitions for index in range(n_sample)]
+    start_id, n_sample = read_count("start_id", start_id, least=0), read_count("n_sample", n_sample)
+    wanted = plan_samples(suite, start_id, n_sample, disturbance)
     workers = read_count("workers", workers) or default_workers(suite.worker_memory_bytes)
-    record = partial(_record, root, len(wanted), workers, on_progress)
+    record = partial(record_samples, root, len(wanted), workers, on_progress)
 
     if format == "hdf5":
         if len(suite.robot.arms) > 1 or starvla:
@@ -104,13 +100,27 @@ def collect(
         )
     schema = lerobot.schema_for(suite, DepthMapping.from_mm(depth_range_mm) if depth else None)
     with DatasetWriter(root, schema, overwrite, starvla) as writer:
-        waiting = [sample for sample in wanted if lerobot.source_of(sample, seed) not in writer.sources]
+        source = partial(lerobot.source_of, seed=seed, language=language, disturbance=disturbance)
+        waiting = [sample for sample in wanted if source(sample) not in writer.sources]
         return record(
-            Shoot(suite, disturbance, partial(lerobot.open_film, writer.recorder)), waiting, writer.commit
+            Shoot(suite, disturbance, partial(lerobot.open_film, writer.recorder, source)),
+            waiting,
+            writer.commit,
         )
 
 
-def _record(
+def plan_samples(suite: WorldSuite, first: int, count: int, disturbance: float) -> list[Sample]:
+    """Refuses what cannot be demonstrated."""
+    if count > MAX_SAMPLES:
+        raise ConfigError(f"{count} demonstrations are too many. Collect at most {MAX_SAMPLES} at a time.")
+    if not 0 <= disturbance <= _MAX_DISTURBANCE:
+        raise ConfigError(f"disturbance is {disturbance}. Give 0 for none, up to {_MAX_DISTURBANCE}.")
+    if untaught := [name for name, task in suite.definitions.items() if not task.expert]:
+        raise ConfigError(f"{untaught[0]} has no expert to record. Add `expert` to its file.")
+    return [Sample(task, first + index) for task in suite.definitions for index in range(count)]
+
+
+def record_samples(
     root: Path,
     wanted: int,
     workers: int,

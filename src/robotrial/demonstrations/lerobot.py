@@ -1,11 +1,12 @@
 """A take as an episode of a LeRobot dataset."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
+from robotrial.core.env import Language
 from robotrial.core.episode import Episode
 from robotrial.core.policy import Observation
 from robotrial.data.depth import DepthMapping
@@ -26,8 +27,9 @@ def schema_for(suite: WorldSuite, depth: DepthMapping | None) -> Schema:
     )
 
 
-def source_of(sample: Sample, seed: int) -> str:
-    return f"{sample.task}, seed {seed}, sample {sample.number}"
+def source_of(sample: Sample, seed: int, language: Language, disturbance: float) -> str:
+    """It names all that may differ within a dataset, so that no other demonstration passes for this one."""
+    return f"{sample.task} in {language}, seed {seed}, disturbance {disturbance:g}, sample {sample.number}"
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class _Film:
 
 
 @contextmanager
-def open_film(recorder: Recorder, env: WorldEnv, sample: Sample) -> Iterator[_Film]:
-    with recorder.episode(source_of(sample, env.seed), env.instruction) as episode:
+def open_film(
+    recorder: Recorder, source: Callable[[Sample], str], env: WorldEnv, sample: Sample
+) -> Iterator[_Film]:
+    with recorder.episode(source(sample), env.instruction) as episode:
         yield _Film(episode, CueReader(env))
