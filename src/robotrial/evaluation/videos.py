@@ -1,7 +1,8 @@
 """Videos, drawn after the run from saved states, so that they never slow it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from fractions import Fraction
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -38,16 +39,19 @@ def frames(
 def write_video(
     path: Path, pictures: Iterable[np.ndarray], rate_hz: float, on_frame: Callable[[], None]
 ) -> None:
-    """Write H.264 in MP4, which every browser plays."""
-    import av
+    """Write one picture or more as H.264 in MP4, which every browser plays."""
+    from robotrial.data.video import RGB, Codec, VideoWriter  # Imports FFmpeg.
 
-    # FFmpeg would take the start of a relative path such as 10:30/ for a protocol.
-    with av.open(str(path.absolute()), "w", format="mp4", options={"movflags": "faststart"}) as container:
-        rate = Fraction(rate_hz).limit_denominator(1000)
-        stream = container.add_stream("libx264", rate, options={"preset": "veryfast", "threads": "1"})
-        for index, picture in enumerate(pictures):
-            if index == 0:
-                stream.height, stream.width = (side + side % 2 for side in picture.shape[:2])
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+    codec = Codec("h264", "libx264", RGB, "yuv420p", {"preset": "veryfast"})
+    even = map(_with_even_sides, pictures)
+    first = next(even)
+    with closing(VideoWriter(path, first.shape[:2], rate_hz, codec)) as video:
+        for picture in chain([first], even):
+            video.add(picture)
             on_frame()
-        container.mux(stream.encode())
+        video.finish()
+
+
+def _with_even_sides(picture: np.ndarray) -> np.ndarray:
+    height, width = picture.shape[:2]
+    return np.pad(picture, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
