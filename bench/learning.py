@@ -20,7 +20,7 @@ from paired import paired_difference, successes
 import robotrial
 from robotrial.api.trained import load_trained, trained_in
 
-RECIPES = {"pick_place": (600, 4000), "sim_task1": (600, 6000), "sim_task2": (400, 6000)}
+RECIPES = {"pick_place": (600, 3000), "sim_task1": (800, 6000), "sim_task2": (200, 2500)}
 """Demonstrations, and training steps."""
 EPISODES, PAIRED_EPISODES = 100, 200
 OTHER_WORD = {"red": "green", "green": "blue", "blue": "red", "bowl": "basket", "basket": "bowl"}

@@ -20,6 +20,7 @@ from robotrial.sim.env import WorldEnv
 from robotrial.sim.suite import WorldSuite
 
 MAX_TAKES = 10
+_GENTLER = 0.7
 _MISHAPS = ("impact", "broke", "spilled", "overflowed")
 
 _Kept = TypeVar("_Kept", covariant=True)
@@ -64,12 +65,14 @@ class Shoot(Generic[_Kept]):
         suite, env = self.suite, _environment(self.suite, sample.task)
         conventions = resolve_conventions(suite.spec, policy=suite.spec)
         takes: Takes[_Kept] = Takes(sample, None)
-        for start in map(sample.start, range(MAX_TAKES)):
+        for take in range(MAX_TAKES):
+            # In a tight spot the jostles themselves spoil takes, so each is gentler than the last.
+            start, disturbance = sample.start(take), self.disturbance * _GENTLER**take
             env.reset(start)
             with self.open_film(env, sample) as film:
                 jostle_seed = start.start_seed(suite.seed) + 1
                 teacher = Teacher(
-                    suite.make_expert(env), suite.spec.action, self.disturbance, jostle_seed, film.add
+                    suite.make_expert(env), suite.spec.action, disturbance, jostle_seed, film.add
                 )
                 episode = play(rollout(env, start, conventions, env.task.max_steps), teacher)
                 if not (failure := _failure(episode)):
