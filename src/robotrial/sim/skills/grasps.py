@@ -7,6 +7,7 @@ on where the arm is now, so like poses get the same grasp. The costly checks are
 
 import heapq
 from collections.abc import Iterator, Sequence
+from itertools import product
 from math import atan2
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,7 +33,7 @@ _VARIANTS = np.array(
 _TURNS = np.array([about_z(turn) for turn in np.radians(np.arange(0, 360, 22.5))])
 _MAX_TILT_RAD, _MAX_SKEW_RAD = np.radians(65), np.radians(14)
 _IF_HARD_TO_STEER = 2.0
-_MAX_UPWARD = 0.1
+_MAX_UPWARD, _MAX_SWING_RAD = 0.1, 0.8
 _STANDOFFS_M = (0.075, 0.04)
 _MAX_RAISE_M, _SPARE_WIDTH_M = 0.014, 0.002
 _MAX_TRIES, _RAISES = 50, 3
@@ -153,15 +154,15 @@ class Grasps:
             self.stage, self.why_none = stage, why
 
     def _entry(self, router: Router, end: Waypoint) -> Waypoint | None:
-        for distance_m in _STANDOFFS_M:
-            for direction in (-end.hand.rot[:, 2], UP):
-                entry = solved(self._arm, end.hand.moved(distance_m * direction), end.joints_rad)
-                entry = entry or solved(
-                    self._arm, end.hand.moved(distance_m * direction), end.joints_rad, LOOSE
-                )
-                is_clear = entry and self._probe.clearance_m(entry.joints_rad) > 0.1 * AMPLE_M
-                if entry and is_clear and router.is_passable(entry, end):
-                    return entry
+        """A little way back. A wrist that is at its limit tilts, rather than swing the whole arm round."""
+        heading, closing = end.hand.rot[:, 2], end.hand.rot[:, 1]
+        firmnesses = (None, np.eye(3) - np.outer(closing, closing), LOOSE)
+        for distance_m, direction, firmness in product(_STANDOFFS_M, (-heading, UP), firmnesses):
+            entry = solved(self._arm, end.hand.moved(distance_m * direction), end.joints_rad, firmness)
+            if not entry or abs(entry.joints_rad - end.joints_rad).max() > _MAX_SWING_RAD:
+                continue
+            if self._probe.clearance_m(entry.joints_rad) > 0.1 * AMPLE_M and router.is_passable(entry, end):
+                return entry
         return None
 
 

@@ -97,10 +97,10 @@ class Landings:
 
     def _ways(self, point_m: np.ndarray, rots: list[np.ndarray]) -> Iterator[_Way]:
         arm, firmness = self._hold.arm, _LOOSE_YAW if self._yaw_rad is None else None
-        for index, near_rad in enumerate(postures_rad(self._world, arm, point_m)):
-            yield from (_Way(point_m, rot, near_rad, firmness) for rot in rots)
-            if firmness is not None and not index and is_across(arm, point_m):
-                yield from self._ways_across(_Way(point_m, rots[0], near_rad, _FREE_YAW))
+        postures = postures_rad(self._world, arm, point_m)
+        yield from (_Way(point_m, rot, near_rad, firmness) for near_rad in postures for rot in rots)
+        if firmness is not None and is_across(arm, point_m):
+            yield from self._ways_across(_Way(point_m, rots[0], postures[0], _FREE_YAW))
 
     def _ways_across(self, way: _Way) -> Iterator[_Way]:
         """Keeping a load level draws the elbow into the trunk. One that is to be dropped may lean instead."""
