@@ -12,6 +12,7 @@ from robotrial.sim.geometry import Pose
 from robotrial.sim.layout import Layout
 from robotrial.sim.robots.robot import Arm, ArmCommand
 from robotrial.sim.scene import ROBOT, Scene
+from robotrial.sim.stepping import Stepper
 from robotrial.sim.things import Thing
 
 SETTLING_STEPS = 2
@@ -39,6 +40,7 @@ class World:
         self.scene, self.model, self.data = scene, scene.model, mujoco.MjData(scene.model)
         self.robot = scene.robot.bind(self.model, self.data)
         self.all_things = [Thing(part, self.model, self.data) for part in scene.parts]
+        self.stepper = Stepper(scene, self.data, self.all_things)
         self.step_s = 1 / scene.robot.spec.action.control_hz
         self.step = 0
         self.things: dict[str, Thing] = {}
@@ -174,7 +176,7 @@ class World:
         self.data.xfrc_applied[bodies, :3] = -np.outer(self.model.body_mass[bodies], self.model.opt.gravity)
 
     def _simulate(self, control_steps: int) -> None:
-        mujoco.mj_step(self.model, self.data, control_steps * self.scene.substeps)
+        self.stepper.step(control_steps * self.scene.substeps)
         # MuJoCo answers an instability by starting again, and counts it.
         if self._warning_counts[_INSTABILITIES].any():
             raise SimulationError(f"The physics became unstable at step {self.step}.")

@@ -27,7 +27,7 @@ def put(world, thing, pos_m, yaw_rad=0):
 
 
 def run(world, seconds):
-    mujoco.mj_step(world.model, world.data, round(seconds / world.model.opt.timestep))
+    world.stepper.step(round(seconds / world.model.opt.timestep))
     world.refresh()
 
 

@@ -10,8 +10,8 @@ from tests.sim.assets.stage import ON_TABLE_M, is_inside, put, run, stage
 @pytest.mark.parametrize(
     ("container", "item", "fall_m"),
     [
-        ("mug", "pill", 0.12),
-        ("glass", "memory_card", 0.08),
+        ("mug", "pill", 0.4),
+        ("glass", "memory_card", 0.3),
         ("bowl", "apple", 0.1),
         ("plate", "banana", 0.05),
         ("pan", "steak", 0.05),
@@ -32,6 +32,24 @@ def test_what_is_dropped_in_comes_to_rest_inside(container, item, fall_m):
     assert is_inside(container, item.centre_m)
     assert world.touching(item) == [container]
     assert np.linalg.norm(item.velocity[:3]) < 0.002
+
+
+@pytest.mark.parametrize("item", ["memory_card", "gold_ring", "pill", "spoon"])
+def test_a_thin_thing_does_not_fall_through_a_plate_from_any_height(item):
+    world, plate, item = stage("plate", item)
+    for fall_m in np.linspace(0.03, 0.6, 8):
+        put(world, plate, ON_TABLE_M)
+        put(world, item, plate.site("place").pos_m + np.array([0, 0, fall_m]))
+        run(world, 0.6)
+        assert is_inside(plate, item.centre_m), fall_m
+
+
+def test_a_thin_thing_falls_freely_in_a_falling_cup():
+    world, mug, card = stage("mug", "memory_card")
+    put(world, mug, (2, 0, 2))
+    put(world, card, mug.site("place").pos_m + np.array([0, 0, 0.001]))
+    run(world, 0.5)
+    assert card.velocity[2] == pytest.approx(-9.81 * 0.5)
 
 
 @pytest.mark.parametrize(

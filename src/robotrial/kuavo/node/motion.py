@@ -7,7 +7,6 @@ physics step at a time, and what it went through is then shown at any rate, from
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-import mujoco
 import numpy as np
 
 from robotrial.core.env import Step
@@ -85,7 +84,7 @@ class _Twin(World):
     def _simulate(self, control_steps: int) -> None:
         self._moments = [np.concatenate(self._watched)]
         for _ in range(control_steps * self.scene.substeps):
-            mujoco.mj_step(self.model, self.data)
+            self.stepper.step(1)
             self._moments.append(np.concatenate(self._watched))
         super()._simulate(0)
 

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from robotrial.sim.consequences.shapes import POINTERS, SHUT_DEG, Box, Point, bounds
-from robotrial.sim.mjcf import VISUAL_GROUP
+from robotrial.sim.stepping import SOLID_GROUPS
 from robotrial.sim.things import Thing
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ STILL_M_S, STILL_RAD_S = 0.02, 0.5
 _DIPPED_M = 0.002
 _UPWARD = 0.5
 _DOWN = np.array([0.0, 0.0, -1.0])
-_SOLID_GROUPS = np.array([group != VISUAL_GROUP for group in range(mujoco.mjNGROUP)], np.uint8)
 _MAX_HITS = 32
 _SPHERE, _CYLINDER = int(mujoco.mjtGeom.mjGEOM_SPHERE), int(mujoco.mjtGeom.mjGEOM_CYLINDER)
 
@@ -119,7 +118,7 @@ class Space:
         world, start_m = self._world, np.array(point_m)
         body = -1 if ignored is None else ignored.part.body
         for _ in range(_MAX_HITS):
-            drop_m = mujoco.mj_ray(self._model, self._data, start_m, _DOWN, _SOLID_GROUPS, 1, body, self._hit)
+            drop_m = mujoco.mj_ray(self._model, self._data, start_m, _DOWN, SOLID_GROUPS, 1, body, self._hit)
             if drop_m < 0:
                 break
             start_m[2] -= drop_m
