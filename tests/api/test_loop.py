@@ -322,3 +322,21 @@ def test_liberos_own_environment_in_the_manuals_loop():
         assert np.array_equal(seen.images["agentview"], turned)
         np.testing.assert_allclose(seen.state[3:6], quat2axisangle(obs["robot0_eef_quat"]), atol=1e-6)
     assert model.seen[-1].state[6] < model.seen[0].state[6] / 2
+
+
+def test_depth_reaches_a_policy_that_needs_it():
+    class Sounding:
+        spec = replace(SPEC, depth_cameras=("eye",))
+
+        def infer(self, observations):
+            return [Reply(each.depth_m["eye"][:1, :1]) for each in observations]
+
+        def reset(self, stream):
+            pass
+
+    with robotrial.connect(Sounding()) as pilot:
+        assert pilot.act(EYE, "go", [0], {"eye": np.full((8, 8), 0.75)}).item() == 0.75
+        with pytest.raises(ConfigError, match="depth for eye is missing"):
+            pilot.act(EYE, "go", [0])
+        with pytest.raises(ConfigError, match=r"uint16.*metres"):
+            pilot.act(EYE, "go", [0], {"eye": np.full((8, 8), 750, np.uint16)})

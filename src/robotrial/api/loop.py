@@ -4,7 +4,7 @@ import logging
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from robotrial.actions.conventions import Conventions, resolve_conventions
 from robotrial.actions.player import Player, RealtimePlayer
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.api.arguments import read_timeout
-from robotrial.api.readings import Images, read_images, read_state
+from robotrial.api.readings import Images, read_depth, read_images, read_state
 from robotrial.api.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
@@ -119,8 +119,12 @@ class Pilot:
         self._change_instruction(None)
         self._start_episode()
 
-    def act(self, images: Images, instruction: str, state: Any = None) -> np.ndarray:
+    def act(
+        self, images: Images, instruction: str, state: Any = None, depth_m: Mapping[str, Any] | None = None
+    ) -> np.ndarray:
         """The (A,) action to play now, which is taken to be played. Images and state are the environment's.
+
+        `depth_m` has (H, W) floats by camera, for a policy that needs them.
 
         Raises PolicyError for a fault or a refusal of the policy, and ServerLostError if it is gone or
         overdue. The next call asks again.
@@ -137,7 +141,7 @@ class Pilot:
         if self._request is not None:
             self._collect(self._request, block=False)
         if self._player.needs_reply:
-            self._ask(self._observation(images, instruction, values))
+            self._ask(self._observation(images, instruction, values, {} if depth_m is None else depth_m))
         action = self._player.next_action(values)
         self._step += 1
         return action
@@ -173,12 +177,15 @@ class Pilot:
         self._drop_request()
         self._player.interrupt()
 
-    def _observation(self, images: Images, instruction: str, state: np.ndarray | None) -> Observation:
+    def _observation(
+        self, images: Images, instruction: str, state: np.ndarray | None, depth_m: Mapping[str, Any]
+    ) -> Observation:
         conventions = self.conventions
         pictures = read_images(images, conventions.env.cameras, conventions.spec.cameras)
+        depths = read_depth(depth_m, conventions.spec.depth_cameras)
         metadata = {"step": self._step, "time_s": self._step / conventions.env.action.control_hz}
         return Observation(
-            pictures, instruction, state, stream=self._stream, step=self._step, metadata=metadata
+            pictures, instruction, state, depths, stream=self._stream, step=self._step, metadata=metadata
         )
 
     def _ask(self, seen: Observation) -> None:

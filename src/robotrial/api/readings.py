@@ -1,4 +1,4 @@
-"""Checking the images and state that a user's loop hands over."""
+"""Checking the images, depth and state that a user's loop hands over."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -38,6 +38,21 @@ def _picture(image: Any, camera: str) -> np.ndarray:
             "Give (height, width, 3) RGB or (height, width, 4) RGBA, as uint8 from 0 to 255."
         )
     return picture[..., :3]
+
+
+def read_depth(depth_m: Mapping[str, Any], wanted: tuple[str, ...]) -> dict[str, np.ndarray]:
+    """New (H, W) float32 arrays. Whole numbers are refused, since their unit cannot be told."""
+    if not isinstance(depth_m, Mapping):
+        raise ConfigError(f"depth_m is a {type(depth_m).__name__}. Give a dict of arrays, by camera.")
+    maps = {camera: np.asarray(depth_m.get(camera)) for camera in wanted}
+    for camera, depth in maps.items():
+        if depth.ndim != 2 or depth.dtype.kind != "f" or not depth.size:
+            found = f"is {depth.shape} {depth.dtype}" if camera in depth_m else "is missing"
+            raise ConfigError(
+                f"The depth for {camera} {found}. Pass depth_m, with (height, width) floats in metres for "
+                f"each of: {', '.join(wanted)}."
+            )
+    return {camera: depth.astype(np.float32) for camera, depth in maps.items()}
 
 
 def read_state(state: Any, env: Spec) -> np.ndarray:
