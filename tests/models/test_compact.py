@@ -15,6 +15,7 @@ from robotrial.evaluation.rollout import play, rollout
 from robotrial.models.compact.words import Vocabulary, commonest_pieces, pieces
 from robotrial.models.loading import DEMO_CHECKPOINT
 from tests.commands import run
+from tests.training.made_up import observation
 
 
 def test_pieces_keep_order_and_ignore_form():
@@ -24,6 +25,13 @@ def test_pieces_keep_order_and_ignore_form():
     vocabulary = Vocabulary(commonest_pieces(["lift the cube", "lift the mug"]))
     cube, cubes, mug, unknown = vocabulary.bags(["cube", "cubes", "mug", "打开"])
     assert cube @ cubes > 0 == mug @ cubes == unknown.sum()
+
+
+def test_an_instruction_of_unknown_words_is_warned_of_once(caplog):
+    policy = load_trained(DEMO_CHECKPOINT)
+    for words in ("Lift the cube", "打开", "关上"):
+        policy.infer([replace(observation("", 0, policy.spec), instruction=words)])
+    assert ["knows no word of '打开'" in message for message in caplog.messages] == [True]
 
 
 def test_demo_scores_a_learned_policy_over_the_socket(tmp_path):

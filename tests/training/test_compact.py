@@ -119,6 +119,14 @@ def test_the_grey_depth_of_kuavos_converter_is_learned_as_it_is_served(tmp_path)
     np.testing.assert_allclose(model._inputs(batch)[0][1][0], stretched, atol=0.03)
 
 
+def test_a_joint_that_only_trembles_is_not_magnified():
+    from robotrial.training.compact.actor import Actor
+
+    states = np.random.default_rng(0).uniform(-1, 1, (99, 2)) * [1, 0.003]
+    actor = Actor(None, states, states, np.eye(2), states[:, None])
+    assert actor.state_spread.tolist() == pytest.approx([states[:, 0].std(), 0.02], rel=0.02)
+
+
 def test_words_that_only_left_out_episodes_have_are_unknown(tmp_path):
     schema = Schema(10, {ACTION: Feature.vector(["a"])})
     with DatasetWriter(tmp_path, schema) as writer:

@@ -75,7 +75,7 @@ class _Film:
                 (rgb, depth_m, ~is_robot, points_m.reshape(-1, 3), rgb[rows, columns].reshape(-1, 3) / 255)
             )
         rgb, depth_m, mask, points_m, colours = map(np.array, zip(*views, strict=True))
-        cloud = {"point_cloud_points": np.vstack(points_m), "point_cloud_colors": np.vstack(colours)}
+        cloud = {"point_cloud_points": points_m.reshape(-1, 3), "point_cloud_colors": colours.reshape(-1, 3)}
         return {"rgb": rgb, "depth": depth_m, "robot_mask": mask, **cloud}
 
 

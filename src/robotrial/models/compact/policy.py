@@ -4,6 +4,7 @@ The graph holds its own statistics. It takes each picture, the state and the ins
 gives `actions` in the robot's units and `verdict`, whose largest score is 0 to act or a reason's number.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,8 @@ from robotrial.data.names import STATE, camera_of
 from robotrial.models.checkpoints import MAX_JSON_BYTES, Record, name_checkpoint
 from robotrial.models.compact.words import Vocabulary
 from robotrial.models.inputs import Inputs, Picture, Stretch
+
+logger = logging.getLogger(__name__)
 
 GRAPH, CARD = "model.onnx", "compact.json"
 WORDS, OUTPUTS = "words", ("actions", "verdict")
@@ -73,6 +76,7 @@ class CompactPolicy:
 
         self.name, self.spec, self.action_chunk_size = name_checkpoint(folder), spec, card.action_steps
         self._card, self._inputs, self._vocabulary = card, inputs, Vocabulary(card.vocabulary)
+        self._warns = any(card.vocabulary)
         options, graph = onnxruntime.SessionOptions(), read_limited(folder / GRAPH, _MAX_GRAPH_BYTES)
         options.intra_op_num_threads = 1
         try:
@@ -93,6 +97,7 @@ class CompactPolicy:
         frames = [*map(self._inputs.read, observations)]
         feed = {key: np.stack([frame[key] for frame in frames]) for key in frames[0] if key != "task"}
         feed[WORDS] = self._vocabulary.bags([frame["task"] for frame in frames])
+        self._warn_of_strange_words(observations, feed[WORDS])
         chunks, verdicts = self._session.run(OUTPUTS, feed)
         return [
             Reply(refusal=self._card.refusals[verdict - 1])
@@ -103,3 +108,11 @@ class CompactPolicy:
 
     def reset(self, stream: StreamId) -> None:
         """Nothing is remembered."""
+
+    def _warn_of_strange_words(self, observations: Sequence[Observation], bags: np.ndarray) -> None:
+        for seen, bag in zip(observations, bags, strict=True):
+            if self._warns and not bag.any() and not seen.metadata.get("warm_up"):
+                self._warns = False
+                logger.warning(
+                    "%s knows no word of %.80r, so it is told nothing.", self.name, seen.instruction
+                )

@@ -11,6 +11,8 @@ from robotrial.training.statistics import column_statistics
 
 _LEAST_SHARE = 0.1
 """Of the widest column's spread. An arm that hardly moves would otherwise have its noise magnified."""
+_LEAST_JOINT_SHARE = 0.01
+"""Of the widest joint's range. An idle arm trembles, and rests a little elsewhere on another day."""
 
 
 class Actor(torch.nn.Module):  # type: ignore[misc]
@@ -28,10 +30,12 @@ class Actor(torch.nn.Module):  # type: ignore[misc]
         super().__init__()
         self.network = network
         state = column_statistics(states) if states.size else {"mean": np.zeros(0), "std": np.ones(0)}
+        joints = from_state.any(axis=1)
+        least = _LEAST_JOINT_SHARE * np.ptp(states, axis=0).max(where=joints, initial=0)
         spread = offsets.std(axis=0)
         buffers = {
             "state_mean": state["mean"],
-            "state_spread": state["std"],
+            "state_spread": np.maximum(state["std"], least * joints),
             "from_state": from_state,
             "offset_mean": offsets.mean(axis=0),
             "offset_spread": np.maximum(spread, _LEAST_SHARE * spread.max(axis=1, keepdims=True)) + 1e-6,
