@@ -18,10 +18,12 @@ def train(
     ] = None,
     task: Annotated[str | None, Option(help="Names the run's folder. Default: the dataset's name.")] = None,
     method: Annotated[str | None, Option(help="Names the folder inside it. Default: the policy.")] = None,
+    policy: Annotated[str | None, Option(help="compact, the default; or act, diffusion, pi05...")] = None,
     dataset: Annotated[Path | None, Option(help="A LeRobot dataset's folder.")] = None,
     config: Annotated[Path | None, Option(help="A training YAML, such as Kuavo's act_config.yaml.")] = None,
     output_dir: Annotated[
-        Path | None, Option("--output_dir", help="Holds the runs. Default: outputs/train/TASK/METHOD.")
+        Path | None,
+        Option("--output_dir", "--output-dir", help="Holds the runs. Default: outputs/train/TASK/METHOD."),
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the newest run there.")] = False,
 ) -> None:
@@ -45,6 +47,7 @@ def train(
             dataset,
             task=task,
             method=method,
+            policy=policy,
             config=config,
             overrides=overrides or (),
             output_dir=output_dir,

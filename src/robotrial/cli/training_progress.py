@@ -54,7 +54,8 @@ class TrainingDisplay(TrainingListener):
         self._say(f"Trained for {progress.step} steps in {timedelta(seconds=round(progress.elapsed_s))}.")
         if progress.best:
             self._say(f"Best: epoch {progress.best.epoch}, with {progress.best}", "bold")
-        self._say(f"Curves: {run / CURVES}\nServe it with: robotrial serve {run}")
+        typed = f'"{run}"' if " " in str(run) else run
+        self._say(f"Curves: {run / CURVES}\nServe it with: robotrial serve {typed}")
 
     def _say(self, text: str, style: str | None = None) -> None:
         self._console.print(text, style=style, soft_wrap=True)
