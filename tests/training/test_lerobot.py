@@ -206,6 +206,20 @@ def test_statistics_under_another_key_are_refused(foreign):
         load_trained(foreign / "epochbest")
 
 
+def test_depth_that_another_trainer_learned_from_our_dataset_is_not_stretched(foreign):
+    from robotrial.data.depth import DepthMapping
+    from robotrial.models.inputs import Stretch
+    from robotrial.models.lerobot.checkpoint import LeRobotCheckpoint
+
+    file = foreign / "epochbest/config.json"
+    config = json.loads(file.read_text())
+    config["input_features"]["observation.depth_front"] = {"type": "VISUAL", "shape": [1, 32, 48]}
+    file.write_text(json.dumps(config))
+    for more, wanted in ([], Stretch(0, 2)), (["depth_stretch=false"], DepthMapping(0, 2)):
+        checkpoint = LeRobotCheckpoint(file.parent, "cpu", ["depth_range=[0,2000]", *more])
+        assert checkpoint.inputs.pictures[-1].depth == wanted
+
+
 def test_kuavos_variants_ask_for_its_checkout(foreign):
     file = foreign / "epochbest/config.json"
     file.write_text(file.read_text().replace('"act"', '"custom_act"'))

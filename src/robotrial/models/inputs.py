@@ -57,7 +57,7 @@ class Inputs:
         rename_map: Mapping[str, str],
         widths: Mapping[str, int],
         record: Record | None,
-        stretch: Stretch,
+        unrecorded: DepthMapping | Stretch,
     ) -> "Inputs":
         """`widths` are those of the statistics, by key. They show what the dataset held, where a config
         that was inherited from pretrained weights does not."""
@@ -74,7 +74,7 @@ class Inputs:
             key, (height, width) = outer.get(inner, inner), features[inner]["shape"][-2:]
             depth: DepthMapping | Stretch | None = record.depth.get(key) if record else None
             if features[inner]["type"] == "DEPTH" or is_depth_key(key):
-                depth = depth or stretch
+                depth = depth or unrecorded
             size = None if is_flexible and not record else (height, width)
             pictures.append(Picture(key, camera_of(key), size, depth))
         state_width = widths.get(STATE, features[STATE]["shape"][0]) if STATE in features else 0

@@ -23,13 +23,15 @@ logger = logging.getLogger(__name__)
 
 
 class LeRobotCheckpoint:
-    """`overrides` are KEY=VALUE changes to its config.json, or to the `depth_range` of Kuavo's stretch."""
+    """`overrides` are KEY=VALUE changes to its config.json; or `depth_range` and `depth_stretch`, for depth
+    whose mapping it does not record."""
 
     def __init__(self, folder: Path, device: str | None = None, overrides: Sequence[str] = ()) -> None:
         self.folder, self.record, self._overrides = folder, read_record(folder), overrides
         changes = HydraConfig(None, overrides).load(dict[str, Any])
         depth_range = DepthMapping.from_mm(changes.pop("depth_range", (0, 1500)))
         self._stretch = Stretch(depth_range.near_m, depth_range.far_m)
+        unrecorded = self._stretch if changes.pop("depth_stretch", True) else depth_range
         values = read_config(folder) | changes
         # Kuavo keeps the processors in the run folder.
         processors = next((each for each in (folder, folder.parent) if (each / PREPROCESSOR).exists()), None)
@@ -50,7 +52,7 @@ class LeRobotCheckpoint:
         rename_map = {key: new for step in steps for key, new in getattr(step, "rename_map", {}).items()}
         widths = {key: len(next(iter(each.values()))) for key, each in _statistics(steps).items()}
         try:
-            self.inputs = Inputs.of(values, rename_map, widths, self.record, self._stretch)
+            self.inputs = Inputs.of(values, rename_map, widths, self.record, unrecorded)
         except ConfigError as error:
             raise ConfigError(f"{folder} cannot be played. {error}") from None
         used = [*(rename_map.get(each.key, each.key) for each in self.inputs.pictures), STATE, ACTION]
@@ -67,7 +69,8 @@ class LeRobotCheckpoint:
             logger.warning(
                 "Depth (%s) is as in Kuavo's training data: clipped to %g to %g m and stretched between each "
                 "frame's nearest and farthest points. If its depth_range was another, serve it with "
-                "--config_override depth_range=[NEAR_MM,FAR_MM].",
+                "--config_override depth_range=[NEAR_MM,FAR_MM]. If robotrial wrote its dataset, add "
+                "--config_override depth_stretch=false.",
                 ", ".join(stretched),
                 self._stretch.near_m,
                 self._stretch.far_m,
