@@ -86,25 +86,18 @@ def record_kuavo_bags(
 ) -> "Collection":
     """Record the expert's successes as `collect` does, but each as a bag. Those already there are kept."""
     require_extra("data", "rosbags")
-    from robotrial.api.collect import _MAX_DISTURBANCE, MAX_SAMPLES, _record
-    from robotrial.demonstrations.takes import Sample
+    from robotrial.api.collect import plan_samples, record_samples
     from robotrial.evaluation.machine import default_workers
     from robotrial.kuavo.node.demonstrations import BagStudio
 
-    name, suite = _load(task, seed, robot=robot, image_size=image_size, depth=depth)
-    if not suite.has_expert:
-        raise ConfigError(f"{name} has no expert to record. Add `expert` to its file.")
-    if read_count("episodes", episodes) > MAX_SAMPLES:
-        raise ConfigError(f"episodes is {episodes}. Record at most {MAX_SAMPLES} at a time.")
-    if not 0 <= disturbance <= _MAX_DISTURBANCE:
-        raise ConfigError(f"disturbance is {disturbance}. Give 0 for none, up to {_MAX_DISTURBANCE}.")
-    first_episode = read_count("first_episode", first_episode, least=0)
-    wanted = [Sample(name, first_episode + index) for index in range(episodes)]
+    _, suite = _load(task, seed, robot=robot, image_size=image_size, depth=depth)
+    first, count = read_count("first_episode", first_episode, least=0), read_count("episodes", episodes)
+    wanted = plan_samples(suite, first, count, disturbance)
     workers = read_count("workers", workers) or default_workers(suite.worker_memory_bytes)
     camera_hz = _read_camera_hz(camera_hz)
     studio = BagStudio(suite, _bag_folder(folder), camera_hz)
     waiting = [sample for sample in wanted if not studio.path(sample).exists()]
-    return _record(
+    return record_samples(
         studio.folder, len(wanted), workers, on_progress, studio.shoot(disturbance), waiting, lambda _: None
     )
 

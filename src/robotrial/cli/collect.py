@@ -62,12 +62,10 @@ def collect(
                 workers=workers,
                 on_progress=lambda so_far: bar.show(so_far.kept + so_far.recorded, so_far.wanted),
             )
-    _show(result)
-    if result.missing:
-        raise Exit(1)
+    conclude(result)
 
 
-def _show(result: "Collection") -> None:
+def conclude(result: "Collection") -> None:
     kept = f"; {result.kept} were there already" if result.kept else ""
     echo(f"Recorded {result.recorded} demonstrations, of {result.frames} frames, in {result.folder}{kept}.")
     echo(f"Failed takes, which were left out: {result.failures.total()}")
@@ -75,3 +73,4 @@ def _show(result: "Collection") -> None:
         echo(f"{count:>6}  {reason}")
     if result.missing:
         echo(f"No take succeeded for: {', '.join(f'{each.task} {each.number}' for each in result.missing)}")
+        raise Exit(1)

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Exit, Option, echo
+from typer import Argument, Option, echo
 
-from robotrial.cli.collect import _show as show_collection
+from robotrial.cli.collect import conclude
 from robotrial.cli.interrupts import interruptible
 from robotrial.cli.world_options import ImageSize, Robot, Workers, read_size
 from robotrial.core.errors import ConfigError
@@ -88,9 +88,7 @@ def _demonstrate(task: str, episodes: int, folder: Path, **options: Any) -> None
                 on_progress=lambda so_far: bar.show(so_far.kept + so_far.recorded, so_far.wanted),
                 **options,
             )
-    show_collection(result)
-    if result.missing:
-        raise Exit(1)
+    conclude(result)
 
 
 def _refuse(reason: str, **options: object) -> None:
@@ -100,4 +98,5 @@ def _refuse(reason: str, **options: object) -> None:
 
 def _show_round(result: "Result") -> None:
     detail = result.error or f"{result.score:g} points"
-    echo(f"Episode {result.episode}: {result.outcome} after {result.steps} steps. {detail}")
+    steps = f"{result.steps} steps ({result.idle_steps} idle)"
+    echo(f"Episode {result.episode}: {result.outcome} after {steps}. {detail}")

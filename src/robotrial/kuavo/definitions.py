@@ -36,6 +36,7 @@ _MESSAGES = {
     + "int8[] state\nendEffectorData data",
     "robotHandPosition": _HEADER + "uint8[] left_hand_position\nuint8[] right_hand_position",
     "robotHeadMotionData": _arrays("joint_data"),
+    "switchGaitByName": _HEADER + "string gait_name",
     "Rq2f85ClawCmd": _HEADER + "float64 left_cmd\nfloat64 right_cmd",
     "Rq2f85ClawState": _HEADER
     + "".join(
@@ -51,7 +52,12 @@ _CHANGES: dict[Release, dict[str, str]] = {
     },
 }
 
-SERVICES = {"changeArmCtrlMode": ("int32 control_mode", "bool result\nint32 mode\nstring message")}
+SERVICES = {
+    "changeArmCtrlMode": ("int32 control_mode", "bool result\nint32 mode\nstring message"),
+    "changeTorsoCtrlMode": ("int32 control_mode", "bool result\nint32 mode\nstring message"),
+    "setMmCtrlFrame": ("int32 frame", "bool result\nint32 currentFrame\nstring message"),
+    "getCurrentGaitName": ("", "bool success\nstring gait_name"),
+}
 """The request and the reply."""
 
 

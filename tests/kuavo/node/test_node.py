@@ -16,6 +16,7 @@ from ros_master import wait_until
 import robotrial
 from robotrial.core.episode import EpisodeId
 from robotrial.kuavo import pictures
+from robotrial.kuavo.ros.classes import message_class, service_class
 
 pytestmark = pytest.mark.ros
 
@@ -118,6 +119,41 @@ def test_the_handshake_plays_the_episodes_of_eval(launch, client, graph, scores,
     assert (scores()["valid_cycles"], scores()["rounds"][-1]["score"]) == (3, 100)
     assert graph.parameter("/robotrial/simulator") is None
     assert "/sensors_data_raw" not in graph.published()
+
+
+def test_every_release_of_the_vendors_sdk_finds_what_it_needs(launch, client, graph):
+    client.subscribers["/sensors_data_raw"].unregister()  # A process has one type for a topic.
+    graph.set_parameter("/robot_version", 49)
+    node = launch()
+    client.await_init()
+    for release in ("usual", "old", "forces"):
+        kind = message_class("kuavo_msgs/sensorsData", release)
+        sensors = client.rospy.wait_for_message("/sensors_data_raw", kind, 60)
+        assert (type(sensors), len(sensors.joint_data.joint_q)) == (kind, 28)
+
+    def set_mode(md5):
+        kind = type("changeArmCtrlMode", (service_class(ARM_MODE),), {"_md5sum": md5})
+        return client.rospy.ServiceProxy("/change_arm_ctrl_mode", kind)(control_mode=2)
+
+    assert set_mode("c9b154cca802a6580a2e018ad49b7c5b").result
+    with pytest.raises(client.rospy.ServiceException, match="md5sums do not match"):
+        set_mode(32 * "0")
+    assert (
+        client.call("/humanoid_get_current_gait_name", "kuavo_msgs/getCurrentGaitName").gait_name == "stance"
+    )
+    assert graph.parameter("/armRealDof") == 14
+
+    def has_gait_node():
+        return client.rospy.get_master().lookupNode("/humanoid_gait_switch_by_name")[0] == 1
+
+    assert has_gait_node()
+    node.terminate()
+    node.wait()
+    assert (has_gait_node(), graph.parameter("/armRealDof"), graph.parameter("/robot_version")) == (
+        False,
+        None,
+        49,
+    )
 
 
 def test_bad_commands_are_named_and_move_nothing(launch, client, scores):

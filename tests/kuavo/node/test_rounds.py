@@ -72,6 +72,8 @@ def test_the_world_keeps_the_wall_clock_at_any_rate_of_commands(play, client_hz)
         play.act(number / client_hz, play.ready)
     play.until(3)
     assert 29 <= play.env.world.step <= 32
+    result = play.round.judged()
+    assert (result.idle_steps == 0) == (client_hz > 3)
 
 
 def test_arms_do_not_wait_long_for_a_gripper_that_says_nothing(play):

@@ -28,6 +28,7 @@ from robotrial.kuavo.node.links import ARM_MODE, TRIGGER, Links, announce
 from robotrial.kuavo.node.motion import STATE_HZ, Tracer
 from robotrial.kuavo.node.rounds import Round
 from robotrial.kuavo.node.scores import Result, Scores
+from robotrial.kuavo.node.vendor_sdk import IDLE_TOPICS, NEWER_ARM_MODE_SERVICE, satisfy_sdk
 from robotrial.kuavo.ros.graph import Graph, Received
 from robotrial.sim.suite import WorldSuite
 
@@ -82,11 +83,13 @@ class Node:
             packing.GRIPPER.command.name: self._hear_grips,
             topics.HEAD_COMMAND: self._hear_head,
             topics.BASE_COMMAND: self._hear_base,
+            **{topic: partial(self._ignore, topic) for topic in IDLE_TOPICS},
         }
         services = {
             topics.START_SERVICE: (TRIGGER, self._start),
             topics.RESET_SERVICE: (TRIGGER, self._reset),
             topics.SET_ARM_MODE_SERVICE: (ARM_MODE, self._set_arm_mode),
+            NEWER_ARM_MODE_SERVICE: (ARM_MODE, self._set_arm_mode),
             topics.GET_ARM_MODE_SERVICE: (ARM_MODE, lambda _: {"result": True, "mode": self._arm_mode}),
             topics.DIRECT_CONTROL_SERVICE: (
                 ARM_MODE,
@@ -101,6 +104,7 @@ class Node:
     def run(self, on_ready: Callable[[], None]) -> None:
         """Until the wanted rounds have been played, or something is raised."""
         episodes, number = self._settings.episodes, self._settings.first_episode
+        satisfy_sdk(self._graph)
         self._build(number)
         # The renderer is compiled and loaded now, while no one waits for a picture.
         list(self._photographer.pictures(self._tracer.motion, 0, 0, packing.PUBLISHED))
@@ -226,7 +230,12 @@ class Node:
         self._repeats[packing.SYNCED_BASE] = partial(
             packing.base_command, target=messages.base_target(message)
         )
-        self._warn(f"This robot does not walk: {topics.BASE_COMMAND} moves nothing.")
+        self._ignore(topics.BASE_COMMAND)
+
+    def _ignore(self, topic: str, *_: object) -> None:
+        self._warn(
+            f"{topic} moves nothing: this robot does not walk, and its arms follow {topics.ARM_COMMAND}."
+        )
 
     def _warn(self, text: str) -> None:
         if text not in self._warned and len(self._warned) < _MAX_WARNINGS:

@@ -52,6 +52,8 @@ def _strings(texts: Sequence[str]) -> bytes:
 
 
 _EMPTY = bytes(4)
+NO_FORCES = 6 * _EMPTY
+"""How `sensorsData` ends in the release that has force sensors."""
 _ARM_NAMES = _strings([f"arm_joint_{number}" for number in range(14)])
 _GRIPPER_NAMES = _strings([name for (name,) in GRIPPER.motors.values()])
 # Its gyroscope, its accelerometer with gravity and without, and its quaternion, xyzw.

@@ -40,6 +40,7 @@ class Round:
         self._head_rad = self._head_targets_rad()
         self._place_s = self._arms_came_s = inf
         self._has_new_grips = False
+        self._idle_steps = 0
         self.is_started = False
         self.result: Result | None = None
         """Set by success or by an error, after which nothing changes it."""
@@ -76,6 +77,7 @@ class Round:
 
     def step(self, now_s: float) -> None:
         self._place_s += self._world.step_s
+        self._idle_steps += self.is_started and self._arms_came_s == inf
         self._arms_came_s, self._has_new_grips = inf, False
         rates_rad_s = (self._head_rad - self._head_targets_rad()) / self._world.step_s
         servos = [servo.id for servo in self._servos]
@@ -95,7 +97,7 @@ class Round:
     def judged(self) -> Result:
         """What it comes to if it ends now."""
         judge = self._tracer.env.judge
-        return self.result or Result.of(self.episode.number, judge)
+        return self.result or Result.of(self.episode.number, judge, self._idle_steps)
 
     def _head_targets_rad(self) -> np.ndarray:
         return self._world.data.act[[servo.actadr[0] for servo in self._servos]]

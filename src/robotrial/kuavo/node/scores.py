@@ -16,23 +16,24 @@ _FULL_MARKS = 100.0
 
 @dataclass(frozen=True)
 class Result:
-    """One round. `components` are its points, by award."""
+    """One round. `components` are its points, by award. `idle_steps` had no new command for the arms."""
 
     episode: int
     outcome: Outcome
     steps: int
     components: Mapping[str, float] = field(default_factory=dict)
+    idle_steps: int = 0
     error: str | None = None
 
     @classmethod
-    def of(cls, episode: int, judge: Judge) -> "Result":
+    def of(cls, episode: int, judge: Judge, idle_steps: int) -> "Result":
         task = judge.task
         points = {name: float(award.points * (name in judge.earned)) for name, award in task.awards.items()}
         if judge.score is None:
             points["success"] = _FULL_MARKS * judge.success
         elif task.time_bonus:
             points["time_bonus"] = judge.score - sum(points.values())
-        return cls(episode, "success" if judge.success else "failure", judge.world.step, points)
+        return cls(episode, "success" if judge.success else "failure", judge.world.step, points, idle_steps)
 
     @property
     def score(self) -> float:

@@ -96,9 +96,10 @@ class Graph:
         self._endings.append(publisher.unregister)
         return publisher
 
-    def serve(self, service: str, kind: str, handler: Callable[[Any], Mapping[str, Any]]) -> None:
+    def serve(self, service: str, kind: Any, handler: Callable[[Any], Mapping[str, Any]]) -> None:
         """`handler` is given the request, on a thread of its own, and returns the reply's fields."""
-        served = self._on_master(lambda: self.rospy.Service(service, service_class(kind), handler))
+        kind = service_class(kind) if isinstance(kind, str) else kind
+        served = self._on_master(lambda: self.rospy.Service(service, kind, handler))
         self._endings.append(served.shutdown)
 
     def call(self, service: str, kind: str, timeout_s: float, **request: Any) -> Any:
@@ -146,15 +147,22 @@ class Graph:
         self._master("setParam", name, value)
         self._endings.append(lambda: self._master("deleteParam", name))
 
+    def alias(self, node: str, topic: str) -> None:
+        """Be listed under that name too, as a subscriber of `topic`, unless a node has it already."""
+        if not self._master("lookupNode", node):
+            uri = self.rospy.get_node_uri()
+            self._master("registerSubscriber", topic, "*", uri, caller=node)
+            self._endings.append(lambda: self._master("unregisterSubscriber", topic, uri, caller=node))
+
     def close(self) -> None:
         endings, self._endings = self._endings, []
         with suppress(RobotError):
             self._on_master(lambda: [end() for end in reversed(endings)])
 
-    def _master(self, method: str, *arguments: Any) -> Any:
+    def _master(self, method: str, *arguments: Any, caller: str = "") -> Any:
         """The master's answer, or None if it knows no such name."""
         proxy = self.rospy.core.xmlrpcapi(self.master_uri, cache=False)
-        caller = self.rospy.get_name()
+        caller = caller or self.rospy.get_name()
         code, _, value = self._on_master(lambda: getattr(proxy, method)(caller, *arguments))
         return value if code == 1 else None
 
