@@ -62,7 +62,9 @@ class Impacts(Rule):
             if state.touched_by >= 0:
                 loads[state.thing.index], state.touched_by = self._by_slot[state.touched_by], -1
             for arm in now.world.arms_touching(state.thing) if state.thing in touched else ():
-                loads[state.thing.index], state.touched_by = now.arms[arm], now.arms[arm].slot
+                loads[state.thing.index] = now.arms[arm]
+                if arm.commanded.grip > 0:  # What an opening hand lets fall is not its load.
+                    state.touched_by = now.arms[arm].slot
         return loads
 
     def _judge(self, parties: tuple[Party, ...], sides: list[int]) -> None:
