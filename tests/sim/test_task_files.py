@@ -61,6 +61,10 @@ def test_a_file_reads_alike_however_it_is_saved(tmp_path, content):
         (MUG + "robot: panda2", "no robot 'panda2'"),
         (MUG + "scene: kichen", "Did you mean 'kitchen'"),
         (MUG + "format: 2", "format 2.*Upgrade"),
+        (MUG + "roles: {table: {one_of: [mug]}}", "part of the room has that name"),
+        (MUG + "time_bonus: {points: -5, limit_s: 1}", "0 or more"),
+        ("components: {a: {asset: mug, x_m: 0.5, y_m: 0, z_m: 780}}", "z_m is 780.*-20 to 20"),
+        ("components: {a: {asset: mug, on: table, after_s: [-3, 1]}}", "after_s is.*from 0"),
         (MUG + "max_steps: 0", "max_steps is 0"),
         (MUG + "shuffle: [[mug, mug]]", "listed twice"),
         (MUG + "roles: {mug: {one_of: [mug]}}", "has that name"),
@@ -141,3 +145,20 @@ def test_the_manuals_task_runs_and_an_edit_stops_its_resume(tmp_path):
     write(file, text.replace("[0.1, 0.25]", "[0.1, 0.2]"))
     with pytest.raises(ConfigError, match=r"fruit\.file_digest: was"):
         robotrial.evaluate(file, "expert", tmp_path / "run", **options)
+
+
+@pytest.mark.parametrize(
+    ("fields", "more", "message"),
+    [
+        ("[mug, apple], state: {fill: 0.5}", "", r"a \(apple\) cannot be filled"),
+        ("[candle, apple], state: {lit: true}", "", r"a \(apple\) has no flame"),
+        ("apple, belt_m_s: 0.1", "", "has no belt"),
+        ("apple, state: {door_deg: 10}", "", "has no door"),
+        ("microwave, state: {door_deg: 200}", "", "from 0 to 110"),
+        ("apple", "expert: [wait: {until: {pressed: a}}]", "expert.0.wait.*has no button"),
+    ],
+)
+def test_what_an_asset_cannot_do_is_refused_before_any_episode(tmp_path, fields, more, message):
+    text = task_text(f"components: {{a: {{on: table, asset: {fields}}}}}\n{more}")
+    with pytest.raises(ConfigError, match=f"^mine: .*{message}"):
+        robotrial.load_suite(write(tmp_path / "mine.yaml", text)).make_env("mine")

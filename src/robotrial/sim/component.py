@@ -8,6 +8,14 @@ from robotrial.sim.assets.substances import SUBSTANCES
 from robotrial.sim.names import Name
 
 TABLE = "table"
+_LIMITS = {
+    "x_m": (-20, 20),
+    "y_m": (-20, 20),
+    "z_m": (-20, 20),
+    "gap_m": (0, 20),
+    "after_s": (0, 10_000),
+    "belt_m_s": (-1, 1),
+}
 
 Span = float | tuple[float, float]
 """A value, or the bounds between which one is drawn uniformly."""
@@ -62,6 +70,10 @@ class Component:
         for name in ("x_m", "y_m", "z_m", "yaw_deg", "after_s"):
             if isinstance(span := getattr(self, name), tuple) and span[0] > span[1]:
                 raise ConfigError(f"{name} is {list(span)}. Give the lower bound first.")
+        for name, (low, high) in _LIMITS.items():
+            span = getattr(self, name) or 0
+            if not all(low <= value <= high for value in (span if isinstance(span, tuple) else (span,))):
+                raise ConfigError(f"{name} is {span}. Give a number from {low} to {high}.")
 
     @property
     def is_pinned(self) -> bool:

@@ -10,6 +10,7 @@ from robotrial.core.policy import Observation
 from robotrial.sim.cameras import Cameras
 from robotrial.sim.conditions.judge import Judge
 from robotrial.sim.consequences import Consequences
+from robotrial.sim.fit import check_fit
 from robotrial.sim.layout import draw_layout
 from robotrial.sim.scene import Scene
 from robotrial.sim.task import Task
@@ -28,6 +29,7 @@ class WorldEnv:
         language: Language = "en",
         depth: bool = False,
     ) -> None:
+        check_fit(task, scene)
         self.task, self.cameras = task, cameras
         self.world = World(scene)
         self.consequences = Consequences(self.world)

@@ -124,7 +124,10 @@ class WorldSuite:
         cameras = _CAMERAS.setdefault(scene, {}).setdefault(
             (size, self.renderer), Cameras(scene.model, size, self.renderer, scene.robot.spec.image_size)
         )
-        return WorldEnv(definition, scene, cameras, self.seed, self.language, self.depth)
+        try:
+            return WorldEnv(definition, scene, cameras, self.seed, self.language, self.depth)
+        except ConfigError as error:
+            raise ConfigError(f"{task}: {error}") from None
 
     def make_expert(self, env: SimulatedEnv) -> Policy:
         from robotrial.sim.skills.expert import Expert

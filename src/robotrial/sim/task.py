@@ -47,6 +47,10 @@ class TimeBonus:
     points: float
     limit_s: float
 
+    def __post_init__(self) -> None:
+        if min(self.points, self.limit_s) < 0:
+            raise ConfigError("Give 0 or more for points and limit_s.")
+
 
 @dataclass(frozen=True)
 class Task:
@@ -123,6 +127,8 @@ class Task:
 
     def _check_roles(self) -> None:
         for name, role in self.roles.items():
+            if name in find_room(self.scene).parts:
+                raise ConfigError(f"roles.{name}: a part of the room has that name. Rename it.")
             _check_names(
                 f"roles.{name}",
                 [*role.one_of, *role.then.values()],

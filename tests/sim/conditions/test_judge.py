@@ -9,6 +9,7 @@ from robotrial.core.errors import ConfigError
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.task import Award
 from tests.sim.consequences.staging import TABLE_M, hold, stage
+from tests.sim.worlds import wait
 
 A, B = "{within: {item: apple, x_m: [0.7, 0.9]}}", "{within: {item: orange, x_m: [0.7, 0.9]}}"
 
@@ -127,3 +128,13 @@ def test_asking_changes_nothing():
     assert [env.judge.holds(condition) for condition in env.task.goal.walk()] == [False, True, True, False]
     assert env.judge.progress == 0.5
     assert np.array_equal(before, env.snapshot())
+
+
+def test_what_the_expert_waits_for_has_a_past():
+    waits = "expert: [wait: {until: {lasting: {condition: {upright: apple}, for_s: 0.3}}}]"
+    env = stage(more=waits, apple=(0.6, 0))
+    until = env.task.expert[0].until
+    wait(env, 3)
+    assert not env.judge.holds(until)
+    wait(env, 1)
+    assert env.judge.holds(until)

@@ -5,7 +5,6 @@ from math import atan2, degrees, radians
 import numpy as np
 import pytest
 
-from robotrial.core.errors import ConfigError
 from robotrial.sim.consequences.rules.buttons import SERVING_ML
 from robotrial.sim.consequences.situation import MAX_SPILLS
 from tests.sim.consequences.staging import TABLE_M, grasp, hold, kinds, leave, move_hand, only, stage, tip
@@ -232,11 +231,3 @@ def test_every_substance_is_conserved(seed):
         assert all(env.consequences.fill(each.thing) < 1 + 1e-9 for each in now.states if each.vessel)
     assert landed_ml > 300
     assert len(now.spills) == MAX_SPILLS
-
-
-@pytest.mark.parametrize(
-    ("state", "words"), [("fill: 0.5", "cannot be filled"), ("lit: true", "has no flame")]
-)
-def test_a_state_that_cannot_apply_is_refused(state, words):
-    with pytest.raises(ConfigError, match=rf"apple \(apple\) {words}"):
-        stage(apple=(0.6, 0, f"state: {{{state}}}"))

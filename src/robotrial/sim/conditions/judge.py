@@ -1,4 +1,4 @@
-"""Following a task's goal and awards through one episode."""
+"""Following a task's goal, its awards and what its expert waits for through one episode."""
 
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
@@ -25,6 +25,13 @@ class Judge:
         self.task, self.world, self.consequences = task, world, consequences
         self.space, self.thing = consequences.space, world.thing
         roots = {"goal": task.goal} | {f"awards.{name}": award.when for name, award in task.awards.items()}
+        awaited = {
+            f"expert.{index}.{skill.kind()}": value
+            for index, skill in enumerate(task.expert)
+            for value in vars(skill).values()
+            if isinstance(value, Condition)
+        }
+        roots, self._awaited = roots | awaited, [*awaited.values()]
         self._memories: dict[int, list[float]] = {}
         for field, root in roots.items():
             for condition in root.walk():
@@ -48,6 +55,8 @@ class Judge:
     def advance(self) -> list[Event]:
         """Judge the step that was just played. Gives an event for each award, and each stage of the goal."""
         task, events = self.task, []
+        for condition in self._awaited:
+            condition.advance(self)
         for name, award in task.awards.items():
             if not self._awarded[name]:
                 award.when.advance(self)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import mujoco
 
-from robotrial.core.errors import ConfigError
 from robotrial.sim.consequences.contents import Contents
 from robotrial.sim.consequences.shapes import Box, bounds, bounds_at
 from robotrial.sim.consequences.vessel import Vessel, is_vessel
@@ -93,8 +92,6 @@ class ThingState(Party):
         self.box = bounds(thing)
         self.radius_m, self.last_centre_m = hypot(*self.box.half_m), [*self.box.centre_m]
         self.velocity_m_s, self.last_velocity_m_s = [0.0] * 3, [0.0] * 3
-        if start.lit and "flame" not in self.sites:
-            raise ConfigError(f"{self.name} ({thing.asset.name}) has no flame. Remove lit from its state.")
         is_on = next(given for given in (start.lit, start.hot, "hot" in properties) if given is not None)
         self.lit = is_on and "flame" in self.sites
         self.hot = is_on if start.hot is None else start.hot
@@ -145,10 +142,6 @@ class ThingState(Party):
 
     def _first_contents(self, start: "State") -> Contents:
         substance = start.contents or self.thing.asset.contents
-        if self.vessel is None and (start.fill or start.contents):
-            raise ConfigError(
-                f"{self.name} ({self.thing.asset.name}) cannot be filled. Remove fill and contents."
-            )
         if self.vessel is None or start.broken:
             return Contents()
         fill = (USUAL_FILL if substance else 0) if start.fill is None else start.fill
