@@ -41,3 +41,10 @@ CUBE = "a: {asset: red_cube, x_m: 0.5, y_m: 0.2}"
 def test_a_fault_is_found_and_its_absence_passes(faulty, sound, finding):
     assert finding in findings(faulty)
     assert findings(sound) == set()
+
+
+@pytest.mark.parametrize(("y_m", "found"), [(0.1, ["idle"]), (-0.1, [])])
+def test_a_goal_that_holds_with_no_act_is_found(y_m, found):
+    components = f"{CUBE}, b: {{asset: apple, x_m: 0.5, y_m: {y_m}}}"
+    env = make_env(f"components: {{{components}}}\ngoal: {{near: {{item: a, other: b, within_m: 0.1}}}}")
+    assert [finding.check for finding in check_start(env, EpisodeId("test", 0))] == found

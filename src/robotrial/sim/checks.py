@@ -1,4 +1,4 @@
-"""What can be wrong with a task's start: overlap, drift at rest, targets out of reach, and things unseen."""
+"""What can be wrong with a task's start: overlap, drift, targets out of reach or sight, and a free goal."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ _FALL_S = 1.0
 
 @dataclass(frozen=True)
 class Finding:
-    check: Literal["overlap", "drift", "unreachable", "hidden"]
+    check: Literal["overlap", "drift", "unreachable", "hidden", "idle"]
     things: tuple[str, ...]
     detail: str
 
@@ -46,7 +46,9 @@ def check_start(env: WorldEnv, episode: EpisodeId) -> list[Finding]:
         if not _rides(world, thing):
             findings += [*_hidden(env, thing), *_unreachable(env, thing)]
     env.reset(episode)
-    return [*findings, *_drifts(world)]
+    findings += _drifts(world)
+    env.reset(episode)
+    return [*findings, *_met_idly(env)]
 
 
 def _overlaps(world: World) -> Iterator[Finding]:
@@ -88,6 +90,16 @@ def _drifts(world: World) -> Iterator[Finding]:
                 "degrees by itself. Put it wholly on a level support."
             )
             yield Finding("drift", (thing.name,), detail)
+
+
+def _met_idly(env: WorldEnv) -> Iterator[Finding]:
+    steps = min(env.task.max_steps, round((_FALL_S + REST_S) / env.world.step_s))
+    if any(env.step(env.world.robot.action_for({})).success for _ in range(steps)):
+        detail = (
+            f"the goal holds at step {env.world.step} with the robot still, so any policy would succeed. "
+            "Ask for more, or start things further apart."
+        )
+        yield Finding("idle", (), detail)
 
 
 def _hidden(env: WorldEnv, thing: Thing) -> Iterator[Finding]:
