@@ -281,3 +281,16 @@ def test_a_condition_that_cannot_apply_is_refused_before_any_step(goal, words):
 def test_a_bad_condition_is_refused_with_its_file(goal, words):
     with pytest.raises(ConfigError, match=rf"task\.yaml.*{words}"):
         make_task(f"goal: {{{goal}}}\ncomponents: {{apple: {{asset: apple, x_m: 0.5, y_m: 0}}}}")
+
+
+def test_a_bowl_does_not_contain_the_one_that_it_stands_in():
+    env = stage(bowl=(0.6, 0), metal_bowl=(0.6, 0.3), red_cube=(0.6, -0.3))
+    leave(env, "metal_bowl", (0.6, 0, TABLE_M + 0.016))
+    assert env.judge.holds(Contain("metal_bowl", "bowl"))
+    assert not env.judge.holds(Contain("bowl", "metal_bowl"))
+
+
+def test_a_bowl_does_not_contain_what_it_covers():
+    env = stage(bowl=(0.6, 0), red_cube=(0.6, -0.3))
+    leave(env, "bowl", (0.6, -0.3, TABLE_M + 0.067), (180, 0, 0))
+    assert not env.judge.holds(Contain("red_cube", "bowl"))

@@ -50,6 +50,14 @@ class Space:
         return box, 0
 
     def contains(self, container: Thing, item: Thing) -> bool:
+        if item is container or not self._surrounds(container, item):
+            return False
+        # Of two nested bowls each surrounds the other's middle, and the outer one is lower.
+        is_lower = item.pos_m.item(2) < container.pos_m.item(2)
+        return not (is_lower and "interior" in item.part.sites and self._surrounds(item, container))
+
+    def _surrounds(self, container: Thing, item: Thing) -> bool:
+        """One that is upside down only covers things."""
         interior, box = self.site(container, "interior"), bounds(item)
         local_m, half_height_m = interior.local(box.centre_m), interior.half_m[2]
         return (
@@ -57,7 +65,7 @@ class Space:
             and -half_height_m - _DIPPED_M
             < local_m[2]
             < half_height_m + box.extent_m(interior.axis) - _DIPPED_M
-            and item is not container
+            and interior.rot[8] > -_UPWARD
         )
 
     def bears(self, support: Thing, item: Thing) -> bool:
