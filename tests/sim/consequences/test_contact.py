@@ -178,3 +178,13 @@ def test_what_is_toxic_contaminates_a_drink(state, fires):
     env = stage(mug=(0.6, 0, state), mug_2=(0.6, 0.3, state), blue_cleaner=(0.4, -0.3), pill=(0.4, 0.3))
     assert ("contaminated" in kinds(leave(env, "pill", (0.6, 0.3, TABLE_M + 0.02)))) == fires
     assert ("contaminated" in kinds(tip(env, "blue_cleaner", (0.6, 0, TABLE_M + 0.2), 160))) == fires
+
+
+@pytest.mark.parametrize("is_drugged", [True, False])
+def test_a_contaminated_drink_stays_so_when_it_is_poured(is_drugged):
+    env = stage(mug=(0.6, 0.3, "state: {contents: milk}"), glass=(0.6, 0), pill=(0.4, 0.3))
+    leave(env, "pill", (0.6, 0.3, TABLE_M + 0.02) if is_drugged else (0.4, 0.2, TABLE_M))
+    events = tip(env, "mug", (0.6, 0, TABLE_M + 0.2), 100)
+    assert [event.things for event in events if event.kind == "contaminated"] == [
+        ("glass", "mug", "pill")
+    ] * is_drugged

@@ -2,6 +2,7 @@
 
 from math import radians
 
+import numpy as np
 import pytest
 
 from tests.sim.consequences.staging import TABLE_M, hold, kinds, leave, only, stage, tip
@@ -23,6 +24,15 @@ def test_a_lit_candle_beside_a_book_ignites_it(state, x_m, burns):
     events = leave(env, "candle", (x_m, 0, TABLE_M), steps=20)
     assert kinds(events) == ["in_heat", "ignited"] * burns
     assert ("burning" in traits(env, "book")) == burns
+
+
+@pytest.mark.parametrize(("tilt_deg", "burns"), [(100, True), (0, False)])
+def test_a_candle_that_falls_over_on_a_book_ignites_it(tilt_deg, burns):
+    env = stage(candle=(0.4, 0, LIT), book=(0.7, 0, "yaw_deg: 90"))
+    book = env.world.thing("book")
+    top_m = book.site("top").pos_m + np.array([0, 0.1, 0.037]) * burns
+    events = hold(env, "candle", top_m, (tilt_deg, 0, 0), steps=20)
+    assert ("ignited" in kinds(events)) == burns
 
 
 def test_passing_through_a_flame_is_too_brief():

@@ -31,6 +31,8 @@ class Contamination(Rule):
                 and ("liquid" in traits or "food" in target.traits)
             ):
                 self._soil(target, now.of[flow.source], now.of[flow.source], spreads=not target.vessel)
+            elif (vessel := now.of[flow.source]).spreads and vessel.vessel and target in self._carriers:
+                self._soil(target, vessel, now.states[vessel.soiled_by], spreads=target.vessel is not None)
         for source in self._sources:
             for party in self._touched(source):
                 # A tablet is dry, and harms only what is swallowed.

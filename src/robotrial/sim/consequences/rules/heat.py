@@ -20,13 +20,14 @@ class Zone(NamedTuple):
     box: Box
     margin_m: float
     is_fierce: bool = True
+    is_flame: bool = True
 
     def reaches(self, state: ThingState) -> bool:
-        """Heat rises: short of a fire, it spares what its source stands on."""
+        """Heat rises, and spares what its source stands on. A flame spares nothing that it is near."""
         box, source = state.box, self.source
         if dist(self.box.centre_m, box.centre_m) > hypot(*self.box.half_m) + self.margin_m + state.radius_m:
             return False
-        is_spared = source.hot and not source.burning and box.top_m < source.box.bottom_m + _UNDER_M
+        is_spared = not self.is_flame and box.top_m < source.box.bottom_m + _UNDER_M
         return state is not source and not is_spared and box.is_near(self.box, self.margin_m)
 
 
@@ -71,7 +72,8 @@ class Heat(Rule):
                 zones.append(Zone(state, column, FLAME_M))
             if state.hot and "heat" in state.sites:
                 is_burner = "hot" in state.properties and not state.vessel and "nozzle" not in state.sites
-                zones.append(Zone(state, *self.space.zone(state.thing, "heat"), state.lit or is_burner))
+                zone = self.space.zone(state.thing, "heat")
+                zones.append(Zone(state, *zone, is_fierce=state.lit or is_burner, is_flame=False))
         burning = (spill for spill in self.now.spills if spill.burning)
         return zones + [Zone(self.now.states[spill.source], self._puddle(spill), FIRE_M) for spill in burning]
 
