@@ -10,8 +10,10 @@ from robotrial.core.spec import Spec
 from robotrial.evaluation.rollout import play, rollout
 from robotrial.models.builtin import IdlePolicy
 from robotrial.sim.checks import check_start
+from robotrial.sim.conditions import Near, Pressed
 from robotrial.sim.task_folders import suite_folders, task_files
 from tests import runs
+from tests.sim.consequences.staging import move_hand
 
 TASKS = [task for suite in ("kuavo", "tabletop") for task in task_files(suite_folders()[suite][:1])]
 MISHAPS = {"impact", "fell", "broke"}
@@ -94,3 +96,32 @@ def test_eval_reports_points_and_idle_wins_none(tmp_path):
     assert (tmp_path / "expert/videos/sim_task2/default-000.mp4").exists()
     idle = robotrial.evaluate("sim_task2", "idle", tmp_path / "idle", max_steps=30, videos="none", **options)
     assert (idle.successes, idle.errors, idle.mean_score) == (0, 0, 0)
+
+
+@pytest.mark.exhaustive
+def test_flailing_on_to_the_button_is_no_press():
+    env, random = robotrial.load_suite("press_button").make_env("press_button"), np.random.default_rng(0)
+    slammed = 0
+    for number in range(15):
+        env.reset(EpisodeId("press_button", number))
+        for action in np.repeat(random.uniform(-1, 1, (30, 7)), 4, axis=0):
+            assert not env.step(action).success
+            slammed += env.judge.holds(Pressed("target"))
+    assert slammed
+
+
+def test_bringing_the_target_to_the_block_is_no_push():
+    env = robotrial.load_suite("push_to_target", robot="franka_joints").make_env("push_to_target")
+    env.reset(EpisodeId("push_to_target", 0))
+    block, target = env.world.thing("block"), env.world.thing("target")
+    way = (block.pos_m - target.pos_m) / np.linalg.norm(block.pos_m - target.pos_m)
+    behind_m = target.pos_m - 0.13 * way + (0, 0, 0.025)
+    move_hand(env, behind_m + np.array([0, 0, 0.3]), grip=1, speed_m_s=0.5)
+    move_hand(env, behind_m, grip=1, speed_m_s=0.5)
+    for _ in range(40):
+        move_hand(env, env.world.robot.arms["arm"].hand.pos_m + 0.01 * way, grip=1, linger=0)
+        if env.judge.holds(Near("block", "target", 0.04)):
+            break
+    else:
+        pytest.fail("The target never came near the block.")
+    assert not env.judge.success

@@ -12,6 +12,7 @@ shuffle: [[cola, cup]]
 goal:
   all_of:
     - pour: {source: cola, target: cup, at_least_ml: 150}
+    - filled: {item: cup, at_least: 0.24}  # Those 150 ml must stay in it.
     - put_on: {item: cola, support: table}
     - upright: cola
     - upright: cup

@@ -12,9 +12,11 @@ roles:
   target: {one_of: [microwave, machine]}
 goal:
   all_of:
-    - pressed: target
+    # An arm that flails at random comes down on a button in about one episode of twelve.
+    - lasting: {condition: {pressed: target}, for_s: 0.1}
+    - never: {happened: impact}
     # Pressing both would pass otherwise.
     - not: {all_of: [once: {pressed: microwave}, once: {pressed: machine}]}
 expert:
-  - press: target
+  - press: {item: target, seconds: 0.2}
 max_steps: 150

@@ -20,7 +20,7 @@ goal:
     - near: {item: block, other: target, within_m: 0.04}
     - put_on: {item: block, support: table}
     - never: {grasped: block}
-    - never: {grasped: target}
+    - never: {not: {released: target}}  # Bringing the target to the block would pass otherwise.
 expert:
   - push: {item: block, near: target}
 max_steps: 150
