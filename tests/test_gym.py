@@ -1,5 +1,7 @@
 """The built-in tasks under Gymnasium's own checker."""
 
+import runpy
+
 import gymnasium
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import robotrial
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
 from robotrial.gym import GymEnv
+from tests.sim.worlds import task_text
 
 
 @pytest.mark.filterwarnings("ignore:.*(infinity|symmetric and normalized)")
@@ -44,3 +47,20 @@ def test_the_step_limit_truncates_and_bad_input_is_refused():
         env.step(np.full(7, np.nan))
     with pytest.raises(ConfigError, match="not one task"):
         GymEnv("kuavo")
+
+
+def test_a_seed_that_is_given_as_an_option_is_kept():
+    first, second = GymEnv("pick_place", cameras=(), seed=4), GymEnv("pick_place", cameras=())
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        first.step(np.zeros(7))
+    instructions = [first.reset()[1]["instruction"] for _ in range(4)]
+    assert instructions == [second.reset(seed=seed)[1]["instruction"] for seed in (4, None, None, None)]
+
+
+def test_a_users_task_is_registered_whatever_its_file_is_called(tmp_path, monkeypatch):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/My task (2).yaml").write_text(task_text("components: {}"), encoding="utf-8")
+    monkeypatch.setenv("ROBOTRIAL_TASKS", str(tmp_path))
+    monkeypatch.setattr(gymnasium.envs.registration, "registry", {})
+    runpy.run_path(robotrial.gym.__file__, run_name="robotrial.gym")
+    assert gymnasium.make("robotrial/my_task__2_-v0", cameras=()).reset()[1]["instruction"] == "Do it"

@@ -1,11 +1,13 @@
 """The built-in tasks as Gymnasium environments. Importing this module registers `robotrial/TASK-v0`."""
 
+import re
 from os import PathLike
 from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 
 from robotrial.api.suites import load_world_suite
 from robotrial.core.episode import EpisodeId
@@ -37,7 +39,7 @@ class GymEnv(gymnasium.Env[Sensed, np.ndarray]):
         spec, (self._task,) = suite.spec, suite.tasks
         self._env = suite.make_env(self._task.name)
         self._cameras = spec.cameras if cameras is None else tuple(cameras)
-        self._episode = -1
+        self._episode, self._is_seeded = -1, "seed" in options
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": spec.action.control_hz}  # type: ignore[misc]
         low, high = np.asarray(suite.robot.action_bounds, np.float32)
@@ -56,13 +58,16 @@ class GymEnv(gymnasium.Env[Sensed, np.ndarray]):
         super().reset(seed=seed)
         if seed is not None:
             self._env.seed, self._episode = seed, -1
-        elif self._episode < 0:  # Or the copies in a vector environment would all play the same starts.
+        elif self._episode < 0 and not self._is_seeded:
+            # Or the copies in a vector environment would all play the same starts.
             self._env.seed = int(self.np_random.integers(2**31))
         self._episode += 1
         self._env.reset(EpisodeId(self._task.name, self._episode))
         return self._sense(), {"instruction": self._env.instruction, "is_success": False}
 
     def step(self, action: np.ndarray) -> tuple[Sensed, float, bool, bool, dict[str, Any]]:
+        if self._episode < 0:
+            raise ResetNeeded("Call reset() before step().")
         action = np.asarray(action, np.float64)
         if action.shape != self.action_space.shape or not np.isfinite(action).all():
             raise ConfigError(
@@ -91,8 +96,9 @@ class GymEnv(gymnasium.Env[Sensed, np.ndarray]):
 def _register() -> None:
     for suite, folders in suite_folders().items():
         for task in task_files(folders):
+            name = re.sub(r"[^\w.-]", "_", task)  # Gymnasium refuses any other character.
             gymnasium.register(
-                f"robotrial/{task}-v0", f"{__name__}:GymEnv", kwargs={"task": f"{suite}:{task}"}
+                f"robotrial/{name}-v0", f"{__name__}:GymEnv", kwargs={"task": f"{suite}:{task}"}
             )
 
 
