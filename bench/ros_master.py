@@ -18,6 +18,19 @@ class Master:
     variables: dict[str, str]
     process: subprocess.Popen
 
+    def forget_all(self) -> None:
+        """Strike off whatever nodes that were killed still have on its lists."""
+        with ServerProxy(self.variables["ROS_MASTER_URI"]) as master:
+            publishers, subscribers, services = master.getSystemState("/cleaner")[2]
+            for service, (node,) in services:
+                master.unregisterService(node, service, master.lookupService("/cleaner", service)[2])
+            for listed, strike in (
+                (publishers, master.unregisterPublisher),
+                (subscribers, master.unregisterSubscriber),
+            ):
+                for topic, node in ((topic, node) for topic, nodes in listed for node in nodes):
+                    strike(node, topic, master.lookupNode("/cleaner", node)[2])
+
 
 def wait_until(condition: Callable[[], object], limit_s: float = 60):
     """The condition's first true value."""

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from robotrial.api.collect import collect as collect
     from robotrial.api.convert import convert as convert
     from robotrial.api.demo import demo as demo
+    from robotrial.api.deploy import deploy as deploy
     from robotrial.api.evaluate import evaluate as evaluate
     from robotrial.api.kuavo_sim import kuavo_sim as kuavo_sim
     from robotrial.api.kuavo_sim import record_kuavo_bags as record_kuavo_bags
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from robotrial.api.train import train as train
     from robotrial.evaluation.runner import Listener as Listener
     from robotrial.evaluation.scores import Summary as Summary
+    from robotrial.kuavo.deploy.listener import DeployListener as DeployListener
     from robotrial.kuavo.report import ConversionListener as ConversionListener
     from robotrial.models.pictures import to_pil_preserve as to_pil_preserve
     from robotrial.render.renderer import Renderer as Renderer
@@ -44,6 +46,8 @@ _HOMES = {
     "load_suite": "api.suites",
     "convert": "api.convert",
     "ConversionListener": "kuavo.report",
+    "deploy": "api.deploy",
+    "DeployListener": "kuavo.deploy.listener",
     "train": "api.train",
     "TrainingListener": "training.progress",
     "Listener": "evaluation.runner",

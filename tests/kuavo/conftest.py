@@ -48,6 +48,7 @@ def ros_master(_master, no_master, monkeypatch):
     """A real master of our own, to which this process and those that it starts are pointed."""
     for name, value in _master.variables.items():
         monkeypatch.setenv(name, value)
+    _master.forget_all()
     return _master
 
 

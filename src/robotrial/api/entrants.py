@@ -3,10 +3,10 @@
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from robotrial.actions.conventions import Conventions, resolve_conventions
 from robotrial.api.trained import load_trained, trained_in
@@ -28,7 +28,8 @@ from robotrial.wire.server import PolicyServer
 class Entrant:
     """A policy that is ready for trial. `name` says which model it is, and never where it runs.
 
-    With no `make_policy` it is the suite's expert. A limit of None is no limit.
+    With no `make_policy` it is the suite's expert. A limit of None is no limit. `local` is the
+    policy itself, if it was loaded in this process.
     """
 
     name: str
@@ -39,14 +40,43 @@ class Entrant:
     stateful: bool = False
     max_batch: int | None = None
     max_streams: int | None = None
+    local: Policy | None = None
+
+
+class Venue(Protocol):
+    """What a policy is entered for: a suite, or a robot."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def spec(self) -> Spec: ...
+
+    @property
+    def has_expert(self) -> bool: ...
+
+
+_Venue = TypeVar("_Venue", bound=Venue)
 
 
 @contextmanager
 def enter(
-    policy: object, suite: Suite, timeout_s: float, max_batch: int | None = None, **hints: Any
+    policy: object,
+    suite: Venue,
+    timeout_s: float,
+    max_batch: int | None = None,
+    *,
+    name: str | None = None,
+    check: Callable[[Spec], None] | None = None,
+    **hints: Any,
 ) -> Iterator[Entrant]:
-    """Reach or load `policy` and settle its conventions. `hints` are the preset, checkpoint, key and mode."""
-    name = None
+    """Reach or load `policy` and settle its conventions. `hints` are the preset, checkpoint, key and mode.
+
+    `name` is that of a policy that is loaded already. `check` may first refuse the spec that it declares.
+    """
     if folder := trained_in(policy):
         policy = trained = load_trained(folder, env=suite.spec, **hints)
         name = trained.name
@@ -55,7 +85,7 @@ def enter(
         resolve_conventions(suite.spec, **hints)  # A mismatch should not wait for the model to load.
         policy = load_starvla(checkpoint)
     if isinstance(policy, str) and "://" in policy:
-        yield _remote(policy, suite, timeout_s, hints)
+        yield _remote(policy, suite, timeout_s, hints, check)
     elif isinstance(policy, str) and policy.isidentifier():
         yield _builtin(policy.lower(), suite)
     else:
@@ -64,24 +94,28 @@ def enter(
         # The model loads once, here, and the workers reach it as they would any server.
         local, api_key = load_policy(policy), secrets.token_hex()
         with PolicyServer(local, Endpoint(api_key=api_key), max_batch=max_batch or MAX_BATCH) as server:
-            yield _remote(server.url, suite, timeout_s, hints, name or _name_of(policy), api_key)
+            entrant = _remote(server.url, suite, timeout_s, hints, check, name or _name_of(policy), api_key)
+            yield replace(entrant, local=local)
 
 
-def with_depth_for(policy: Spec | None, suite: Suite) -> Suite:
+def with_depth_for(policy: Spec | None, suite: _Venue) -> _Venue | Suite:
     """The suite, drawing depth if the policy needs it and it can."""
     return suite.with_depth() if policy and policy.depth_cameras and isinstance(suite, Resizable) else suite
 
 
 def _remote(
     url: str,
-    suite: Suite,
+    suite: Venue,
     timeout_s: float,
     hints: dict[str, Any],
+    check: Callable[[Spec], None] | None,
     local_name: str | None = None,
     local_key: str | None = None,
 ) -> Entrant:
     connect = partial(RemotePolicy, url, timeout_s=timeout_s, api_key=local_key)
     with closing(connect()) as remote:
+        if check and remote.spec:
+            check(remote.spec)
         if not local_name:
             hints = {**hints, "greeting": remote.greeting, "dialect": remote.dialect}
         conventions = resolve_conventions(
@@ -98,7 +132,7 @@ def _remote(
         )
 
 
-def _builtin(name: str, suite: Suite) -> Entrant:
+def _builtin(name: str, suite: Venue) -> Entrant:
     if name not in (*BUILTIN_NAMES, "expert"):
         forms = [
             "expert",

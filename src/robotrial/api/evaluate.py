@@ -1,8 +1,8 @@
 """Score a policy on a suite."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import version
 from inspect import signature
@@ -17,7 +17,8 @@ from robotrial.api.entrants import Entrant, enter, with_depth_for
 from robotrial.api.suites import choose_tasks, listed_tasks, load_suite, plan_task
 from robotrial.core.env import Language, PhysicsName, RendererName, Resizable, Suite, TaskInfo
 from robotrial.core.errors import ConfigError, StorageError
-from robotrial.evaluation.folder import RunFolder, open_run
+from robotrial.core.spec import Spec
+from robotrial.evaluation.folder import RunFolder, RunPaths, open_run
 from robotrial.evaluation.interleave import Contest
 from robotrial.evaluation.machine import default_workers
 from robotrial.evaluation.pool import Pool
@@ -77,60 +78,114 @@ def evaluate(
     root = Path(out).expanduser().absolute()  # Loading a model may change the working folder.
     preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the model.
     checkpoint = None if checkpoint is None else Path(checkpoint).expanduser()
-    hints = {"preset": preset, "checkpoint": checkpoint, "unnorm_key": unnorm_key, "norm_mode": norm_mode}
-    listener = listener or Listener()
+    hints: dict[str, Any] = {
+        "preset": preset,
+        "checkpoint": checkpoint,
+        "unnorm_key": unnorm_key,
+        "norm_mode": norm_mode,
+    }
+    manner = Manner(max_steps, timeout_s, videos, hints, workers, max_batch, latency_ms)
+    with enter(policy, suite, timeout_s, max_batch, **hints) as entrant:
+        return play_suite(suite, entrant, plan, root, manner, listener or Listener())
 
-    with enter(policy, suite, timeout_s, max_batch, **hints) as entered:
-        filmed = suite
-        suite, entrant = _at_size_of_policy(with_depth_for(entered.conventions.spec, suite), entered)
-        contest = replace(_contest(suite, entrant, max_steps, max_batch), latency_ms=latency_ms)
-        workers = _worker_count(suite, entrant, workers)
-        run = Run(
-            format=FORMAT,
-            robotrial=version("robotrial"),
-            settings={
-                "suite": suite.name,
-                "policy": entrant.name,
-                "privileged": entrant.make_policy is None,
-                "seed": suite.seed,
-                "max_steps": max_steps,
-                "latency_ms": latency_ms,
-                "physics": suite.physics,
-                "renderer": suite.renderer,
-                "conventions": entrant.conventions.settings(),
-            },
-            options={
-                "address": entrant.address,
-                "checkpoint": checkpoint and str(checkpoint),
-                "workers": workers,
-                "max_batch": contest.max_batch,
-                "timeout_s": timeout_s,
-                "videos": videos,
-            },
-            versions=dict(suite.versions),
-            env_spec=suite.spec,
-            policy_spec=entrant.conventions.spec,
-            conventions={
-                **_policy_in_words(entrant, hints),
-                **describe_latency(latency_ms, suite.spec.action.control_hz),
-                **suite.rules,
-                "step limit": _limit_in_words(plan, max_steps),
-            },
-            tasks=plan,
-        )
-        with open_run(root, run) as folder, closing(Pool(suite, workers)) as pool:
-            try:
-                play_episodes(pool, contest, folder, listener)
-                _publish(folder)  # The score should not wait for the videos.
-                if filmed.spec != suite.spec:  # People need larger pictures than a policy may.
-                    pool.change_suite(filmed)
-                film_episodes(pool, folder, videos, listener)
-            except BaseException:
-                with suppress(StorageError):  # The first fault is the one to report.
-                    _publish(folder)
-                listener.stopped(folder.summary())
-                raise
-            return _publish(folder)
+
+@dataclass(frozen=True)
+class Manner:
+    """How a run is played. `settings` and `rules` are recorded beside the suite's own."""
+
+    max_steps: int | None
+    timeout_s: float
+    videos: VideoChoice
+    hints: Mapping[str, Any]
+    workers: int | None = None
+    max_batch: int | None = None
+    latency_ms: float = 0
+    save_observations: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    rules: Mapping[str, str] = field(default_factory=dict)
+
+
+def play_suite(
+    suite: Suite,
+    entrant: Entrant,
+    plan: Sequence[PlannedTask],
+    root: Path,
+    manner: Manner,
+    listener: Listener,
+) -> Summary:
+    filmed = suite
+    suite, entrant = _at_size_of_policy(with_depth_for(entrant.conventions.spec, suite), entrant)
+    contest = replace(
+        _contest(suite, entrant, manner.max_steps, manner.max_batch),
+        latency_ms=manner.latency_ms,
+        observations_in=RunPaths(root) if manner.save_observations else None,
+    )
+    workers = _worker_count(suite, entrant, manner.workers)
+    settings = {"suite": suite.name, "seed": suite.seed, "physics": suite.physics, "renderer": suite.renderer}
+    manner = replace(manner, settings={**settings, **manner.settings}, rules={**suite.rules, **manner.rules})
+    options = {"workers": workers, "max_batch": contest.max_batch}
+    run = describe_run(entrant, suite.spec, plan, manner, suite.versions, **options)
+    with open_run(root, run) as folder, closing(Pool(suite, workers)) as pool:
+        with publishing(folder, listener):
+            play_episodes(pool, contest, folder, listener)
+            _publish(folder)  # The score should not wait for the videos.
+            if filmed.spec != suite.spec:  # People need larger pictures than a policy may.
+                pool.change_suite(filmed)
+            film_episodes(pool, folder, manner.videos, listener)
+        return folder.summary()
+
+
+def describe_run(
+    entrant: Entrant,
+    env: Spec,
+    plan: Sequence[PlannedTask],
+    manner: Manner,
+    versions: Mapping[str, str],
+    **options: Any,
+) -> Run:
+    checkpoint = manner.hints.get("checkpoint")
+    return Run(
+        format=FORMAT,
+        robotrial=version("robotrial"),
+        settings={
+            "policy": entrant.name,
+            "privileged": entrant.make_policy is None,
+            **manner.settings,
+            "max_steps": manner.max_steps,
+            "latency_ms": manner.latency_ms,
+            "conventions": entrant.conventions.settings(),
+        },
+        options={
+            "address": entrant.address,
+            "checkpoint": checkpoint and str(checkpoint),
+            **options,
+            "timeout_s": manner.timeout_s,
+            "videos": manner.videos,
+        },
+        versions=dict(versions),
+        env_spec=env,
+        policy_spec=entrant.conventions.spec,
+        conventions={
+            **policy_in_words(entrant, manner.hints),
+            **describe_latency(manner.latency_ms, env.action.control_hz),
+            **manner.rules,
+            "step limit": manner.rules.get("step limit") or _limit_in_words(plan, manner.max_steps),
+        },
+        tasks=tuple(plan),
+    )
+
+
+@contextmanager
+def publishing(folder: RunFolder, listener: Listener) -> Iterator[None]:
+    """Write the summary and the report, however the block ends."""
+    try:
+        yield
+    except BaseException:
+        with suppress(StorageError):  # The first fault is the one to report.
+            _publish(folder)
+        listener.stopped(folder.summary())
+        raise
+    _publish(folder)
 
 
 def _find_suite(
@@ -175,7 +230,7 @@ def _worker_count(suite: Suite, entrant: Entrant, asked: int | None) -> int:
     return min(workers, entrant.max_streams or workers)
 
 
-def _policy_in_words(entrant: Entrant, hints: Mapping[str, Any]) -> dict[str, str]:
+def policy_in_words(entrant: Entrant, hints: Mapping[str, Any]) -> dict[str, str]:
     if not entrant.in_worker:
         return entrant.conventions.describe()
     words = "built in: it is shown no images, and acts in the benchmark's own conventions"
@@ -191,7 +246,5 @@ def _limit_in_words(plan: Sequence[PlannedTask], max_steps: int | None) -> str:
     return f"{limits} (from {'--max-steps' if max_steps else 'the benchmark'})"
 
 
-def _publish(folder: RunFolder) -> Summary:
-    summary = folder.write_summary()
-    folder.write("report.html", render_report(folder, summary))
-    return summary
+def _publish(folder: RunFolder) -> None:
+    folder.write("report.html", render_report(folder, folder.write_summary()))

@@ -78,7 +78,7 @@ def serve(
             raise ConfigError(
                 f"--use_bf16 is only for a StarVLA checkpoint: {folder} sets its own precision."
             )
-        loaded = trained = load_trained(folder, None, preset, device, config_overrides, **unused)
+        loaded = trained = load_trained(folder, None, preset, device, config_overrides, None, **unused)
         offer = Offer(loaded.spec, name=trained.name, preset=preset)
     elif path := checkpoint_in(policy):
         weights = find_weights(path)

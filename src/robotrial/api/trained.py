@@ -1,7 +1,7 @@
 """Loading a trained policy's folder, in the conventions that it records or that can be told of it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -37,6 +37,7 @@ def load_trained(
     preset: PresetSource | None = None,
     device: str | None = None,
     overrides: Sequence[str] = (),
+    check: Callable[[Inputs, Record | None], None] | None = None,
     **statistics_options: object,
 ) -> TrainedPolicy:
     """`env` is the robot that it is to drive, if that is known. A mismatch does not wait for the weights."""
@@ -47,6 +48,8 @@ def load_trained(
         checkpoint = CompactCheckpoint(folder, record, overrides)
     else:
         checkpoint = LeRobotCheckpoint(folder, device, overrides)
+    if check:
+        check(checkpoint.inputs, checkpoint.record)
     named = None if preset is None else get_preset(preset).spec
     return checkpoint.load(*settle(folder, checkpoint.inputs, checkpoint.record, named, env))
 

@@ -9,6 +9,7 @@ from robotrial.cli.asset import asset
 from robotrial.cli.collect import collect
 from robotrial.cli.convert import convert
 from robotrial.cli.demo import demo
+from robotrial.cli.deploy import deploy
 from robotrial.cli.eval import eval_
 from robotrial.cli.kuavo_sim import kuavo_sim
 from robotrial.cli.list import list_
@@ -28,6 +29,7 @@ app.command("collect")(collect)
 app.command("convert")(convert)
 app.add_typer(asset, name="asset")
 app.command("demo")(demo)
+app.command("deploy")(deploy)
 app.command("eval")(eval_)
 app.command("kuavo-sim")(kuavo_sim)
 app.command("list")(list_)

@@ -1,7 +1,9 @@
 """What `eval` prints: the conventions, a progress bar, and the score."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from rich.table import Column, Table
 
@@ -12,11 +14,12 @@ from robotrial.evaluation.runner import Listener
 from robotrial.evaluation.scores import Score, Summary
 
 _MAX_ERRORS_SHOWN = 10
+_Display = TypeVar("_Display")
 
 
 class ProgressDisplay(Listener):
     def __init__(self, out: Path) -> None:
-        self._out = out
+        self.out = out
         self._console = plain_console()
         if not self._console.is_terminal:
             self._console.width = 160
@@ -25,7 +28,7 @@ class ProgressDisplay(Listener):
         self._errors_shown: set[str] = set()
         self._labels: dict[str, str] = {}
 
-    def __enter__(self) -> "ProgressDisplay":
+    def __enter__(self: _Display) -> _Display:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -37,17 +40,15 @@ class ProgressDisplay(Listener):
         self._total = total = sum(task.episodes for task in run.tasks)
         settings = run.settings
         self._console.print(f"{settings['policy']} on {settings['suite']}", style="bold")
-        facts = {
-            **run.conventions,
-            "simulator": "{physics} physics, {renderer} renderer, seed {seed}".format(**settings),
-            **({"server": address} if (address := run.options["address"]) else {}),
-            "episodes": f"{total}" + (f", of which {len(kept)} are finished already" if kept else ""),
-            "workers": str(run.options["workers"]),
-        }
-        grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
-        for topic, words in facts.items():
-            grid.add_row(f"  {topic}", words)
-        self._console.print(grid)
+        facts = dict(run.conventions)
+        if "simulator" not in facts:
+            facts["simulator"] = "{physics} physics, {renderer} renderer, seed {seed}".format(**settings)
+        if address := run.options["address"]:
+            facts["server"] = address
+        facts["episodes"] = f"{total}" + (f", of which {len(kept)} are finished already" if kept else "")
+        if workers := run.options.get("workers"):
+            facts["workers"] = str(workers)
+        self._show_facts(facts)
         self._bar.show(len(kept), total, self._score())
 
     def played(self, episode: Episode) -> None:
@@ -70,7 +71,7 @@ class ProgressDisplay(Listener):
     def stopped(self, summary: Summary) -> None:
         self._bar.stop()
         self._say(f"Stopped with {summary.scored} of {summary.planned} episodes finished: {summary}.")
-        self._say(f"They are kept in {self._out}. Run the same command again to resume.")
+        self._say(f"They are kept in {self.out}. Run the same command again to resume.")
 
     def show_result(self, summary: Summary) -> None:
         has_points = any(score.mean_score is not None for score in summary.tasks.values())
@@ -89,7 +90,13 @@ class ProgressDisplay(Listener):
             self._say("Errors are left out of the rate. Run the same command again to retry them.", "red")
         elif not summary.successes:
             self._say("No episode succeeded. If you expected some, check the conventions above and a video.")
-        self._say(f"Report: {self._out / 'report.html'}")
+        self._say(f"Report: {self.out / 'report.html'}")
+
+    def _show_facts(self, facts: Mapping[str, str]) -> None:
+        grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+        for topic, words in facts.items():
+            grid.add_row(f"  {topic}", words)
+        self._console.print(grid)
 
     def _score(self) -> str:
         score = Score.of(self._outcomes, planned=0)

@@ -1,12 +1,12 @@
 """What a benchmark provides: a suite of tasks, and an environment for each. It never adds a loop."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 
-from robotrial.core.episode import EpisodeId, Event
+from robotrial.core.episode import EpisodeId, Event, Trajectory
 from robotrial.core.policy import Observation, Policy
 from robotrial.core.spec import Spec
 
@@ -49,6 +49,40 @@ class SimulatedEnv(Env, Protocol):
 
     def restore(self, snapshot: np.ndarray) -> None:
         """Return to a snapshot taken from any environment of this task. No reset is needed first."""
+
+
+@dataclass(frozen=True)
+class Log:
+    """What a real-time environment saw of an episode."""
+
+    trajectory: Trajectory
+    events: Sequence[Event]
+    measures: dict[str, float]
+
+
+@runtime_checkable
+class RealTimeEnv(Env, Protocol):
+    """A robot, or a simulator that does not wait: `step` lasts a control period, and no start is promised.
+
+    Whatever waits raises RobotError if the robot cannot be trusted, or its operator stops it.
+    """
+
+    is_judged: bool
+
+    def watch(self) -> None:
+        """Check on the robot and its operator. Call it often while waiting for anything else."""
+
+    def was_paused(self) -> bool:
+        """Wait out a pause. True if there has been one since the last call: earlier plans are then stale."""
+
+    def hold(self) -> None:
+        """Keep the present pose and grip. It never waits and never fails."""
+
+    def log(self) -> Log:
+        """Of the episode since `reset`, however it ended."""
+
+    def frames(self) -> Iterator[np.ndarray]:
+        """That episode as it was recorded, (H, W, 3) uint8 with the cameras side by side."""
 
 
 @dataclass(frozen=True)

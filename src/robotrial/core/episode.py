@@ -8,7 +8,8 @@ import numpy as np
 
 from robotrial.core.policy import StreamId
 
-Outcome = Literal["success", "failure", "error"]
+Outcome = Literal["success", "failure", "error", "unjudged"]
+"""On a real robot nothing says how an episode went, so it is unjudged."""
 
 
 @dataclass(frozen=True, order=True)
@@ -43,16 +44,24 @@ class Event:
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """Enough to draw any frame again: (T, A) actions, and (K, N) snapshots taken before the (K,) steps."""
+    """Enough to draw any frame again: (T, A) actions, and (K, N) snapshots taken before the (K,) steps.
+
+    Real time has no snapshots. Instead each step has the measured state, and the guard's command.
+    """
 
     actions: np.ndarray
     snapshots: np.ndarray
     snapshot_steps: np.ndarray
+    states: np.ndarray | None = None
+    commands: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
 class Episode:
-    """How one trial went. `success` means that the instruction was carried out; `score` is in points."""
+    """How one trial went. `success` means that the instruction was carried out; `score` is in points.
+
+    `measures` are a real-time episode's counts and timings.
+    """
 
     task: str
     variant: str
@@ -63,6 +72,7 @@ class Episode:
     error: str | None = None
     events: tuple[Event, ...] = ()
     score: float | None = None
+    measures: dict[str, float] = field(default_factory=dict, compare=False)
     trajectory: Trajectory | None = field(default=None, compare=False, repr=False)
 
     @property

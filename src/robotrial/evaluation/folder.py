@@ -36,6 +36,9 @@ class RunPaths:
     def video(self, episode: EpisodeId) -> Path:
         return self._of(episode, "videos", "mp4")
 
+    def observations(self, episode: EpisodeId) -> Path:
+        return self._of(episode, "observations", "npz")
+
     def _of(self, episode: EpisodeId, folder: str, suffix: str) -> Path:
         name = f"{quote(episode.variant, safe='')}-{episode.number:03}.{suffix}"
         return self.root / folder / quote(episode.task, safe="") / name
@@ -63,10 +66,13 @@ class RunFolder:
             self.paths.trajectory(episode.id).unlink(missing_ok=True)
         if episode.trajectory is not None:
             with saving(self.paths.trajectory(episode.id)) as scratch:
-                np.savez(scratch, **vars(episode.trajectory))
+                arrays = vars(episode.trajectory).items()
+                np.savez(scratch, **{name: array for name, array in arrays if array is not None})
         episode = replace(episode, trajectory=None)
         fields = asdict(episode)
         del fields["trajectory"]
+        if not episode.measures:
+            del fields["measures"]
         with storage_errors(self._log):
             append_durably(self._log, msgspec.json.encode(fields) + b"\n")
         self.episodes[episode.id] = episode

@@ -16,6 +16,8 @@ from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import PolicyError
 from robotrial.core.policy import Observation, Policy, StreamId
 from robotrial.evaluation.envs import EnvShelf
+from robotrial.evaluation.folder import RunPaths
+from robotrial.evaluation.observations import keeping_observations
 from robotrial.evaluation.rollout import Rollout, rollout
 from robotrial.evaluation.worker import PULSE_EVERY_S, Parent
 
@@ -32,6 +34,7 @@ class Contest:
     max_batch: int = 1
     max_in_flight: int = 1
     latency_ms: float = 0
+    observations_in: RunPaths | None = None
 
 
 @dataclass
@@ -80,6 +83,8 @@ class Interleaver:
             policy = self._policy or self._contest.suite.make_expert(env)
             limit = self._max_steps[episode.task]
             steps = rollout(env, episode, self._contest.conventions, limit, self._contest.latency_ms)
+            if paths := self._contest.observations_in:
+                steps = keeping_observations(steps, paths.observations(episode))
             self._in_flight += 1
             self._advance(_Trial(episode, env, policy, steps), None)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from robotrial.actions.conventions import Conventions
 from robotrial.actions.realtime import delay_steps
-from robotrial.core.env import SimulatedEnv
+from robotrial.core.env import RealTimeEnv, SimulatedEnv
 from robotrial.core.episode import Episode, EpisodeId, Event, Outcome, Trajectory
 from robotrial.core.errors import PolicyError, SimulationError
 from robotrial.core.policy import Observation, Policy, Reply
@@ -30,12 +30,17 @@ class _Delivery:
 
 
 def rollout(
-    env: SimulatedEnv, episode: EpisodeId, conventions: Conventions, max_steps: int, latency_ms: float = 0
+    env: SimulatedEnv | RealTimeEnv,
+    episode: EpisodeId,
+    conventions: Conventions,
+    max_steps: int,
+    latency_ms: float = 0,
 ) -> Rollout:
     """Play `episode`. Send the reply to each observation that is yielded, or throw a PolicyError in.
 
     A reply is kept back for `latency_ms` of simulated time, but for the first: as on a real robot, the
     episode starts when that arrives. So even a policy that reads the simulator sees the step it was asked at.
+    A real-time robot holds while a reply is awaited, so every action is played, in order, however late.
     """
     control_hz = conventions.spec.action.control_hz
     delay = delay_steps(latency_ms, control_hz)
@@ -46,6 +51,7 @@ def rollout(
     events: list[Event] = []
     outcome: Outcome = "failure"
     error = score = None
+    live, simulated = (env, None) if isinstance(env, RealTimeEnv) else (None, env)
 
     def deliver(arrived: _Delivery) -> bool:
         """Whether the episode goes on."""
@@ -57,20 +63,30 @@ def rollout(
         player.accept(reply, arrived.state)
         return True
 
+    def ask(step: int) -> Generator[Observation, Reply, bool]:
+        """Until there is an action to play. Whether the episode goes on."""
+        nonlocal delivery
+        while True:
+            if live and live.was_paused():
+                player.interrupt()
+            if not player.needs_reply:
+                return True
+            seen = _labelled(env.observe(conventions.spec.cameras), episode, step, control_hz)
+            player.ask()
+            reply = yield conventions.prepare(seen)
+            delivery = _Delivery(reply, seen.state, step + delay if step else 0)
+            if delivery.due_step == step and not deliver(delivery):
+                return False
+
     try:
         env.reset(episode)
         for step in range(max_steps):
-            if step % SNAPSHOT_EVERY_STEPS == 0:
-                snapshots[step] = env.snapshot()
+            if simulated and step % SNAPSHOT_EVERY_STEPS == 0:
+                snapshots[step] = simulated.snapshot()
             if delivery and delivery.due_step == step and not deliver(delivery):
                 break
-            if player.needs_reply:
-                seen = _labelled(env.observe(conventions.spec.cameras), episode, step, control_hz)
-                player.ask()
-                reply = yield conventions.prepare(seen)
-                delivery = _Delivery(reply, seen.state, step + delay if step else 0)
-                if delivery.due_step == step and not deliver(delivery):
-                    break
+            if not (yield from ask(step)):
+                break
             action = player.next_action(env.observe(()).state if player.needs_state else None)
             result = env.step(action)
             actions.append(action)

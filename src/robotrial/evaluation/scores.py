@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import chain
 from math import sqrt
 from statistics import NormalDist, fmean
@@ -24,7 +24,7 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Score:
-    """`episodes` were played, of `planned`. The rate is of those without error; None if there are none.
+    """`episodes` were played, of `planned`. The rate is of successes and failures; None if there are none.
 
     `mean_score` is of the same episodes, where all of them are of tasks that give points.
     """
@@ -36,6 +36,7 @@ class Score:
     success_rate: float | None
     interval: tuple[float, float] | None
     mean_score: float | None
+    unjudged: int = field(default=0, kw_only=True)
 
     @staticmethod
     def of(outcomes: Counter[Outcome], planned: int, points: Sequence[float | None] = ()) -> "Score":
@@ -49,16 +50,18 @@ class Score:
             success_rate=successes / scored if scored else None,
             interval=wilson_interval(successes, scored) if scored else None,
             mean_score=fmean(given) if given and len(given) == scored else None,
+            unjudged=outcomes["unjudged"],
         )
 
     @property
     def scored(self) -> int:
-        return self.episodes - self.errors
+        return self.episodes - self.errors - self.unjudged
 
     def __str__(self) -> str:
         errors = f"{self.errors} error{'' if self.errors == 1 else 's'}"
         if self.interval is None:
-            return f"no episode scored, {errors}"
+            played = f"{self.unjudged} played with no judge" if self.unjudged else "no episode scored"
+            return f"{played}, {errors}"
         low, high = self.interval
         rate = f"{self.success_rate:.1%} success ({self.successes} of {self.scored}"
         points = "" if self.mean_score is None else f", {self.mean_score:.1f} points on average"

@@ -16,6 +16,7 @@ ARM_COMMAND = "/kuavo_arm_traj"
 ARM_COMMANDS = ("/kuavo_arm_traj_synced", ARM_COMMAND)
 BASE_COMMAND = "/cmd_pose_world"
 BASE_COMMANDS = ("/cmd_pose_world_synced", BASE_COMMAND)
+BASE_SPEED_COMMAND, GAIT_COMMAND = "/cmd_vel", "/humanoid_switch_gait_by_name"
 HEAD_COMMAND = "/robot_head_motion_data"
 SUCCESS = "/simulator/success"
 PAUSE, STOP = "/kuavo/pause_state", "/kuavo/stop_state"

@@ -1,0 +1,55 @@
+"""The built-in task that a deployment's config stands for, and what a policy is told to do."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from robotrial.api.suites import load_world_suite
+from robotrial.core.errors import ConfigError
+from robotrial.kuavo.deploy.config import DeployConfig, InferenceSection
+from robotrial.sim.task_folders import suite_folders, task_files
+
+if TYPE_CHECKING:
+    from robotrial.sim.suite import WorldSuite
+
+_KUAVOS_INSTRUCTION = "Pick and Place"
+
+
+def builtin_suite(config: DeployConfig) -> "WorldSuite":
+    """Of one task. Refuses what only a robot on ROS can do."""
+    env, inference = config.env, config.inference
+    lacks = {
+        "only_arm": (not env.only_arm, "true"),
+        "is_binary": (env.is_binary, "false"),
+        "eef_type": (env.eef_type == "qiangnao", "rq2f85"),
+        "ros_rate": (env.ros_rate != 10, "10"),
+    }
+    if unfit := [f"{key}={value}" for key, (is_unfit, value) in lacks.items() if is_unfit]:
+        raise ConfigError(f"The built-in simulator needs {' and '.join(unfit)}. Give that, or test over ROS.")
+    known = [*task_files(suite_folders()["kuavo"])]
+    if not (name := inference.sim_task or next(filter((inference.task or "").lower().__eq__, known), None)):
+        raise ConfigError(
+            f"inference.task is {inference.task!r}, which is no task of the built-in simulator. Add "
+            f"inference.sim_task=NAME, with a task file or one of: {', '.join(known)}."
+        )
+    robot = "kuavo" if env.which_arm == "both" else f"kuavo_{env.which_arm}"
+    suite = load_world_suite(name, seed=inference.seed, robot=robot)
+    if len(suite.definitions) != 1:
+        raise ConfigError(
+            f"inference.sim_task has several tasks. Give one of: {', '.join(suite.definitions)}."
+        )
+    if inference.instruction:
+        ((name, task),) = suite.definitions.items()
+        suite = replace(suite, definitions={name: replace(task, instruction={"en": inference.instruction})})
+    return suite
+
+
+def instruction_for(inference: InferenceSection, simulated_task: str | None) -> tuple[str, str]:
+    """The words, and where they come from."""
+    if inference.instruction:
+        return inference.instruction, "from inference.instruction"
+    for name in filter(None, (simulated_task, inference.sim_task, inference.task)):
+        with suppress(ConfigError):
+            (task,) = load_world_suite(f"kuavo:{name}").tasks
+            return task.instruction, f"that of {task.name}; inference.instruction gives another"
+    return _KUAVOS_INSTRUCTION, "as in Kuavo's converter; inference.instruction gives another"

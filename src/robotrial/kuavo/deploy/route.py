@@ -1,0 +1,78 @@
+"""The way to a task's starting pose, as a bag recorded it. It is read whole before anything moves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from robotrial.core.errors import ConfigError
+from robotrial.kuavo import topics
+from robotrial.kuavo.bag import SECOND_NS, Bag, BagError, Message, open_bag
+from robotrial.kuavo.deploy.config import EnvSection
+from robotrial.kuavo.deploy.robot import Robot
+from robotrial.kuavo.layout import BASE_NAMES
+from robotrial.kuavo.messages import MessageError
+
+MAX_ROUTE_S = 3600
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """(T, A) actions, a tick apart. `grips`, (T,), is false until the bag first commands the grippers."""
+
+    actions: np.ndarray
+    grips: np.ndarray
+
+    def reversed(self) -> "Route":
+        return Route(self.actions[::-1], self.grips[::-1])
+
+    def follow(self, robot: Robot) -> None:
+        """Near its start slowly, and then keep its pace as far as the speed limit allows."""
+        robot.go_to(self.actions[0])
+        for step, (action, grips) in enumerate(zip(self.actions, self.grips, strict=True)):
+            robot.move(action, step, grips)
+            while robot.was_paused():
+                robot.move(action, step, grips)
+        robot.go_to(self.actions[-1])
+
+
+def read_route(path: Path, config: EnvSection) -> Route:
+    """At the pace at which it was recorded. The base stands still."""
+    layout, grip_topic = replace(config.layout, is_binary=False), config.layout.end_effector.command.name
+    try:
+        with open_bag(path) as bag:
+            arm_topic = next(filter(bag.counts.get, topics.ARM_COMMANDS[::-1]), None)
+            if arm_topic is None:
+                raise BagError(f"{path} has no messages on {topics.ARM_COMMAND}. Record the arms' way there.")
+            arm_times_ns, arms_rad = _read(bag, arm_topic, layout.arm_command)
+            grip_times_ns, grips = _read(bag, grip_topic, layout.gripper_command)
+    except BagError as error:
+        raise ConfigError(f"inference.go_bag_path: {error}") from None
+    step_ns, end_ns = round(SECOND_NS / config.ros_rate), max(arm_times_ns[-1:] + grip_times_ns[-1:])
+    if end_ns - arm_times_ns[0] > MAX_ROUTE_S * SECOND_NS:
+        raise ConfigError(f"inference.go_bag_path: {path} lasts over {MAX_ROUTE_S} s. Cut it.")
+    ticks_ns = np.arange(arm_times_ns[0], end_ns + step_ns, step_ns)
+    arm_rows, grip_rows = (
+        np.searchsorted(times, ticks_ns, "right") - 1 for times in (arm_times_ns, grip_times_ns)
+    )
+    base, no_grips = [0.0] * (0 if config.only_arm else len(BASE_NAMES)), np.zeros((len(layout.sides), 1))
+    actions = [
+        layout.vector(arms_rad[arm], grips[grip] if grip >= 0 else no_grips, *base)
+        for arm, grip in zip(arm_rows, grip_rows, strict=True)
+    ]
+    return Route(np.array(actions, float), grip_rows >= 0)
+
+
+def _read(bag: Bag, topic: str, decode: Callable[[Any], np.ndarray]) -> tuple[list[int], list[np.ndarray]]:
+    def value(message: Message) -> np.ndarray:
+        try:
+            return decode(message.type.deserialize(message.data))
+        except MessageError as error:
+            raise BagError(
+                f"{bag.path}, {topic} at {bag.seconds(message.arrival_ns):.2f} s: {error}"
+            ) from None
+
+    pairs = [(message.arrival_ns, value(message)) for message in bag.messages([topic])]
+    return [time_ns for time_ns, _ in pairs], [values for _, values in pairs]

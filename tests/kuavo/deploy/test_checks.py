@@ -1,0 +1,125 @@
+"""All that happens before ROS is needed, and the test that needs none."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from robotrial import DeployListener, deploy
+from robotrial.core.errors import ConfigError
+from robotrial.data.depth import DepthMapping
+from robotrial.kuavo.deploy.config_file import read_deploy_config
+from robotrial.kuavo.deploy.fit import Training, check_fit
+from robotrial.kuavo.deploy.places import apart_from_others, find_epoch, results_folder
+from robotrial.models.loading import DEMO_CHECKPOINT
+from tests.kuavo.deploy.support import RESULTS, Script, spec_of
+
+
+def test_every_mismatch_is_listed(config):
+    policy = Script(
+        eef_type="qiangnao", which_arm="left", only_arm=False, hz=30, size=(64, 48), depth=("wrist_cam_l",)
+    )
+    with pytest.raises(ConfigError) as refusal:
+        deploy("run", config, policy=policy, dry_run=True)
+    keys = [line.split()[0] for line in str(refusal.value).splitlines()[1:]]
+    assert keys == ["ros_rate", "which_arm", "only_arm", "eef_type", "obs_key_map", "image_size"]
+
+
+@pytest.mark.parametrize(
+    ("given", "trained", "fits"),
+    [
+        ("[640,480]", (480, 640), True),
+        ("[640,480]", (240, 320), True),
+        ("[640,480]", (96, 96), True),
+        ("[64,48]", (96, 96), False),
+        ("[480,640]", (480, 640), False),
+        ("[848,480]", (480, 640), False),
+    ],
+)
+def test_pictures_may_be_made_smaller_but_not_another_shape(config, given, trained, fits):
+    env, training = (
+        read_deploy_config(config, [f"image_size={given}"]).env,
+        Training.declared(spec_of(size=trained)),
+    )
+    if fits:
+        check_fit(env, training)
+    else:
+        with pytest.raises(ConfigError, match=f"the policy's is {trained[1]} wide and {trained[0]} high"):
+            check_fit(env, training)
+
+
+def test_a_checkpoints_depth_range_and_width_are_compared(config):
+    cameras = ("head_cam_h", "wrist_cam_r")
+    training = Training(cameras, cameras[:1], None, 8, depth={"head_cam_h": DepthMapping(0, 1)})
+    with pytest.raises(ConfigError, match=r"which_arm is both.*right.*\n.*depth_range is \[0, 1500\]"):
+        check_fit(read_deploy_config(config).env, training)
+    check_fit(read_deploy_config(config, ["which_arm=right", "depth_range=[0,1000]"]).env, training)
+
+
+def test_a_checkpoint_is_found_or_those_that_exist_are_listed(config):
+    run = Path("outputs/train/sorting/act/run_1").absolute()
+    shutil.copytree(DEMO_CHECKPOINT, run / "epochbest")
+    (run / "epoch10").mkdir()
+    wrong = {"task=x": "sorting", "method=x": "act", "timestamp=x": "run_1", "epoch=9": "10, best"}
+    for override, choices in wrong.items():
+        with pytest.raises(ConfigError, match=f"inference.{override.partition('=')[0]}: .*from: {choices}"):
+            deploy("auto_test", config, [override])
+    with pytest.raises(ConfigError, match="no Kuavo's"):
+        deploy("auto_test", config, ["timestamp=1"])
+    inference = read_deploy_config(config, [f"checkpoint_run_dir={run}", "task=x", "epoch=10"]).inference
+    assert (find_epoch(inference), results_folder(inference)) == (
+        run / "epoch10",
+        run / "eval_output/epoch10",
+    )
+
+
+def test_a_dry_run_needs_no_master_and_writes_nothing(config):
+    class Told(DeployListener):
+        def checked(self, facts):
+            told.update(facts)
+
+    told = {}
+    assert (
+        deploy("run", config, ["env_name=Kuavo-Real"], policy=Script, dry_run=True, listener=Told()) is None
+    )
+    assert "2 rad/s" in told["guard"]
+    assert not Path("outputs").exists()
+
+
+@pytest.mark.parametrize(
+    ("task", "overrides", "words"),
+    [
+        ("run", [], "moves a robot over ROS"),
+        ("auto_test", ["only_arm=false"], "needs only_arm=true and ros_rate=10"),
+        ("auto_test", ["ros_rate=10"], "inference.sim_task=NAME.*sim_task1"),
+    ],
+)
+def test_what_the_builtin_simulator_cannot_do_is_refused(config, task, overrides, words):
+    with pytest.raises(ConfigError, match=words):
+        deploy(task, config, overrides, policy="idle", simulator="builtin")
+
+
+def test_the_builtin_simulator_keeps_its_results_as_kuavo_does(config):
+    changes = ["ros_rate=10", "sim_task=sim_task2", "eval_episodes=1", "max_episode_steps=3"]
+    deploy(
+        "auto_test",
+        config,
+        changes,
+        policy="idle",
+        simulator="builtin",
+        videos="none",
+        save_observations=True,
+    )
+    out = Path(RESULTS)
+    assert json.loads((out / "run.json").read_text("utf-8"))["settings"]["simulator"] == "builtin"
+    log = (out / "evaluation_autotest.log").read_text("utf-8")
+    assert "do not predict" in log
+    assert log.endswith("Success Count: 0 / Already eval episodes: 1\n")
+    with np.load(out / "observations/sim_task2/default-000.npz") as saved:
+        assert saved["000000/state"].shape == (16,)
+    assert [apart_from_others(out, each).name for each in ("builtin", "vendor")] == [
+        "epochbest",
+        "epochbest-vendor",
+    ]

@@ -1,0 +1,97 @@
+"""Each fault is named, in a stated time, and the command fails."""
+
+import json
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+from ros_master import wait_until
+
+from robotrial import deploy
+from robotrial.core.errors import RobotError, ServerLostError
+from robotrial.kuavo import topics
+from tests.commands import ROBOTRIAL, run, served
+from tests.kuavo.deploy.support import RESULTS, Creeper, Script, creeping
+
+pytestmark = pytest.mark.ros
+CREEPER = "tests.kuavo.deploy.support:Creeper"
+WRIST = topics.colour_topics("wrist_cam_r")[0]
+
+
+def test_no_master(config, no_master):
+    result = run("deploy", "--task", "auto_test", "--config", config, "--policy", "idle")
+    assert result.returncode == 1
+    assert f"No ROS master answers at {no_master}" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("absent", "words"),
+    [
+        (WRIST, rf"in 2 s on: \n  wrist_cam_r \({WRIST}\), which no node publishes"),
+        (topics.ARM_COMMAND, f"Nothing subscribed in 2 s to {topics.ARM_COMMAND}"),
+        (topics.SUCCESS, f"No node published {topics.SUCCESS} in 2 s"),
+        (topics.INIT_SERVICE, f"did not call {topics.INIT_SERVICE} within 2 s"),
+        *(
+            (service, f"No node offered the service {service} in 2 s")
+            for service in (topics.RESET_SERVICE, topics.START_SERVICE, topics.SET_ARM_MODE_SERVICE)
+        ),
+    ],
+)
+def test_something_is_missing(config, mock, absent, words):
+    robot = mock(absent=[absent])
+    with pytest.raises(RobotError, match=words):
+        deploy("auto_test", config, ["connect_timeout_s=2", "restart_timeout_s=2"], policy=Creeper)
+    assert not robot.grip_commands
+
+
+def test_a_policy_that_never_answers(config, mock):
+    mock()
+    released = threading.Event()
+    policy = Script(lambda step, start: start if step < 2 else released.wait())
+    with pytest.raises(ServerLostError, match="has not answered in 1 s"):
+        deploy("auto_test", config, policy=policy, timeout_s=1)
+    released.set()
+
+
+def test_a_policys_error_is_no_failure_and_the_next_round_is_played(config, mock):
+    def act(step, start):
+        if len(policy.seen) == 2:
+            raise ZeroDivisionError
+        return creeping(step, start)
+
+    mock()
+    policy = Script(act)
+    summary = deploy("auto_test", config, ["eval_episodes=2"], policy=policy, videos="none")
+    assert (summary.errors, summary.scored) == (1, 1)
+    *_, error, count = Path(RESULTS, "evaluation_autotest.log").read_text("utf-8").splitlines()
+    assert "ZeroDivisionError" in error
+    assert count == "Success Count: 0 / Already eval episodes: 1"
+
+
+def test_a_lost_server(config, mock):
+    robot = mock()
+    with served(CREEPER) as (server, address):
+        changes = ["policy_type=client", f"server={address}", "max_episode_steps=2000"]
+        command = [*ROBOTRIAL, "deploy", "--task=auto_test", f"--config={config}", *changes]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as client:
+            try:
+                wait_until(lambda: len(robot.grip_commands) > 3)
+                server.kill()
+                output, errors = client.communicate(timeout=60)
+            finally:
+                client.kill()
+    assert client.returncode == 1
+    assert address.removeprefix("ws://") in errors
+    assert "the guard clipped 0" in output
+    assert robot.grip_commands[-1].position == (255, 255)
+    assert json.loads(Path(RESULTS, "episodes.jsonl").read_text("utf-8"))["outcome"] == "error"
+
+
+@pytest.mark.parametrize(("answer", "status"), [("", 2), ("y\n", 0)])
+def test_the_command_asks_before_a_real_robot_moves(config, mock, answer, status):
+    robot = mock()
+    options = f"--config={config}", f"--policy={CREEPER}", "--verbose", "env.env_name=Kuavo-Real"
+    result = run("deploy", "--task=run", *options, input=answer)
+    assert (result.returncode, bool(robot.calls)) == (status, bool(answer)), result.stderr
+    assert "1 played with no judge" in result.stdout if answer else "--yes" in result.stderr

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from ros_master import wait_until
+
+from robotrial import deploy
+from robotrial.core.errors import ConfigError, RobotError
+from tests.kuavo.deploy.mock_robot import START_RAD
+from tests.kuavo.deploy.support import Script
+
+pytestmark = pytest.mark.data
+FIRST_RAD, LAST_RAD = START_RAD - 0.1, START_RAD - 0.3
+QUICK = ["go_bag_path=go.bag", "ramp_speed_rad_s=1.5"]
+
+
+def record(path="go.bag", spoil=1.0):
+    from kuavo_bags import ARMS, Stream, gripper_streams, write_bag
+
+    def arms(time_s):
+        position = np.degrees(FIRST_RAD - 0.4 * time_s) * (spoil if time_s > 0.4 else 1)
+        return {"name": [f"arm_joint_{number}" for number in range(1, 15)], "position": position}
+
+    write_bag(path, {ARMS: Stream("sensor_msgs/JointState", arms, 100), **gripper_streams("rq2f85", 50)}, 0.5)
+
+
+def test_a_bad_bag_is_refused_before_ros_is_needed(config):
+    with pytest.raises(ConfigError, match="go_bag_path is not set"):
+        deploy("go", config)
+    with pytest.raises(ConfigError, match=r"go_bag_path: Cannot read go\.bag"):
+        deploy("go", config, QUICK)
+    record(spoil=np.nan)
+    with pytest.raises(ConfigError, match=r"at 0\.41 s: The message holds nan"):
+        deploy("go", config, QUICK)
+
+
+@pytest.mark.ros
+@pytest.mark.parametrize(
+    ("task", "passes", "grip"),
+    [
+        ("go", [FIRST_RAD, LAST_RAD], 0.125),
+        ("go_run", [FIRST_RAD, LAST_RAD], 0.125),
+        ("here_run", [LAST_RAD], None),
+        ("back_to_zero", [LAST_RAD, FIRST_RAD, np.zeros(14)], 0),
+    ],
+)
+def test_the_arms_follow_a_bag(config, mock, task, passes, grip):
+    record()
+    robot, policy = mock(), Script()
+    deploy(task, config, QUICK, policy=policy, videos="none")
+    wait_until(lambda: np.allclose(robot.arms_rad, passes[-1], atol=1e-5))
+    commands_rad = np.array([START_RAD, *robot.commands_rad])
+    assert abs(np.diff(commands_rad, axis=0)).max() <= 1.5 / 20 + 1e-6
+    last_seen = [np.flatnonzero(abs(commands_rad - pose).max(axis=1) < 1e-5).max() for pose in passes]
+    assert last_seen == sorted(last_seen)
+    if task.endswith("run"):
+        assert policy.seen[0].state[:7] == pytest.approx(LAST_RAD[:7], abs=0.08)
+    lefts = [each.position[0] / 255 for each in robot.grip_commands[: -7 if policy.seen else None]]
+    assert lefts[-1:] == ([] if grip is None else [pytest.approx(grip)])
+
+
+@pytest.mark.ros
+def test_an_arm_that_does_not_follow_is_named(config, mock):
+    record()
+    mock().follows = False
+    with pytest.raises(RobotError, match="zarm_l4_link did not follow"):
+        deploy("back_to_zero", config, QUICK)
