@@ -8,6 +8,7 @@ from robotrial.data.names import ACTION, STATE
 from robotrial.data.reader import Dataset
 from robotrial.data.samples import Samples
 from robotrial.data.schema import Feature, Schema
+from robotrial.data.statistics import of_values
 from robotrial.data.writer import DatasetWriter
 from tests.data.made_up import (
     DEPTH,
@@ -61,7 +62,7 @@ def test_lerobot_gets_the_samples_that_we_do(root, backend):
         np.testing.assert_array_equal(item[DEPTH][1, 0], written[DEPTH])
         np.testing.assert_array_equal(item[ACTION][0], written[ACTION])
     for key in (STATE, ACTION):
-        for name, value in samples.stats()[key].items():
+        for name, value in of_values(samples.values[key]).items():
             np.testing.assert_allclose(theirs.meta.stats[key][name], value)
     depth_mm = np.array([theirs[index][DEPTH][1] for index in range(12)])
     np.testing.assert_allclose(theirs.meta.stats[DEPTH]["mean"], depth_mm.mean(), rtol=1e-3)

@@ -173,3 +173,11 @@ def test_metadata_that_is_wrong(root, change, message):
 def test_the_folder_above_a_dataset_points_to_it(root):
     with pytest.raises(ConfigError, match=f"Did you mean {re.escape(str(root))}"):
         Dataset(root.parent)
+
+
+def test_a_video_cut_before_its_first_frame_is_said_to_be(root):
+    clip = Dataset(root).episodes[0].clips[HEAD]
+    whole = clip.file.read_bytes()
+    clip.file.write_bytes(whole[: whole.index(b"mdat") + 8])
+    with pytest.raises(ConfigError, match="cut short before its first frame"):
+        next(Dataset(root).frames(0, HEAD))

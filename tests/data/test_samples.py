@@ -48,8 +48,7 @@ def test_an_epoch_has_each_sample_once_and_resumes(root):
     assert order(seed=1, skip=1) == order(seed=1)[3:]
     assert order(seed=1, drop_last=True) == order(seed=1)[:6]
     assert order(seed=1) != order(seed=1, epoch=1)
-    assert samples.stats()[STATE]["mean"][0] == 11.5
-    assert samples.stats()[HEAD]["mean"].shape == (3, 1, 1)
+    assert samples.values[STATE][:, 0].mean() == 11.5
 
 
 def test_training_sees_what_serving_would(root):

@@ -34,6 +34,12 @@ def test_an_instruction_of_unknown_words_is_warned_of_once(caplog):
     assert ["knows no word of '打开'" in message for message in caplog.messages] == [True]
 
 
+def test_a_copy_without_its_record_is_told_so(tmp_path):
+    shutil.copytree(DEMO_CHECKPOINT, tmp_path / "copy", ignore=shutil.ignore_patterns("robotrial.json"))
+    with pytest.raises(ConfigError, match=r"no robotrial\.json"):
+        robotrial.connect(tmp_path / "copy")
+
+
 def test_demo_scores_a_learned_policy_over_the_socket(tmp_path):
     done = run("demo", "--episodes=10", cwd=tmp_path)
     assert done.returncode == 0, done.stderr

@@ -138,6 +138,15 @@ def test_words_that_only_left_out_episodes_have_are_unknown(tmp_path):
     assert model._vocabulary.known == data.learned.episodes[0].tasks
 
 
+def test_absolute_actions_are_learned_without_a_state(tmp_path):
+    writer = DatasetWriter(tmp_path, Schema.for_spec(replace(KUAVO, state=(), cameras=())))
+    with writer, writer.recorder.episode("only", "go") as episode:
+        episode.add({ACTION: np.ones(8)})
+        writer.commit(episode.finish())
+    model, data = built(tmp_path)
+    assert model.loss(data.learned.batch([0])).isfinite()
+
+
 def test_each_setting_without_effect_is_named(tmp_path):
     write(tmp_path, [{}], Schema.for_spec(KUAVO), length=2)
     given = "dataset.use_depth=true", "dataset.rename_map={a: b}", "training.scheduler_warmup_steps=5"

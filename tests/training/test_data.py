@@ -47,3 +47,13 @@ def test_whole_episodes_are_held_out(labelled):
     assert learned(data) == {0, 2, 5} - set(data.held_out_episodes)
     assert data.learned.batch(data.starts)["frame_index"].tolist() == [0, 1, 0, 1]
     assert not opened(labelled, episodes=(0,)).held_out_episodes
+
+
+def test_the_caches_limit_can_be_set(tmp_path):
+    from robotrial.data.reader import Dataset
+    from robotrial.training.data import TrainingData, View
+
+    dataset = Dataset(write(tmp_path, [{}], Schema.for_spec(SPEC), length=2))
+    view = View(tuple(dataset.schema.pictures), range(1))
+    sizes = [TrainingData(dataset, DatasetChoice(cache_gb=gb), view).learned.frames.bytes for gb in (0, 1)]
+    assert sizes == [0, 2 * 2 * 32 * 48 * 3]

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -15,7 +16,7 @@ import pytest
 import robotrial
 from robotrial.core.errors import ConfigError, RobotrialError
 from robotrial.models.checkpoints import read_record
-from tests.training.made_up import SPEC, write
+from tests.training.made_up import SCHEMA, SPEC, write
 from tests.training.runs import metrics, stopping_at, weights
 
 pytestmark = pytest.mark.train
@@ -121,6 +122,14 @@ def test_the_command_takes_a_policy_and_prints_a_line_that_can_be_typed(dataset,
     (run,) = tmp_path.glob("my runs/run_*")
     assert "policy    toy" in printed
     assert f'robotrial serve "{run}"' in printed
+
+
+def test_a_dataset_that_was_made_again_with_other_settings_is_not_resumed(train, tmp_path):
+    train(data=write(tmp_path / "first"))
+    with pytest.raises(ConfigError, match="cannot be resumed"):
+        train(
+            data=write(tmp_path / "again", schema=replace(SCHEMA, settings={"is_binary": True})), resume=True
+        )
 
 
 def test_resuming_names_what_changed(train, dataset, tmp_path):

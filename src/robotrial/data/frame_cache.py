@@ -80,7 +80,8 @@ class FrameCache:
             needed_gb = sum(episode.length for episode in episodes) * self._record.itemsize / 1e9
             _log.warning(
                 "%d of %d episodes do not fit the cache in %s, and are decoded for each sample. That is "
-                "slow. All would take %.1f GB: raise its limit, free disk space or use smaller pictures.",
+                "slow. All would take %.1f GB: raise its limit (dataset.cache_gb in `train`), free disk "
+                "space or use smaller pictures.",
                 *(left_out, len(episodes), self.folder.parent, needed_gb),
             )
 

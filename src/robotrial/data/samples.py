@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from robotrial.actions.images import ImageTransform, ResizeMethod
 from robotrial.core.errors import ConfigError, unknown_name
-from robotrial.data import statistics
 from robotrial.data.catalog import EpisodeInfo
 from robotrial.data.depth import fractions
 from robotrial.data.frame_cache import CacheSettings, FrameCache
@@ -17,8 +16,6 @@ from robotrial.data.names import ACTION, STATE
 from robotrial.data.reader import Dataset
 
 Batch = dict[str, Any]
-
-_FRAMES_FOR_STATS = 256
 
 
 class Samples:
@@ -115,19 +112,6 @@ class Samples:
         stop = len(order) - len(order) % batch_size if drop_last else len(order)
         for start in range(skip * batch_size, stop, batch_size):
             yield self.batch(order[start : start + batch_size])
-
-    def stats(self) -> dict[str, statistics.Stats]:
-        """Of the chosen episodes alone: exact for numbers; for pictures, 0 to 1, from some frames."""
-        stats = {
-            key: statistics.of_values(self.values[key]) for key in (*self._observed, ACTION, *self._extras)
-        }
-        rows = np.linspace(0, len(self) - 1, min(len(self), _FRAMES_FOR_STATS)).astype(np.int64)
-        for key in self.pictures:
-            histogram = statistics.Histogram(self.dataset.schema.features[key].is_depth)
-            for row in rows[:, None]:
-                histogram.add(self._pixels(key, row)[0])
-            stats[key] = histogram.stats()
-        return stats
 
     def _read_values(self, keys: list[str]) -> dict[str, np.ndarray]:
         parts: dict[str, list[np.ndarray]] = {

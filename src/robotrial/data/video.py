@@ -153,6 +153,8 @@ class VideoFile:
             stream = container.streams.video[0]
             packets = (packet for packet in container.demux(stream) if packet.size and not packet.is_discard)
             ticks = sorted(packet.pts for packet in packets if not packet.is_corrupt)
+            if not ticks:
+                raise ValueError("it is cut short before its first frame")
             return np.array(ticks, np.int64), float(stream.time_base)
 
     def _open(self) -> Any:

@@ -17,6 +17,7 @@ from robotrial.data.schema import Schema
 
 FORMAT = 1
 RECORD, CONFIG, PREPROCESSOR = "robotrial.json", "config.json", "policy_preprocessor.json"
+GRAPH, CARD = "model.onnx", "compact.json"
 BEST = "epochbest"
 MAX_JSON_BYTES = 4 << 20
 
@@ -87,6 +88,10 @@ def find_checkpoint(path: Path) -> Path | None:
         for candidate in (each / "pretrained_model", each):
             if (candidate / RECORD).is_file() or (candidate / CONFIG).is_file():
                 return candidate
+    if (folder / CARD).exists():
+        raise ConfigError(
+            f"{folder} has a compact policy's {CARD}, but no {RECORD}. Copy that from the run too."
+        )
     if runs := sorted(run.name for run in folder.glob("run_*")):
         raise ConfigError(f"{folder} holds runs. Give the path of one: {', '.join(runs[-10:])}.")
     if (folder / "train.json").exists():

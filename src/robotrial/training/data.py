@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.data.frame_cache import CacheSettings
 from robotrial.data.names import camera_of
 from robotrial.data.reader import Dataset
 from robotrial.data.samples import Samples
@@ -80,7 +81,7 @@ class TrainingData:
         return np.flatnonzero(self.learned.remaining >= self._view.drop_last_frames)
 
     def _samples(self, episodes: Sequence[int]) -> Samples:
-        view = self._view
+        view, limit_gb = self._view, self._choice.cache_gb
         return Samples(
             self.dataset,
             episodes=episodes,
@@ -90,6 +91,7 @@ class TrainingData:
             observation_steps=view.observation_steps,
             extras=view.extras,
             include_harmful=True,  # `episodes` has only those that were asked for.
+            cache=None if limit_gb is None else CacheSettings(limit_gb=limit_gb),
             on_progress=self._on_progress,
         )
 

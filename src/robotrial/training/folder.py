@@ -1,7 +1,6 @@
 """A run's folder, in Kuavo's layout: `run_<timestamp>/epoch<N>` and `epochbest`."""
 
 import json
-import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -15,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.files import read_limited, replacing
+from robotrial.data.durable import sync
 from robotrial.training.settings import WITHOUT_EFFECT, Settings
 
 FORMAT = 1
@@ -22,7 +22,7 @@ SETTINGS = "train.json"
 
 _SCRATCH = ".scratch"
 _MAY_CHANGE = {
-    *("task", "method", "timestamp", "dataset.root", "dataset.repo_id"),
+    *("task", "method", "timestamp", "dataset.root", "dataset.repo_id", "dataset.cache_gb"),
     *(f"training.{name}" for name in ("max_epoch", "max_training_step", "max_minutes", "output_directory")),
     *(f"training.{name}" for name in ("device", "save_freq_epoch", "log_freq", "resume", "resume_timestamp")),
     *(f"training.{name}" for name in WITHOUT_EFFECT),
@@ -108,8 +108,7 @@ def publishing(run: Path, name: str) -> Iterator[Path]:
     yield scratch
     files = [file for file in scratch.rglob("*") if file.is_file()]
     for file in files:
-        with file.open("r+b") as stream:
-            os.fsync(stream.fileno())
+        sync(file)
     if not target.exists():
         scratch.rename(target)
         return

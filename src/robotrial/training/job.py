@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+import msgspec
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 from accelerate.state import AcceleratorState
@@ -110,9 +111,10 @@ def _accelerator(device: str | None) -> Any:
 
 
 def _fingerprint(dataset: Dataset) -> str:
-    episodes = [(each.length, each.tasks, each.refusal, each.harm) for each in dataset.episodes]
+    episodes = [(each.length, each.source, each.tasks, each.refusal, each.harm) for each in dataset.episodes]
     frames = sum(each.length for each in dataset.episodes)
-    return f"{frames} in {len(episodes)} episodes ({zlib.crc32(repr(episodes).encode()):08x})"
+    checksum = zlib.crc32(msgspec.json.encode([dataset.schema, episodes]))
+    return f"{frames} in {len(episodes)} episodes ({checksum:08x})"
 
 
 def _notes(model: Trainable, data: TrainingData, trial: Trial | None) -> list[str]:
@@ -129,6 +131,7 @@ def _facts(
     weights = sum(parameter.numel() for parameter in network.parameters())
     size = ", at {}x{}".format(*view.image_size) if view.image_size else ""
     trial = settings.training.eval_on
+    by_error = "by error on the held-out episodes" if data.held_out else "not chosen"
     return {
         "policy": f"{settings.policy_name}, with {weights:,} weights",
         "dataset": str(Path(data.dataset.root)),
@@ -137,5 +140,5 @@ def _facts(
         "pictures": (", ".join(view.pictures) or "none") + size,
         "device": model.device + (f", in {processes} processes" if processes > 1 else ""),
         "batch": str(loop.batch_size),
-        "best": f"by success on {trial}" if trial else "by error on the held-out episodes",
+        "best": f"by success on {trial}" if trial else by_error,
     }

@@ -71,6 +71,7 @@ class DatasetChoice:
     use_depth: bool | None = None
     image_size: tuple[int, int] | None = None
     rename_map: dict[str, str] = field(default_factory=dict)
+    cache_gb: float | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.held_out < 1:

@@ -18,13 +18,12 @@ from robotrial.core.files import read_limited
 from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.core.spec import Spec
 from robotrial.data.names import STATE, camera_of
-from robotrial.models.checkpoints import MAX_JSON_BYTES, Record, name_checkpoint
+from robotrial.models.checkpoints import CARD, GRAPH, MAX_JSON_BYTES, Record, name_checkpoint
 from robotrial.models.compact.words import Vocabulary
 from robotrial.models.inputs import Inputs, Picture, Stretch
 
 logger = logging.getLogger(__name__)
 
-GRAPH, CARD = "model.onnx", "compact.json"
 WORDS, OUTPUTS = "words", ("actions", "verdict")
 _MAX_GRAPH_BYTES = 1 << 30
 

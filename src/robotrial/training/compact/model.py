@@ -16,8 +16,8 @@ from robotrial.data.cues import CUES
 from robotrial.data.names import ACTION, STATE
 from robotrial.data.samples import Batch, Samples
 from robotrial.data.schema import Schema
-from robotrial.models.checkpoints import is_depth_key
-from robotrial.models.compact.policy import CARD, GRAPH, Card
+from robotrial.models.checkpoints import CARD, GRAPH, is_depth_key
+from robotrial.models.compact.policy import Card
 from robotrial.models.compact.words import Vocabulary, commonest_pieces
 from robotrial.training.compact.actor import Actor
 from robotrial.training.compact.cue_loss import CueLoss
@@ -162,8 +162,8 @@ class CompactModel(Trainable):
     def _from_state(self, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """(S, A) 1 where an action is a target for that value of the state. Grippers are switches."""
         pairs = np.zeros((states.shape[1], actions.shape[1]), np.float32)
-        if (spec := self.schema.spec) and spec.action.mode == "absolute":
-            pairs[:] = np.equal.outer(spec.state, spec.action.names).reshape(pairs.shape)
+        if (spec := self.schema.spec) and spec.state and spec.action.mode == "absolute":
+            pairs[:] = np.equal.outer(spec.state, spec.action.names)
             pairs[:, [gripper.column for gripper in spec.action.grippers]] = 0
         return pairs
 
