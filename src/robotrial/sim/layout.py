@@ -79,7 +79,7 @@ def draw_layout(task: "Task", scene: Scene, seed: int) -> Layout:
 
 
 def _one_of(choices: Sequence[_T], random: np.random.Generator) -> _T:
-    return choices[random.integers(len(choices))]
+    return choices[int(random.integers(len(choices)))]
 
 
 def _shuffled(task: "Task", random: np.random.Generator) -> dict[str, Component]:

@@ -25,7 +25,7 @@ def names_in(value: Any) -> Iterator[Name]:
                 yield from names_in(inner)
             elif inner is not None:
                 yield from (
-                    each
+                    Name(each)
                     for each in (inner if isinstance(inner, tuple) else (inner,))
                     if isinstance(each, str)
                 )

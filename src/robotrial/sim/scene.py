@@ -86,7 +86,7 @@ def _part(model: mujoco.MjModel, data: mujoco.MjData, index: int, name: str, ass
 
     own, collides = np.isin(model.geom_bodyid, bodies), (model.geom_contype | model.geom_conaffinity) != 0
     solid = np.flatnonzero(own & collides)
-    points_m = np.vstack([extremes_m(model, data, geom) for geom in solid])
+    points_m = np.vstack([extremes_m(model, data, geom) for geom in solid.tolist()])
     is_free = root.mocapid[0] < 0
     return Part(
         index=index,
