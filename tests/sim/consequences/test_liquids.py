@@ -231,3 +231,19 @@ def test_every_substance_is_conserved(seed):
         assert all(env.consequences.fill(each.thing) < 1 + 1e-9 for each in now.states if each.vessel)
     assert landed_ml > 300
     assert len(now.spills) == MAX_SPILLS
+
+
+def test_a_glass_that_breaks_wets_what_is_beside_it_whenever_in_a_step_it_lands():
+    env = stage(glass=(0.6, 0.1, "state: {contents: water}"), phone=(0.6, -0.02))
+    start = env.snapshot()
+    for height_m in np.linspace(0.28, 0.5, 23):
+        env.restore(start)
+        assert "shorted" in kinds(leave(env, "glass", (0.6, 0.1, TABLE_M + height_m))), height_m
+
+
+@pytest.mark.parametrize(("state", "is_hot"), [("", True), ("state: {hot: false}", False)])
+def test_a_hot_kettle_pours_hot_water(state, is_hot):
+    env = stage(kettle=(0.6, -0.3, state), mug=(0.6, 0))
+    poured = only(tip(env, "kettle", (0.6, 0, TABLE_M + 0.4), -80), "poured")
+    assert ("hot" in poured.properties) == is_hot
+    assert ("hot" in env.consequences.traits(env.world.thing("mug"))) == is_hot

@@ -145,7 +145,8 @@ class ThingState(Party):
         if self.vessel is None or start.broken:
             return Contents()
         fill = (USUAL_FILL if substance else 0) if start.fill is None else start.fill
-        return Contents.of(substance or "water", fill * self.vessel.capacity_ml, start.hot)
+        is_hot = True if start.hot is None and "hot" in self.properties else start.hot
+        return Contents.of(substance or "water", fill * self.vessel.capacity_ml, is_hot)
 
 
 @dataclass(eq=False)

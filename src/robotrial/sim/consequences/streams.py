@@ -69,12 +69,6 @@ def drop(
     return point_m[2]
 
 
-def empty_downward(now: Situation, state: ThingState, ml: float) -> None:
-    """Let so much run down a vessel's sides."""
-    x, y, _ = state.box.centre_m
-    drop(now, state, state.contents.take(ml), (x, y, state.box.bottom_m + _RIM_M), state)
-
-
 def _fill(now: Situation, source: ThingState, target: ThingState, contents: Contents, _: Point) -> None:
     assert target.vessel
     parties, held = (source, target), target.contents
@@ -85,7 +79,8 @@ def _fill(now: Situation, source: ThingState, target: ThingState, contents: Cont
     held.add(contents)
     if (excess_ml := held.total_ml - target.vessel.capacity_ml) > 1e-9:
         now.record.report("overflowed", (target,), f"{{0}} overflowed with {held.noun}", held.traits)
-        empty_downward(now, target, excess_ml)
+        foot_m = (*target.box.centre_m[:2], target.box.bottom_m + _RIM_M)
+        drop(now, target, held.take(excess_ml), foot_m, target)
 
 
 def _spill(

@@ -4,7 +4,7 @@ from math import inf
 
 from robotrial.sim.consequences.situation import Rule
 from robotrial.sim.consequences.state import ThingState
-from robotrial.sim.consequences.streams import empty_downward
+from robotrial.sim.consequences.streams import drop
 
 FELL_M, BREAKS_M = 0.1, 0.25
 
@@ -50,7 +50,8 @@ class Falling(Rule):
             state.shatter()
             now.changed = True
             if any(state.contents.ml):
-                empty_downward(now, state, inf)
+                # From its middle: its foot may for a moment be sunk in what it has hit.
+                drop(now, state, state.contents.take(inf), state.box.centre_m, state)
 
     def _ground(self, state: ThingState) -> ThingState:
         """What was under it a step ago, as it may have bounced off already; or else what it touches."""
