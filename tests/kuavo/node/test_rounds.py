@@ -25,7 +25,7 @@ class Play:
     def __init__(self, envs):
         self.env, self.reference = envs
         self.tracer, self.now_s, self.steps_s = Tracer(self.env), 0.0, []
-        self.round = Round(self.tracer, EPISODE)
+        self.round = Round(self.tracer, EPISODE, -1)
         self.reference.reset(EPISODE)
         self.ready = self.reference.observe(()).state
 
@@ -80,6 +80,12 @@ def test_arms_do_not_wait_long_for_a_gripper_that_says_nothing(play):
     play.round.start(0)
     play.round.order_arms(play.ready.reshape(2, 8)[:, :7], 0.01)
     assert play.round.next_step_s == pytest.approx(0.03)
+
+
+def test_a_late_command_of_the_last_round_does_not_spoil_the_start(play):
+    play.act(-0.9, play.ready + 0.2)
+    play.until(1)
+    assert np.array_equal(play.env.snapshot(), play.reference.snapshot())
 
 
 def test_joints_move_smoothly_between_steps(play):

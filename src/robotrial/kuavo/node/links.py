@@ -25,6 +25,8 @@ _POLL_S = 0.1
 _NEWER_ARM_MODE_SUM = "c9b154cca802a6580a2e018ad49b7c5b"
 """From release 1.3 on the request has a constant, which changes the sum and none of the bytes."""
 
+_Services = Mapping[str, tuple[str, Callable[[Any], Mapping[str, Any]]]]
+
 
 class Links:
     """All that goes away when the vendor's simulator restarts. `services` have a type and a handler."""
@@ -32,7 +34,7 @@ class Links:
     def __init__(
         self,
         subscriptions: Mapping[str, Callable[[Received], None]],
-        services: Mapping[str, tuple[str, Callable[[Any], Mapping[str, Any]]]],
+        services: _Services,
     ) -> None:
         self._subscriptions, self._services = subscriptions, services
         self._graph = Graph(NODE_NAME)
@@ -51,7 +53,7 @@ class Links:
         }
         for topic, callback in self._subscriptions.items():
             self._graph.subscribe(topic, callback)
-        idle = {
+        idle: _Services = {
             service: (f"{PACKAGE}/{kind}", partial(lambda fixed, _: fixed, reply))
             for service, (kind, reply) in IDLE_SERVICES.items()
         }

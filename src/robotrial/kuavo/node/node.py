@@ -126,7 +126,7 @@ class Node:
                     self._links.open()
 
     def _build(self, number: int) -> None:
-        self._round = Round(self._tracer, EpisodeId(self._scores.task, number))
+        self._round = Round(self._tracer, EpisodeId(self._scores.task, number), time.monotonic())
         self._arm_mode, self._is_scored = topics.EXTERNAL_ARM_MODE, False
         self._repeats: dict[str, Callable[[int], bytes]] = {}
         self._graph.set_parameter(topics.SIMULATOR_PARAMETER, self._facts | {"episode": number})

@@ -19,6 +19,8 @@ MAX_EARLY_S, MAX_LATE_S = 0.1, 0.15
 GRIP_WAIT_S = 0.02
 """The grippers' command comes on a connection of its own, just before the arms' or just after."""
 
+_STRAY_S = 0.4
+"""A command that comes so soon after a reset, before the client has heard `init`, is the last round's."""
 _HEAD_SPEED_RAD_S = 3.0
 _NO_MOVE = 0.01
 """In radians or grips. Clients command the pose that the robot has, which must not disturb the start."""
@@ -27,8 +29,8 @@ _NO_MOVE = 0.01
 class Round:
     """Until `start` the task stands still, and only the robot moves, if it is told to."""
 
-    def __init__(self, tracer: Tracer, episode: EpisodeId) -> None:
-        self._tracer, self.episode = tracer, episode
+    def __init__(self, tracer: Tracer, episode: EpisodeId, now_s: float) -> None:
+        self._tracer, self.episode, self._built_s = tracer, episode, now_s
         tracer.env.reset(episode)
         tracer.stand()
         self._world = world = tracer.env.world
@@ -51,10 +53,14 @@ class Round:
             self._arms_came_s, self._has_new_grips = inf, False
 
     def order_arms(self, arms_rad: np.ndarray, now_s: float) -> None:
+        if self._is_stray(now_s):
+            return
         self._orders[:, :-1], self._arms_came_s = arms_rad, min(self._arms_came_s, now_s)
         self._wake_for(self._orders - self._ready, now_s)
 
     def order_grips(self, grips: np.ndarray, now_s: float) -> None:
+        if self._is_stray(now_s):
+            return
         self._orders[:, -1], self._has_new_grips = grips, True
         self._wake_for(self._orders - self._ready, now_s)
 
@@ -98,6 +104,9 @@ class Round:
         """What it comes to if it ends now."""
         judge = self._tracer.env.judge
         return self.result or Result.of(self.episode.number, judge, self._idle_steps)
+
+    def _is_stray(self, came_s: float) -> bool:
+        return not self.is_started and came_s < self._built_s + _STRAY_S
 
     def _head_targets_rad(self) -> np.ndarray:
         return self._world.data.act[[servo.actadr[0] for servo in self._servos]]
