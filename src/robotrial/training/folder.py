@@ -35,7 +35,7 @@ def run_to_resume(settings: Settings) -> Path:
     runs = {file.parent.name: file.parent for file in sorted(parent.glob(f"run_*/{SETTINGS}"))}
     if not runs:
         raise ConfigError(
-            f"{parent} has no run of robotrial's to resume. To go on from another trainer's checkpoint, "
+            f"{parent} has no run of robotrial's to resume. To go on from a LeRobot checkpoint, "
             "give it as policy.pretrained_path instead."
         )
     if named is None:

@@ -51,8 +51,7 @@ def load_state(file: Path, network: Any, optimizer: Any) -> Bookmark:
             bookmark = msgspec.json.decode(saved.metadata()["bookmark"], type=Bookmark)
     except (SafetensorError, msgspec.DecodeError, LookupError, TypeError, RuntimeError) as error:
         raise ConfigError(
-            f"{file} is damaged, or is not this model's: {error}. Restore it, or start a new run with one "
-            "of this run's epochs as policy.pretrained_path."
+            f"{file} is damaged, or is not this model's: {error}. Restore it, or start a new run."
         ) from None
     optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
     return bookmark

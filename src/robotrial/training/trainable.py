@@ -22,7 +22,8 @@ class Trainable(ABC):
     All that training changes must be in the network's or the optimiser's `state_dict`, or it is not resumed.
     """
 
-    default_epochs: ClassVar[int]
+    default_epochs: int
+    """`build` may settle it."""
     default_batch_size: ClassVar[int]
     view: View
     max_gradient_norm: float | None = None

@@ -29,6 +29,7 @@ from robotrial.training.settings import Settings
 from robotrial.training.trainable import Schedule, Trainable
 
 _LARGEST_SIDE = 96
+_ENOUGH_SAMPLES, _FEWEST_EPOCHS, _MOST_EPOCHS = 400_000, 15, 100
 _MAX_REFUSALS = 32
 _WARM_UP_STEPS, _COOLING_SHARE = 30, 0.7
 _ADAM_SHARE = 0.2
@@ -54,7 +55,7 @@ class Options:
 
 
 class CompactModel(Trainable):
-    default_epochs, default_batch_size = 20, 128
+    default_batch_size = 128
     max_gradient_norm = None
 
     def __init__(self, settings: Settings, schema: Schema, device: str) -> None:
@@ -89,6 +90,8 @@ class CompactModel(Trainable):
 
     def build(self, data: TrainingData) -> Any:
         episodes, frames = data.learned.episodes, data.learned
+        enough = round(_ENOUGH_SAMPLES / len(frames))
+        self.default_epochs = min(max(enough, _FEWEST_EPOCHS), _MOST_EPOCHS)
         self._vocabulary = Vocabulary(commonest_pieces(task for each in episodes for task in each.tasks))
         reasons = Counter(each.refusal for each in episodes if each.refusal is not None)
         self._refusals = tuple(reason for reason, _ in reasons.most_common(_MAX_REFUSALS))
