@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from robotrial.sim.assets.catalogue import built_in_assets
+from robotrial.sim.conditions import Lifted, Upright
 from robotrial.sim.skills.reachability import why_unreachable
 from tests.sim.skills.attempts import attempt
 from tests.sim.worlds import make_env
@@ -139,3 +140,12 @@ def test_every_loose_asset_is_lifted_and_put_back(asset):
     assert done.env.judge.success, done.alert
     assert not done.events & {"impact", "fell", "broke", "spilled"}
     assert done.thing("it").rot[2, 2] > np.cos(0.2)
+
+
+@pytest.mark.parametrize("yaw_deg", [20, 55])
+def test_a_full_bowl_is_lifted_level(yaw_deg):
+    bowl = f"{{asset: bowl, x_m: 0.45, y_m: -0.25, yaw_deg: {yaw_deg}, state: {{contents: water}}}}"
+    done = attempt(f"components: {{bowl: {bowl}}}\nexpert: [pick: bowl, lift: 0.1]")
+    assert done.env.judge.holds(Lifted("bowl"))
+    assert done.env.judge.holds(Upright("bowl", within_deg=2))
+    assert not done.events

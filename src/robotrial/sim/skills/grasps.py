@@ -39,6 +39,7 @@ _MAX_RAISE_M, _SPARE_WIDTH_M = 0.014, 0.002
 _MAX_TRIES, _RAISES = 50, 3
 _PER_RANK, _PER_TILT_RAD, _PER_SKEW_RAD, _PER_CRAMPED_M, _PER_STRETCH = 0.3, 1.5, 3.0, 60.0, 2.0
 _IF_TIGHT = 0.4
+_RIM_M = 0.03
 
 
 class Grasp(NamedTuple):
@@ -100,7 +101,7 @@ class Grasps:
         for rank, site in enumerate(self._sites):
             if (far := float(stretch(self._arm, site.pose.pos_m))) > 1:
                 continue
-            turned = self._turned(site.pose.rot)
+            turned = self._turned(site.pose)
             rots = turned[:, None] @ _VARIANTS
             cosines = (np.einsum("tvij,ij->tv", rots, self._home.hand.rot) - 1) / 2
             cost = np.arccos(cosines.clip(-1, 1)) + _PER_TILT_RAD * np.tile(abs(_TILTS_RAD), 2)
@@ -111,10 +112,11 @@ class Grasps:
             rank, turned, rots, turn, variant = ways[index]
             yield costs[index], rank, Pose(self._sites[rank].pose.pos_m, turned[turn]), rots[turn, variant]
 
-    def _turned(self, rot: np.ndarray) -> np.ndarray:
+    def _turned(self, site: Pose) -> np.ndarray:
         """(T, 3, 3). A round thing's turns count from the ready hand, so its own turn changes nothing."""
-        axis = self._thing.rot
-        if not self._thing.asset.round:
+        axis, rot = self._thing.rot, site.rot
+        off_axis_m = np.hypot(*((site.pos_m - self._thing.pos_m) @ axis)[:2])
+        if not self._thing.asset.round or off_axis_m > _RIM_M:  # A rim must be pinched square on.
             return rot[None]
         closing, ready = axis.T @ rot[:, 1], axis.T @ self._home.hand.rot[:, 1]
         turn_rad = atan2(ready[1], ready[0]) - atan2(closing[1], closing[0])
