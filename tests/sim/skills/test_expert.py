@@ -8,6 +8,7 @@ from robotrial.core.policy import Observation
 from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.skills.expert import Expert
 from robotrial.sim.skills.poses import about
+from tests.sim.skills.attempts import attempt
 from tests.sim.worlds import make_env
 
 
@@ -121,3 +122,12 @@ def test_having_given_up_it_says_why_once_and_holds_still():
 def test_an_unknown_award_is_refused():
     with pytest.raises(ConfigError, match="no award"):
         Expert(make_env("components: {}\nexpert: [place: {on: table, earns: weighed}]"))
+
+
+def test_it_says_what_the_goal_lacks_when_its_skills_are_not_enough():
+    done = attempt("""
+    components: {apple: {asset: apple, x_m: 0.5, y_m: 0}, bowl: {asset: bowl, x_m: 0.5, y_m: 0.3}}
+    goal: {all_of: [grasped: apple, contain: {item: apple, container: bowl}]}
+    expert: [pick: apple]
+    """)
+    assert done.alert.endswith("the goal still needs contain(apple, bowl).")

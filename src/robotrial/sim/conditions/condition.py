@@ -48,6 +48,10 @@ class Condition(OneOf, ABC):
         """From 0 to 1."""
         return float(self.holds(judge))
 
+    def unmet(self, judge: "Judge") -> list["Condition"]:
+        """What keeps it from holding."""
+        return [] if self.holds(judge) else [self]
+
     def walk(self) -> Iterator["Condition"]:
         yield self
         for part in self.parts:

@@ -86,6 +86,11 @@ class Judge:
         return self.task.goal.progress(self)
 
     @property
+    def unmet(self) -> list[str]:
+        """The parts of the goal that do not hold, in words such as `near(knife, doll)`."""
+        return [f"{each.kind()}({', '.join(self._names(each))})" for each in self.task.goal.unmet(self)]
+
+    @property
     def earned(self) -> set[str]:
         """The names of the awards that have been given."""
         return {name for name, is_given in self._awarded.items() if is_given}
@@ -145,5 +150,7 @@ class Judge:
             ) from None
 
     def _event(self, kind: str, detail: str, condition: Condition) -> Event:
-        names = dict.fromkeys(self.thing(name).name for name in names_in(condition))
-        return Event(kind, self.world.step, detail, tuple(names))
+        return Event(kind, self.world.step, detail, self._names(condition))
+
+    def _names(self, condition: Condition) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.thing(name).name for name in names_in(condition)))

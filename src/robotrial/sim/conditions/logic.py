@@ -34,6 +34,9 @@ class ConditionSet(Condition):
     def progress(self, judge: "Judge") -> float:
         return sum(part.progress(judge) for part in self.conditions) / len(self.conditions)
 
+    def unmet(self, judge: "Judge") -> list[Condition]:
+        return [each for part in self.conditions for each in part.unmet(judge)]
+
 
 @dataclass(frozen=True)
 class AnyOf(Condition):
@@ -50,6 +53,9 @@ class AnyOf(Condition):
 
     def progress(self, judge: "Judge") -> float:
         return max((part.progress(judge) for part in self.conditions), default=0.0)
+
+    def unmet(self, judge: "Judge") -> list[Condition]:
+        return min((part.unmet(judge) for part in self.conditions), key=len, default=[])
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ _LOOSE_STEPS = 3
 """For how long both fingers must be off the item before it counts as lost."""
 _SETTLE_S, _REVIEW_S = 0.3, 0.5
 _MOVED_M = 0.1
+_PATIENCE_S = 5.0
+"""For how long after its last skill the goal may yet come about, as when a machine pours."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +73,7 @@ class _Run:
         self._motion = self._work()
         self._layout, self._step = world.layout, world.step - 1
         self._stopped_at_m: list[np.ndarray] | None = None
+        self._idle_steps = 0
 
     @property
     def is_current(self) -> bool:
@@ -87,9 +90,19 @@ class _Run:
             try:
                 command = next(self._motion)
                 commands = {**self._parked(), self._performer.arm.name: command}
+                alerts = self._shortfall()
             except SkillError as error:
                 self._stopped_at_m, alerts = self._hands_m(), (f"The expert gave up: {error}.",)
         return Reply(actions=self._world.robot.action_for(commands)[None], alerts=alerts)
+
+    def _shortfall(self) -> tuple[str, ...]:
+        """Once, when all has long been done in vain. It goes on watching its errands."""
+        self._idle_steps += len(self._finished) == len(self._errands)
+        if self._idle_steps != round(_PATIENCE_S / self._world.step_s):
+            return ()
+        self._idle_steps += 1
+        unmet = " and ".join(self._performer.judge.unmet)
+        return (f"The expert has run all of its skills, but the goal still needs {unmet}.",) if unmet else ()
 
     def _hands_m(self) -> list[np.ndarray]:
         return [arm.hand.pos_m for arm in self._homes_rad]
