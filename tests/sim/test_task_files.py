@@ -162,3 +162,8 @@ def test_what_an_asset_cannot_do_is_refused_before_any_episode(tmp_path, fields,
     text = task_text(f"components: {{a: {{on: table, asset: {fields}}}}}\n{more}")
     with pytest.raises(ConfigError, match=f"^mine: .*{message}"):
         robotrial.load_suite(write(tmp_path / "mine.yaml", text)).make_env("mine")
+
+
+def test_a_robot_is_named_in_any_letter_case(tmp_path):
+    suite = robotrial.load_suite(write(tmp_path / "a.yaml", task_text(MUG + "robot: Kuavo")))
+    assert suite.robot.name == "kuavo"

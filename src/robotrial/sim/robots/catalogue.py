@@ -1,6 +1,6 @@
 """The robots, by name."""
 
-from robotrial.core.errors import unknown_name
+from robotrial.core.typed_yaml import choose
 from robotrial.sim.robots.franka import FRANKA, FRANKA_JOINTS
 from robotrial.sim.robots.kuavo import KUAVO, KUAVO_LEFT, KUAVO_RIGHT
 from robotrial.sim.robots.robot import RobotModel
@@ -13,6 +13,4 @@ def robot_names() -> list[str]:
 
 
 def find_robot(name: str) -> RobotModel:
-    if name not in _ROBOTS:
-        raise unknown_name("robot", name, _ROBOTS)
-    return _ROBOTS[name]
+    return _ROBOTS[choose("robot", name, _ROBOTS)]
