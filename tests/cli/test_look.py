@@ -64,3 +64,8 @@ def test_look_replaces_nothing_but_an_earlier_look(tmp_path):
 )
 def test_list_shows_what_tasks_are_made_of(topic, expected):
     assert expected in CliRunner().invoke(app, ["list", *topic], catch_exceptions=False).stdout
+
+
+def test_list_offers_the_topic_that_was_meant():
+    with pytest.raises(ConfigError, match="Did you mean 'assets'"):
+        CliRunner().invoke(app, ["list", "asset"], catch_exceptions=False)

@@ -1,11 +1,12 @@
 """What `robotrial list` shows: names, each with a few words."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 from inspect import getdoc
 from pathlib import Path
 
 from robotrial.api.suites import list_suites, load_suite
-from robotrial.core.errors import ConfigError
+from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.typed_yaml import OneOf, field_names
 from robotrial.evaluation.folder import saving
 
@@ -18,9 +19,13 @@ def list_topic(topic: str | None) -> Rows:
         return dict.fromkeys(list_suites(), "")
     if lister := _TOPICS.get(topic.lower()):
         return lister()
-    return {
-        f"{index:>3}  {task.name}": task.instruction for index, task in enumerate(load_suite(topic).tasks)
-    }
+    try:
+        tasks = load_suite(topic).tasks
+    except ConfigError:
+        if get_close_matches(topic.lower(), _TOPICS, cutoff=0.8):
+            raise unknown_name("topic", topic, _TOPICS) from None
+        raise
+    return {f"{index:>3}  {task.name}": task.instruction for index, task in enumerate(tasks)}
 
 
 def save_contact_sheet(file: Path) -> None:
