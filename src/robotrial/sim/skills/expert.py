@@ -73,7 +73,7 @@ class _Run:
         self._motion = self._work()
         self._layout, self._step = world.layout, world.step - 1
         self._stopped_at_m: list[np.ndarray] | None = None
-        self._idle_steps = 0
+        self._reviews, self._has_complained = 0, False
 
     @property
     def is_current(self) -> bool:
@@ -97,10 +97,9 @@ class _Run:
 
     def _shortfall(self) -> tuple[str, ...]:
         """Once, when all has long been done in vain. It goes on watching its errands."""
-        self._idle_steps += len(self._finished) == len(self._errands)
-        if self._idle_steps != round(_PATIENCE_S / self._world.step_s):
+        if self._has_complained or self._reviews * _REVIEW_S < _PATIENCE_S:
             return ()
-        self._idle_steps += 1
+        self._has_complained = True
         unmet = " and ".join(self._performer.judge.unmet)
         return (f"The expert has run all of its skills, but the goal still needs {unmet}.",) if unmet else ()
 
@@ -164,6 +163,7 @@ class _Run:
                 yield from self._idle()
                 continue
             attempts[errand] += 1
+            self._reviews = 0
             try:
                 if attempts[errand] > MAX_ATTEMPTS:
                     raise SkillError(f"{errand.item} does not stay where it is put")
@@ -183,6 +183,7 @@ class _Run:
                 yield from performer.free_hand()
                 yield from performer.go(home(self._world, performer.arm))
         yield from performer.stay(_REVIEW_S if is_over else self._world.step_s)
+        self._reviews += is_over
 
     def _perform(self, errand: _Errand) -> Motion:
         performer, skills = self._performer, errand.skills
