@@ -25,8 +25,13 @@ CUBE = "a: {asset: red_cube, x_m: 0.5, y_m: 0.2}"
             ("overlap", "b", "c"),
         ),
         (
-            CUBE + ", b: {asset: tray, x_m: 0.5, y_m: -0.2}, c: {asset: plate, on: b, x_m: 0.5, y_m: -0.07}",
+            CUBE + ", b: {asset: tray, x_m: 0.5, y_m: -0.2}, c: {asset: apple, on: b, z_m: 0.83}",
             CUBE + ", b: {asset: tray, x_m: 0.5, y_m: -0.2}, c: {asset: apple, on: b}",
+            ("drift", "c"),
+        ),
+        (
+            CUBE + ", b: {asset: apple, x_m: 0.5, y_m: 0}, c: {asset: red_cube, on: b, x_m: 0.53, y_m: 0}",
+            CUBE + ", b: {asset: blue_cube, x_m: 0.5, y_m: -0.2}, c: {asset: red_cube, on: b}",
             ("drift", "c"),
         ),
         (CUBE.replace("0.5, y_m: 0.2", "0.87, y_m: 0.55"), CUBE, ("unreachable", "a")),
@@ -36,7 +41,7 @@ CUBE = "a: {asset: red_cube, x_m: 0.5, y_m: 0.2}"
             ("hidden", "a"),
         ),
     ],
-    ids=["sunk", "furniture", "drift", "unreachable", "hidden"],
+    ids=["sunk", "furniture", "afloat", "toppling", "unreachable", "hidden"],
 )
 def test_a_fault_is_found_and_its_absence_passes(faulty, sound, finding):
     assert finding in findings(faulty)
