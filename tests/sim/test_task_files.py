@@ -120,6 +120,7 @@ def test_a_file_or_a_folder_is_a_suite(tmp_path):
         ("absent/task.yaml", {}, "no file or folder"),
         ("tabletop", {"physics": "stock"}, "Leave out --physics"),
         ("tabletop", {"image_size": (0, 5)}, "image_size"),
+        ("tabletop", {"image_size": 96}, "a height and a width"),
         ("libero_goal", {"robot": "kuavo"}, "--robot cannot be set"),
     ],
 )

@@ -1,7 +1,9 @@
 """What one side sends and expects. Both sides' specs are compared before the first step."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf, isfinite
+from numbers import Integral
 from typing import Literal, get_args
 
 from robotrial.core.errors import ConfigError, unknown_name
@@ -82,11 +84,14 @@ class Spec:
         if self.image_orientation not in get_args(Orientation):
             raise unknown_name("image orientation", self.image_orientation, get_args(Orientation))
         if self.image_size is not None:
-            object.__setattr__(self, "image_size", tuple(self.image_size))
-            if len(self.image_size) != 2 or not all(1 <= side <= MAX_IMAGE_SIDE for side in self.image_size):
+            sides = tuple(self.image_size) if isinstance(self.image_size, Iterable) else ()
+            if len(sides) != 2 or not all(
+                isinstance(it, Integral) and 1 <= it <= MAX_IMAGE_SIDE for it in sides
+            ):
                 raise ConfigError(
                     f"image_size is {self.image_size}. Give a height and a width from 1 to {MAX_IMAGE_SIDE}."
                 )
+            object.__setattr__(self, "image_size", tuple(map(int, sides)))
 
 
 def _make_tuples(spec: object, *fields: str) -> None:
