@@ -4,7 +4,9 @@ import pytest
 from robotrial.actions.guard import Limits, MotionGuard
 from robotrial.core.errors import PolicyError
 
-LIMITS = Limits(("elbow", "grip"), np.array([-1.0, 0]), np.array([1.0, 1]), np.array([2, np.inf]))
+LIMITS = Limits(
+    ("elbow", "grip"), np.array([-1.0, 0]), np.array([1.0, 1]), np.array([2, np.inf]), np.array([0.5, np.inf])
+)
 
 
 def test_no_command_leaves_its_range_or_outruns_its_speed():
@@ -44,3 +46,9 @@ def test_a_bad_action_is_refused(target):
     with pytest.raises(PolicyError, match="was not sent"):
         guard.command(np.array(target), guard.last, 0)
     assert guard.last.tolist() == [0, 0]
+
+
+def test_a_blocked_joint_is_not_pushed_far_and_one_that_sags_is_not_followed():
+    guard, target = MotionGuard(LIMITS, 10, np.zeros(2)), np.array([1.0, 0])
+    assert [guard.command(target, np.zeros(2), step)[0] for step in range(4)] == [0.2, 0.4, 0.5, 0.5]
+    assert guard.command(target, np.array([-0.9, 0]), 4)[0] == 0.5

@@ -13,19 +13,21 @@ import numpy as np
 from robotrial.core.episode import Event
 from robotrial.core.errors import PolicyError
 
-MAX_LEAD_STEPS = 3
-"""A blocked joint's target stays within this many full steps of it, or it would leap when it came free."""
 _NOTICEABLE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
 class Limits:
-    """(A,) arrays, in each column's units. A column that may jump, as a gripper's may, has infinite speed."""
+    """(A,) arrays, in each column's units. A column that may jump, as a gripper's may, has infinite speed.
+
+    A command gets no farther than `max_lead` from a blocked joint, which would leap when it came free.
+    """
 
     names: Sequence[str]
     low: np.ndarray
     high: np.ndarray
     max_speed_per_s: np.ndarray
+    max_lead: np.ndarray
 
 
 @dataclass
@@ -58,8 +60,9 @@ class MotionGuard:
 
     def command(self, target: np.ndarray, measured: np.ndarray, step: int) -> np.ndarray:
         """A new (A,) array. A joint that starts outside its range comes back at no more than its speed."""
-        in_range, lead = self._in_range(target), MAX_LEAD_STEPS * self._max_step
-        near = in_range.clip(measured - lead, measured + lead)
+        in_range, lead = self._in_range(target), self._limits.max_lead
+        # The lead only holds a command back. If it pulled, an arm that sagged would be followed down.
+        near = in_range.clip(np.minimum(measured - lead, self.last), np.maximum(measured + lead, self.last))
         command = near.clip(self.last - self._max_step, self.last + self._max_step)
         unhindered = in_range.clip(self.last - self._max_step, self.last + self._max_step)
         changes = {

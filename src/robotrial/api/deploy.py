@@ -103,7 +103,10 @@ def deploy(
     if simulator == "builtin":
         suite = builtin_suite(settings)
         root = root if out else apart_from_others(root, "builtin")
-        with _entered(policy, settings, suite, manner) as entrant:
+        sized = replace(suite, image_size=env.image_size[::-1])
+        with _entered(policy, settings, sized, manner) as entrant:
+            # A preset resizes for itself. Otherwise pictures are drawn at the policy's size.
+            suite = sized if entrant.conventions.preset.name else suite
             if dry_run:
                 listener.checked(_facts(entrant, manner, root, {"simulator": _IN_PROCESS}))
                 return None

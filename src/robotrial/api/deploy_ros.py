@@ -1,6 +1,7 @@
 """The part of `deploy` that needs ROS. By now the config, the bag and the policy have all been checked."""
 
 import logging
+import os
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -73,7 +74,7 @@ def run_on_ros(job: RosJob, entrant: Entrant | None, route: "Route | None") -> S
         robot = Robot(graph, config, keys, job.operator, job.listener.notice)
         stack.callback(robot.release)
         if entrant is None:
-            _begin(job, robot, route)
+            _begin(job, robot, route, None)
             return None
         simulator = Simulator(graph, config, robot.doze) if job.task == "auto_test" else None
         entrant = _at_own_size(entrant)
@@ -98,7 +99,7 @@ def run_on_ros(job: RosJob, entrant: Entrant | None, route: "Route | None") -> S
             has_work = bool(folder.unfinished())
             with publishing(folder, listener):
                 if has_work:
-                    _begin(job, robot, route)
+                    _begin(job, robot, route, entrant.name)
                 play_live(contest, folder, listener)
                 if simulator and has_work:
                     robot.release()
@@ -115,11 +116,12 @@ def guard_in_words(config: EnvSection) -> dict[str, str]:
     }
 
 
-def _begin(job: RosJob, robot: Robot, route: "Route | None") -> None:
+def _begin(job: RosJob, robot: Robot, route: "Route | None", policy_name: str | None) -> None:
     """All that comes before the policy's first episode."""
     if job.task != "auto_test":
         robot.connect()
-    if job.config.env.is_real and not job.yes and not job.listener.confirm(_question(job)):
+    job.listener.notice(f"To pause or go on: kill -USR1 {os.getpid()}. To stop: kill -USR2 {os.getpid()}.")
+    if job.config.env.is_real and not job.yes and not job.listener.confirm(_question(job, policy_name)):
         raise RobotrialError("The motion was not confirmed, so nothing was sent to the robot.")
     if job.task == "auto_test":
         return
@@ -137,11 +139,11 @@ def _begin(job: RosJob, robot: Robot, route: "Route | None") -> None:
         job.listener.notice(f"The bag was clipped at {event.detail}")
 
 
-def _question(job: RosJob) -> str:
+def _question(job: RosJob, policy_name: str | None) -> str:
     inference, motion = job.config.inference, _MOTIONS[job.task]
-    if motion.endswith(_PLAY):
+    if policy_name:
         length = f"{inference.eval_episodes}x {inference.max_episode_steps} steps"
-        motion += f" for {length}, opening its hands before each episode"
+        motion += f" {policy_name} for {length}, opening its hands before each episode"
     return f"The real robot is about to {motion}. Is its space clear, and the emergency stop at hand?"
 
 

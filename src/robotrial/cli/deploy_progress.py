@@ -1,13 +1,11 @@
 """What `deploy` prints beyond what `eval` does: the checks, the guard's counts and how the clock was kept."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
 from robotrial.cli.progress import ProgressDisplay
 from robotrial.core.episode import Episode
-from robotrial.evaluation.run import Run
 from robotrial.evaluation.scores import Summary
 from robotrial.kuavo.deploy.listener import DeployListener
 
@@ -29,11 +27,6 @@ class DeployDisplay(ProgressDisplay, DeployListener):
 
     def notice(self, text: str) -> None:
         self._say(text, "yellow")
-
-    def started(self, run: Run, kept: list[Episode]) -> None:
-        super().started(run, kept)
-        if run.settings["simulator"] != "builtin":
-            self._say(f"To pause or go on: kill -USR1 {os.getpid()}. To stop: kill -USR2 {os.getpid()}.")
 
     def played(self, episode: Episode) -> None:
         if episode.measures:

@@ -37,7 +37,8 @@ class WatchedPolicy:
     def warm_up(self, conventions: Conventions, instruction: str) -> None:
         """A first reply may take many times as long as the rest, so it is given before anything moves."""
         blank = conventions.prepare(_blank(conventions.env, instruction))
-        self._ask([blank], max(self._timeout_s, WARM_UP_TIMEOUT_S))
+        with suppress(PolicyError):  # It may be right to object to a blank.
+            self._ask([blank], max(self._timeout_s, WARM_UP_TIMEOUT_S))
         self.reset(blank.stream)
 
     def infer(self, observations: Sequence[Observation]) -> list[Reply]:

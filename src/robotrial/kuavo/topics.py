@@ -23,6 +23,7 @@ PAUSE, STOP = "/kuavo/pause_state", "/kuavo/stop_state"
 
 INIT_SERVICE, START_SERVICE, RESET_SERVICE = "/simulator/init", "/simulator/start", "/simulator/reset"
 SET_ARM_MODE_SERVICE, GET_ARM_MODE_SERVICE = "/arm_traj_change_mode", "/humanoid_get_arm_ctrl_mode"
+NEWER_ARM_MODE_SERVICE = "/change_arm_ctrl_mode"
 DIRECT_CONTROL_SERVICE = "/enable_wbc_arm_trajectory_control"
 EXTERNAL_ARM_MODE = 2
 

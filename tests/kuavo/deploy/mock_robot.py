@@ -16,7 +16,7 @@ from PIL import Image
 
 from robotrial.core.errors import RobotError
 from robotrial.kuavo import topics
-from robotrial.kuavo.ros.classes import message_class
+from robotrial.kuavo.ros.classes import message_class, service_class
 from robotrial.kuavo.ros.graph import Graph
 
 START_RAD = np.array([0.3, 0.2, 0.1, -1.0, 0.4, 0.2, 0.1, 0.2, -0.2, -0.1, -0.8, -0.4, -0.2, -0.1])
@@ -72,8 +72,12 @@ class MockRobot:
         }
         for topic in {*_COMMANDS, self.gripper.command.name} - {*absent}:
             graph.subscribe(topic, lambda received, topic=topic: self._hear(topic, received.message))
-        for service in {topics.SET_ARM_MODE_SERVICE, topics.DIRECT_CONTROL_SERVICE} - {*absent}:
-            graph.serve(service, MODE, lambda request, service=service: self._mode(service, request))
+        mode, mode_service = service_class(MODE), topics.SET_ARM_MODE_SERVICE
+        if release == "forces":
+            mode = type("Newer", (mode,), {"_md5sum": "c9b154cca802a6580a2e018ad49b7c5b"})
+            mode_service = topics.NEWER_ARM_MODE_SERVICE
+        for service in {mode_service, topics.DIRECT_CONTROL_SERVICE} - {*absent}:
+            graph.serve(service, mode, lambda request, service=service: self._mode(service, request))
         for service in {topics.START_SERVICE, topics.RESET_SERVICE} - {*absent}:
             graph.serve(service, TRIGGER, lambda _, service=service: self._trigger(service))
         self._calls_init = topics.INIT_SERVICE not in absent

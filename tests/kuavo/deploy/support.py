@@ -51,7 +51,7 @@ class Script:
         self._starts.pop(stream, None)
 
     def _act(self, observation):
-        if "episode" not in observation.metadata:
+        if observation.stream == "warm-up":
             return np.zeros(len(self.spec.action.names))
         self.seen.append(observation)
         start = self._starts.setdefault(observation.stream, observation.state)

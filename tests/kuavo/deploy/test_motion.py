@@ -56,7 +56,7 @@ def test_a_blocked_arm_is_not_pushed_ever_harder(config, mock):
     robot = mock()
     robot.follows = False
     run(config, Script(lambda step, start: start - 0.1 * step * (np.arange(16) == 0)), "max_episode_steps=12")
-    assert START_RAD[0] - robot.commands_rad[:, 0].min() == pytest.approx(3 * MAX_STEP_RAD)
+    assert START_RAD[0] - robot.commands_rad[:, 0].min() == pytest.approx(0.9)
     assert any("zarm_l1_link for not following" in each["detail"] for each in episode()["events"])
 
 

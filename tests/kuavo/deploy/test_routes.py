@@ -4,7 +4,7 @@ from ros_master import wait_until
 
 from robotrial import deploy
 from robotrial.core.errors import ConfigError, RobotError
-from tests.kuavo.deploy.mock_robot import START_RAD
+from tests.kuavo.deploy.mock_robot import GRIPS, START_RAD
 from tests.kuavo.deploy.support import Script
 
 pytestmark = pytest.mark.data
@@ -53,7 +53,7 @@ def test_the_arms_follow_a_bag(config, mock, task, passes, grip):
     assert last_seen == sorted(last_seen)
     if task.endswith("run"):
         assert policy.seen[0].state[:7] == pytest.approx(LAST_RAD[:7], abs=0.08)
-    lefts = [each.position[0] / 255 for each in robot.grip_commands[: -7 if policy.seen else None]]
+    lefts = [each.position[0] / 255 for each in robot.grip_commands if each.position[0] != 255 * GRIPS[0]]
     assert lefts[-1:] == ([] if grip is None else [pytest.approx(grip)])
 
 
@@ -61,5 +61,5 @@ def test_the_arms_follow_a_bag(config, mock, task, passes, grip):
 def test_an_arm_that_does_not_follow_is_named(config, mock):
     record()
     mock().follows = False
-    with pytest.raises(RobotError, match="zarm_l4_link did not follow"):
+    with pytest.raises(RobotError, match="zarm_.._link did not follow"):
         deploy("back_to_zero", config, QUICK)

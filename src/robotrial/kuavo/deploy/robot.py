@@ -27,7 +27,9 @@ from robotrial.sim.robots.kuavo import LEFT, RIGHT
 
 _WATCH_EVERY_S = 0.02
 _SETTLE_S = 0.3
-_ARRIVED_RAD = 0.01
+_USUAL_ERROR_RAD, _USUAL_LAG_S = 0.3, 0.2
+"""How far a sound joint may be from its command at rest, and how far behind it in motion."""
+_ARRIVAL_S = 2.0
 _DIRECT_HZ, _DIRECT_CUTOFF_HZ, _DIRECT_BLEND_S = 100, 1.0, 1.0
 _MODE = "kuavo_msgs/changeArmCtrlMode"
 
@@ -51,7 +53,8 @@ def limits_of(config: EnvSection) -> Limits:
     names = layout.spec(config.ros_rate, config.image_size, depth=False).action.names
     if empty := [name for name, (low, high, _) in zip(names, columns, strict=True) if low > high]:
         raise ConfigError(f"limits leave nothing of the range of {empty[0]}. Check them, and their units.")
-    return Limits(names, *np.array(columns).T)
+    lowest, highest, speeds = np.array(columns).T
+    return Limits(names, lowest, highest, speeds, max_lead=_USUAL_ERROR_RAD + _USUAL_LAG_S * speeds)
 
 
 class Robot:
@@ -92,6 +95,7 @@ class Robot:
         )
         self._await_listeners(commands)
         self._sit_out_pause()
+        self._operator.check()
         sensors.check()
         self._arms_rad = sensors.joints.read(
             sensors.joints.newest, replace(self._layout, which_arm="both").arm_state
@@ -99,7 +103,8 @@ class Robot:
         self._motors = np.array([self._measured_motors(row) for row in range(len(SIDES))])
         self._has_gripped = False
         commands.arms(self._arms_rad)  # Or the controller would start from whatever it was last told.
-        self._set_mode(topics.SET_ARM_MODE_SERVICE, topics.EXTERNAL_ARM_MODE)
+        services = topics.SET_ARM_MODE_SERVICE, topics.NEWER_ARM_MODE_SERVICE
+        self._set_mode(next(filter(self._graph.provider, services), services[0]), topics.EXTERNAL_ARM_MODE)
         if config.direct_to_wbc:
             self._set_mode(topics.DIRECT_CONTROL_SERVICE, 1)
         if config.head_init is not None:
@@ -150,13 +155,18 @@ class Robot:
             ramp = self._ramp(target, self._period_s)
             if all(self._tick(waypoint, 0, grips=False) for waypoint in ramp + ramp[-1:] * catching_up):
                 break
-        self._must_ramp = False
-        short_rad = abs(ramp[-1] - self.guard.last) * np.isfinite(self._limits.max_speed_per_s)
-        if short_rad.max() > _ARRIVED_RAD:
-            raise RobotError(
-                f"{self._limits.names[short_rad.argmax().item()]} did not follow its commands. Check that "
-                "nothing is in its way, and that the arms take external control."
-            )
+        deadline_s = time.monotonic() + _ARRIVAL_S
+        while True:
+            short_rad = abs(self._columns(ramp[-1]) - self._columns(self.state()))
+            short_rad[:, -1] = 0
+            if short_rad.max() <= _USUAL_ERROR_RAD:
+                return
+            if time.monotonic() > deadline_s:
+                raise RobotError(
+                    f"{self._limits.names[short_rad.argmax().item()]} did not follow its commands: after "
+                    f"{_ARRIVAL_S:g} s it is {short_rad.max():.2f} rad short. Check what is in its way."
+                )
+            self.doze()
 
     def open_hands(self) -> None:
         self._sit_out_pause()

@@ -44,6 +44,11 @@ class Simulator:
             self._graph.set_parameter(topics.EPISODE_PARAMETER, episode)
         self._is_ready.clear()  # First, or a quick answer would be lost.
         self.end_round()
+        if self.ours and self._graph.parameter(topics.EPISODE_PARAMETER) is not None:
+            raise RobotError(
+                f"The master's {topics.SIMULATOR_PARAMETER} is left from a kuavo-sim that was killed, and "
+                "another simulator runs now. Restart the master."
+            )
         limit_s = self._config.restart_timeout_s
         if not self._wait(lambda: self._is_ready.is_set() and self._has_built(episode), limit_s):
             raise RobotError(

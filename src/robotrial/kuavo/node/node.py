@@ -28,7 +28,7 @@ from robotrial.kuavo.node.links import ARM_MODE, TRIGGER, Links, announce
 from robotrial.kuavo.node.motion import STATE_HZ, Tracer
 from robotrial.kuavo.node.rounds import Round
 from robotrial.kuavo.node.scores import Result, Scores
-from robotrial.kuavo.node.vendor_sdk import IDLE_TOPICS, NEWER_ARM_MODE_SERVICE, satisfy_sdk
+from robotrial.kuavo.node.vendor_sdk import IDLE_TOPICS, satisfy_sdk
 from robotrial.kuavo.ros.graph import Graph, Received
 from robotrial.sim.suite import WorldSuite
 
@@ -89,7 +89,7 @@ class Node:
             topics.START_SERVICE: (TRIGGER, self._start),
             topics.RESET_SERVICE: (TRIGGER, self._reset),
             topics.SET_ARM_MODE_SERVICE: (ARM_MODE, self._set_arm_mode),
-            NEWER_ARM_MODE_SERVICE: (ARM_MODE, self._set_arm_mode),
+            topics.NEWER_ARM_MODE_SERVICE: (ARM_MODE, self._set_arm_mode),
             topics.GET_ARM_MODE_SERVICE: (ARM_MODE, lambda _: {"result": True, "mode": self._arm_mode}),
             topics.DIRECT_CONTROL_SERVICE: (
                 ARM_MODE,

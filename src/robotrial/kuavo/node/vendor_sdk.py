@@ -5,8 +5,6 @@ It asks for parts of the walking controller that those scripts never use. Here t
 
 from robotrial.kuavo.ros.graph import Graph
 
-NEWER_ARM_MODE_SERVICE = "/change_arm_ctrl_mode"
-
 _GAIT_TOPIC = "/humanoid_switch_gait_by_name"
 IDLE_TOPICS = (
     "/kuavo_arm_target_poses",

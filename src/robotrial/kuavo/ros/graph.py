@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from robotrial.core.errors import ConfigError, RobotError
+from robotrial.kuavo.definitions import PACKAGE
 from robotrial.kuavo.messages import MessageError
 from robotrial.kuavo.ros.classes import class_as_published, message_class, service_class
 from robotrial.kuavo.ros.system import ros_module
@@ -104,10 +105,10 @@ class Graph:
 
     def call(self, service: str, kind: str, timeout_s: float, **request: Any) -> Any:
         """The reply, within `timeout_s`. The service may appear meanwhile, but is never asked twice."""
-        deadline_s, proxy = (
-            time.monotonic() + timeout_s,
-            self.rospy.ServiceProxy(service, service_class(kind)),
-        )
+        deadline_s, known = time.monotonic() + timeout_s, service_class(kind)
+        if kind.startswith(PACKAGE):  # Later releases add constants, which change the sum and no byte.
+            known = type(known.__name__, (known,), {"_md5sum": "*"})
+        proxy = self.rospy.ServiceProxy(service, known)
         silent = RobotError(f"The service {service} gave no answer in {timeout_s:g} s. Check its node.")
         while True:
             if self.provider(service):
