@@ -1,6 +1,6 @@
 """Time the built-in world beside a loop of `mj_step` and `mujoco.Renderer` on the same scene.
 
-    python bench/world_speed.py [TASK ...] [--episodes N] [--seed S] [--size HxW]
+    python bench/world_speed.py [TASK ...] [--episodes N] [--seed S] [--size HxW] [--shadows]
 
 Both sides play the expert's episodes again, and draw every camera. Ours goes through the loop that `eval`
 uses, resets, conditions and consequences included. The plain loop has none of those: it is handed each step's
@@ -34,6 +34,8 @@ from robotrial.sim.suite import WorldSuite  # noqa: E402
 
 PLAIN_LOOP_STEPS = 24
 """Spread evenly over the episode. OpenGL is too slow to be given them all."""
+LIGHT_DISTANCE_M = 1.5
+"""Above the robot and below the ceiling. Nothing behind a light casts a shadow."""
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 
 
@@ -48,6 +50,13 @@ class Replay:
 
     def reset(self, stream: str) -> None:
         pass
+
+
+def cast_shadows(env: WorldEnv) -> None:
+    """Hang the room's light over the table, and let it cast shadows as MuJoCo's lights do by default."""
+    model = env.world.model
+    model.light_castshadow[:] = True
+    model.light_pos[:] = model.stat.center - LIGHT_DISTANCE_M * model.light_dir
 
 
 def expert_episodes(suite: WorldSuite, env: WorldEnv, numbers: range) -> list[Episode]:
@@ -119,6 +128,7 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--size", type=read_size, default=(224, 224))
+    parser.add_argument("--shadows", action="store_true", help="on both sides; the world itself has none")
     options = parser.parse_args()
     tasks = options.tasks or [task.name for name in ("kuavo", "tabletop") for task in load_suite(name).tasks]
 
@@ -128,6 +138,8 @@ def main() -> None:
     for task in tasks:
         suite = load_suite(task, seed=options.seed, image_size=options.size)
         env = suite.make_env(suite.tasks[0].name)
+        if options.shadows:
+            cast_shadows(env)
         warm_up, *episodes = expert_episodes(suite, env, range(options.episodes + 1))
         ours_s(suite, env, [warm_up], 8)
         every_s, plain = ours_s(suite, env, episodes, 1), plain_s(suite, env, episodes[0])

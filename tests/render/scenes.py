@@ -22,6 +22,8 @@ _ASSETS = """
 <mesh name="gem" scale=".2 .2 .3" vertex="1 0 0  0 1 0  -1 0 0  0 -1 0  0 0 1  0 0 -1  .6 .6 .5"/>
 <mesh name="tent" scale=".3 .3 .4" vertex="-1 -1 0  1 -1 0  0 1 0  0 0 1" face="0 2 1  0 1 3  1 2 3  2 0 3"
       texcoord="0 0  2 0  .5 1  1 -.5"/>
+<mesh name="swatch" scale=".6 .6 .8" vertex="-1 -1 0  1 -1 0  0 1 0  0 0 1" face="0 2 1  0 1 3  1 2 3  2 0 3"
+      texcoord="1.3 -.2  1.3 -.2  .5 1  1.3 -.2"/>
 <hfield name="hills" nrow="3" ncol="4" size=".4 .3 .3 .05" elevation="0 .5 .2 1  .3 1 0 .4  .8 .1 .6 0"/>
 """
 _SKY = '<texture type="skybox" builtin="gradient" rgb1=".3 .5 .9" rgb2=".9 .6 .2" width="64"/>'
@@ -56,6 +58,11 @@ _PLAIN = _FLOOR.format("") + _solids() + _SUN.format("false")
 # World, further sections, and the camera's attributes.
 SCENES = {
     "solids": (_PLAIN + _SPOT.format("false"), "", ""),
+    "palette": (
+        _PLAIN + '<geom type="mesh" mesh="swatch" material="picture" pos="0 -1 .3" euler="0 0 40"/>',
+        "",
+        "",
+    ),
     "glow": (_solids('material="glow"'), "", ""),
     "no_lights": (_solids(), '<visual><headlight active="0"/></visual>', ""),
     "flat_textures": (_FLOOR.format('material="grid"') + _solids('material="grid"'), "", ""),

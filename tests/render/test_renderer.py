@@ -101,6 +101,24 @@ def test_a_geom_that_lands_exactly_on_a_still_one_is_drawn_as_if_nothing_were_re
         np.testing.assert_array_equal(draw(renderer, data), fresh(model, data))
 
 
+def test_large_triangles_are_dropped_only_where_they_are_hidden():
+    """Walls cut through each other, so that each is nearest somewhere and barely hidden beside that."""
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        walls = "".join(
+            '<geom type="box" size="3 .01 3" pos="0 {} 0" euler="{} {} {}"/>'.format(*row)
+            for row in rng.normal(0, (0.05, 10, 90, 10), (5, 4))
+        )
+        model, data = build(walls)
+        renderer, alone_m = Renderer(model, 90, 120), []
+        renderer.enable_depth_rendering()
+        together_m = draw(renderer, data)
+        for wall in range(5):
+            model.geom_group = np.where(np.arange(5) == wall, 0, 5)
+            alone_m.append(draw(renderer, data))
+        np.testing.assert_array_equal(together_m, np.min(alone_m, axis=0))
+
+
 def test_still_geoms_are_not_drawn_again_and_memory_is_bounded(monkeypatch):
     model, data = scene("solids")
     renderer, drawn, rasterise = Renderer(model, 90, 120), [], painter.rasterise

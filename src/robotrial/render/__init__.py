@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from robotrial.render.base import BaseRenderer
 
 # Raise this whenever the CPU renderer's bytes change, so that a run is never resumed with other pictures.
-_CPU_PICTURES_VERSION = 1
+_CPU_PICTURES_VERSION = 2
 
 
 def make_renderer(name: RendererName, model: mujoco.MjModel, height: int, width: int) -> BaseRenderer:

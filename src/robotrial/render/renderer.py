@@ -27,7 +27,7 @@ class Renderer(BaseRenderer):
         self._reader = SceneReader(self.scene)
         self._planner = Planner(model)
         self._buffers = Buffers(height, width)
-        self._stills = Stills(layer_bytes=2 * self._buffers.main.samples.nbytes)
+        self._stills = Stills(layer_bytes=self._buffers.backdrop_bytes)
         self._open = True
 
     def _frame(self) -> Frame:

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from robotrial.render.cpu.fragments import resolve
+from robotrial.render.cpu.fragments import open_all, resolve
 from robotrial.render.cpu.lanes import LANES
 from robotrial.render.cpu.lighting import Planes
 from robotrial.render.cpu.maths import aligned_empty
 from robotrial.render.cpu.raster import make_scratch
 from robotrial.render.cpu.shading import make_batch
 from robotrial.render.cpu.shadows import Probes, make_probes
-from robotrial.render.cpu.target import MULTISAMPLED, Fragments, Target
+from robotrial.render.cpu.target import MULTISAMPLED, NO_BACKDROP, Backdrop, Fragments, Target
+
+_BACKDROP_BLOCK_BYTES = 2 * 4 * LANES + 4 + 4 * 3  # Nearness and colours, a horizon, and four pixels.
 
 
 class Buffers:
@@ -18,6 +20,7 @@ class Buffers:
         self._rows, self._columns = (height + 1) // 2, (width + 1) // 2
         self._samples = self._rows * self._columns * LANES
         self.main, self.behind_mirror = self.new_target(), self.new_target(self._samples)
+        self.backdrop_bytes = self._rows * self._columns * _BACKDROP_BLOCK_BYTES
         self.scratch, self.batch = make_scratch(), make_batch()
         self.kept = self.listed = np.zeros(0, np.int32)
         self.planes = Planes(*aligned_empty((2, 0, LANES), np.float32))
@@ -25,13 +28,12 @@ class Buffers:
         self.reserve_fragments(self._samples)
 
     def new_target(self, ceiling: int = 0) -> Target:
-        nearness, samples = (
-            aligned_empty((self._samples,), np.float32),
-            aligned_empty((self._samples,), np.int32),
-        )
+        nearness, samples = (aligned_empty((self._samples,), kind) for kind in (np.float32, np.int32))
+        opened, limits = np.zeros(self._samples // LANES, bool), aligned_empty((ceiling,), np.float32)
+        horizons = np.zeros(len(opened) + LANES, np.float32)
         window = 0, 0, self._columns, self._rows
         return Target(
-            nearness, samples, aligned_empty((ceiling,), np.float32), MULTISAMPLED, self._columns, window
+            nearness, samples, opened, horizons, NO_BACKDROP, limits, MULTISAMPLED, self._columns, window
         )
 
     def reserve_packets(self, count: int) -> None:
@@ -54,9 +56,19 @@ class Buffers:
     def picture(self, target: Target) -> np.ndarray:
         """A new upright (H, W, 3) uint8 array."""
         width, height = self.size_px
-        padded = np.empty((2 * self._rows, 2 * self._columns, 3), np.uint8)
+        return np.ascontiguousarray(self._resolved(target)[height % 2 :, :width])
+
+    def backdrop(self, target: Target) -> Backdrop:
+        """It takes over the painted target's arrays."""
+        picture = self._resolved(target)
+        open_all(target)
+        return Backdrop(target.nearness, target.samples, target.horizons, picture)
+
+    def _resolved(self, target: Target) -> np.ndarray:
+        behind = target.backdrop.picture
+        padded = behind.copy() if len(behind) else np.zeros((2 * self._rows, 2 * self._columns, 3), np.uint8)
         resolve(target, padded)
-        return np.ascontiguousarray(padded[height % 2 :, :width])
+        return padded
 
     def upright(self, samples: np.ndarray) -> np.ndarray:
         """(H, W) of each pixel's first sample."""

@@ -23,7 +23,15 @@ from robotrial.render.cpu.lanes import (
 )
 from robotrial.render.cpu.raster import FIRST_SLOT
 from robotrial.render.cpu.sampling import EVEN_BYTES, split
-from robotrial.render.cpu.target import Fragments, Target, block_of, place
+from robotrial.render.cpu.target import (
+    Fragments,
+    Target,
+    backdrop_colours,
+    backdrop_nearness,
+    block_of,
+    open_painted,
+    place,
+)
 
 # For each byte, the numbers of its set bits (with a spare row to read into), and how many those are.
 _BYTE_BITS = np.arange(257)[:, None] >> np.arange(8) & 1
@@ -32,26 +40,19 @@ _LEAST_ALPHA_TO_LIGHT = 253  # MuJoCo's alpha test, of 0.99.
 
 
 @kernel
-def clear(target: Target, under: Target, layered: bool) -> None:
-    """Start with nothing drawn or, if `layered`, hidden wherever `under` is nearer."""
-    left, bottom, right, top = target.window
-    for row in range(bottom, top):
-        for block in range(row * target.columns + left, row * target.columns + right):
-            store(
-                target.nearness,
-                block * LANES,
-                load(under.nearness, block * LANES) if layered else repeat(0.0),
-            )
-            store(target.samples, block * LANES, repeat(0))
+def open_all(target: Target) -> None:
+    for block in range(len(target.opened)):
+        open_painted(target, block)
 
 
 @kernel
-def has_ties(target: Target, under: Target) -> bool:
-    """Whether a triangle is exactly as near as the layer under it, so that the order of drawing decides."""
-    for at in range(0, len(target.samples), LANES):
-        drawn = load(target.samples, at) != 0
-        if bits(drawn) and bits(drawn & (load(target.nearness, at) == load(under.nearness, at))):
-            return True
+def has_ties(target: Target) -> bool:
+    """Whether a triangle is exactly as near as the backdrop, so that the order of drawing decides."""
+    for block in range(len(target.opened)):
+        if target.opened[block]:
+            drawn = load(target.samples, block * LANES) != 0
+            if bits(drawn & (load(target.nearness, block * LANES) == backdrop_nearness(target, block))):
+                return True
     return False
 
 
@@ -66,7 +67,10 @@ def list_fragments(target: Target, fragments: Fragments) -> None:
     count = 0
     for row in range(bottom, top):
         for column in range(left, right):
-            at = (row * target.columns + column) * LANES
+            block = row * target.columns + column
+            if not target.opened[np.uint64(block)]:
+                continue
+            at = block * LANES
             slots = load(target.samples, at)
             if not bits(slots != 0):
                 store(target.samples, at, repeat(-1))
@@ -102,18 +106,18 @@ def pad(fragments: Fragments) -> None:
 
 
 @kernel
-def paint(target: Target, fragments: Fragments, under: Target, layered: bool) -> None:
+def paint(target: Target, fragments: Fragments) -> None:
     """Replace the samples' fragment numbers with those fragments' colours."""
-    left, bottom, right, top = target.window
-    for row in range(bottom, top):
-        for block in range(row * target.columns + left, row * target.columns + right):
-            numbers = load(target.samples, block * LANES)
-            colours = load(under.samples, block * LANES) if layered else repeat(0)
-            drawn = bits(numbers >= 0)
-            if drawn:
-                first = lane(numbers, first_lane(drawn))  # A block's fragments follow each other.
-                colours = where(numbers >= 0, pick(load(fragments.colours, first), numbers - first), colours)
-            store(target.samples, block * LANES, colours)
+    for block in range(len(target.opened)):
+        if not target.opened[block]:
+            continue
+        numbers = load(target.samples, block * LANES)
+        drawn = bits(numbers >= 0)
+        colours = repeat(0) if drawn == 0xFFFF else backdrop_colours(target, block)
+        if drawn:
+            first = lane(numbers, first_lane(drawn))  # A block's fragments follow each other.
+            colours = where(numbers >= 0, pick(load(fragments.colours, first), numbers - first), colours)
+        store(target.samples, block * LANES, colours)
 
 
 @inlined
@@ -131,21 +135,25 @@ def _sum(a: Any, b: Any) -> Lanes:
 
 
 @kernel
-def blend(target: Target, fragments: Fragments, additive: bool) -> None:
-    for number in range(fragments.total[0]):
-        where_to, colour = fragments.places[number], fragments.colours[number]
-        alpha = colour >> 24 & 255
-        if not alpha:
-            continue
-        column, row = block_of(where_to)
-        at = (row * target.columns + column) * LANES
-        before = load(target.samples, at)
-        new, old = split(repeat(colour)), split(before)
-        new = _times(new[0], alpha), _times(new[1], alpha)
-        if not additive:
-            old = _times(old[0], 255 - alpha), _times(old[1], 255 - alpha)
-        covered = (((where_to & 15) << (where_to >> 2 & 12)) >> lane_numbers() & 1) != 0
-        store(target.samples, at, where(covered, _sum(new, old), before))
+def blend(target: Target, fragments: Fragments, spans: np.ndarray, additive: bool) -> None:
+    """Lay on the fragments of each (start, end) in turn. They come in fours, a block at a time."""
+    pixels = lane_numbers() >> 2
+    for span in range(len(spans)):
+        for first in range(spans[span, 0], spans[span, 1], 4):
+            column, row = block_of(fragments.places[first])
+            block = row * target.columns + column
+            open_painted(target, block)
+            colours, before = (
+                pick(load(fragments.colours, first), pixels),
+                load(target.samples, block * LANES),
+            )
+            covered = pick(load(fragments.places, first), pixels) >> (lane_numbers() & 3) & 1
+            alpha = where(covered != 0, colours >> 24 & 255, 0)
+            new, old = split(colours), split(before)
+            new = _times(new[0], alpha), _times(new[1], alpha)
+            if not additive:
+                old = _times(old[0], 255 - alpha), _times(old[1], 255 - alpha)
+            store(target.samples, block * LANES, _sum(new, old))
 
 
 @kernel
@@ -158,9 +166,8 @@ def add_light(fragments: Fragments, share: np.ndarray) -> None:
 
 @kernel
 def add_samples(target: Target, source: Target) -> None:
-    left, bottom, right, top = source.window
-    for row in range(bottom, top):
-        for block in range(row * target.columns + left, row * target.columns + right):
+    for block in range(len(source.opened)):
+        if source.opened[block] and target.opened[block]:
             at = block * LANES
             store(target.samples, at, _sum(split(load(target.samples, at)), split(load(source.samples, at))))
 
@@ -173,11 +180,14 @@ def _mean_of_four(pairs: Lanes) -> Lanes:
 
 @kernel
 def resolve(target: Target, out: np.ndarray) -> None:
-    """Average each pixel's samples into an upright (H, W, 3) picture with even sides."""
+    """Average each opened pixel's samples into an upright (H, W, 3) picture with even sides."""
     top = len(out) - 1
     for row in range(len(out) // 2):
         for column in range(target.columns):
-            red_blue, green_alpha = split(load(target.samples, (row * target.columns + column) * LANES))
+            block = row * target.columns + column
+            if not target.opened[np.uint64(block)]:
+                continue
+            red_blue, green_alpha = split(load(target.samples, block * LANES))
             means = _mean_of_four(red_blue) | _mean_of_four(green_alpha) << 8
             for pixel in range(4):
                 y, x = np.uint64(top - 2 * row - pixel // 2), np.uint64(2 * column + pixel % 2)

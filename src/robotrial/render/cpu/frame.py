@@ -5,7 +5,7 @@ import numpy as np
 
 from robotrial.render.cpu.buffers import Buffers
 from robotrial.render.cpu.draws import HAZE, LIT, SKY, Planner
-from robotrial.render.cpu.fragments import add_samples, has_ties
+from robotrial.render.cpu.fragments import add_samples, has_ties, open_all
 from robotrial.render.cpu.lighting import Lighting
 from robotrial.render.cpu.painter import Drawn, Painter, Shadow
 from robotrial.render.cpu.posing import pose
@@ -55,6 +55,7 @@ class Frame:
         segments = self._geoms["segid"][self._draws["geom"][order]]
         target = self._buffers.main._replace(pattern=CENTRED)
         drawn = self._painter.cover(order[segments >= 0], self._view, target)
+        open_all(target)
         by_slot = np.repeat([-1, *segments[segments >= 0]], np.diff([0, FIRST_SLOT, *drawn.ends]))
         return self._buffers.upright(target.nearness), by_slot[self._buffers.upright(target.samples)]
 
@@ -77,6 +78,7 @@ class Frame:
             if shadows
             else self._cover_moving(opaque, target, lighting, stills)
         )
+        target = drawn.target
         window = (
             painter.mirror_window(drawn, self._mirror) if self._mirror >= 0 and flags[_REFLECTION] else None
         )
@@ -115,14 +117,18 @@ class Frame:
         layer, held[may_stay], still[may_stay] = stills.match(setting, draws, order[may_stay])
         if np.count_nonzero(still):
             kept = self._buffers.new_target()._replace(pattern=target.pattern)
-            self._painter.paint(self._cover_over(layer, order[still], held[still], kept), lighting)
-            layer, held = stills.add(setting, draws, order[still], kept), still
+            drawn = self._cover_over(layer, order[still], held[still], kept)
+            self._painter.paint(drawn, lighting)
+            layer, held = (
+                stills.add(setting, draws, order[still], self._buffers.backdrop(drawn.target)),
+                still,
+            )
         return self._cover_over(layer, order, held, target)
 
     def _cover_over(self, layer: Layer | None, order: np.ndarray, held: np.ndarray, target: Target) -> Drawn:
         if layer:
-            drawn = self._painter.cover(order[~held], self._view, target, layer.target)
-            if not has_ties(target, layer.target):
+            drawn = self._painter.cover(order[~held], self._view, target._replace(backdrop=layer.backdrop))
+            if not has_ties(drawn.target):
                 return drawn
         return self._painter.cover(order, self._view, target)
 
@@ -152,9 +158,7 @@ class Frame:
     def _blend(self, order: np.ndarray, view: View, target: Target, lighting: Lighting) -> None:
         """MuJoCo blends transparent geoms twice, front to back and back to front, unless it adds them."""
         additive = bool(self._flags[_ADDITIVE])
-        self._painter.blend(
-            order if additive else np.concatenate([order, order[::-1]]), view, target, lighting, additive
-        )
+        self._painter.blend(order, view, target, lighting, additive, and_back=not additive)
 
 
 def _fog(model: mujoco.MjModel) -> Fog:

@@ -1,13 +1,26 @@
 """Skipping triangles that lie behind everything drawn so far in their part of the picture.
 
-The window is cut into 4 by 4 tiles, so that their horizons, the least nearness in each, fit 16 lanes.
+A horizon is a nearness that no sample falls short of. Large triangles keep one for each block, as they pass.
+For small ones the window is cut into 4 by 4 tiles, whose horizons fit 16 lanes.
 """
 
 import numpy as np
 
 from robotrial.render.cpu.jit import inlined
-from robotrial.render.cpu.lanes import LANES, Lanes, bits, lane, least, load, partner, pick, repeat, where
-from robotrial.render.cpu.target import Target
+from robotrial.render.cpu.lanes import (
+    LANES,
+    Lanes,
+    bits,
+    lane,
+    lane_numbers,
+    least,
+    load,
+    partner,
+    pick,
+    repeat,
+    where,
+)
+from robotrial.render.cpu.target import Target, nearness_at
 
 
 @inlined
@@ -16,6 +29,11 @@ def _least_of_all(values: Lanes) -> Lanes:
     values = least(values, partner(values, 2))
     values = least(values, partner(values, 4))
     return least(values, partner(values, 8))
+
+
+@inlined
+def raise_horizon(target: Target, block: int) -> None:
+    target.horizons[np.uint64(block)] = lane(_least_of_all(nearness_at(target, block)), 0)
 
 
 @inlined
@@ -41,8 +59,9 @@ def survey(target: Target, horizons: np.ndarray) -> None:
         low, high = _tile_start(tile // 4, bottom, top, up), _tile_start(tile // 4 + 1, bottom, top, up)
         farthest = repeat(1.0)
         for row in range(low, high):
-            for column in range(first, end):
-                farthest = least(farthest, load(target.nearness, (row * target.columns + column) * LANES))
+            for column in range(first, end, LANES):
+                blocks = load(target.horizons, row * target.columns + column)
+                farthest = least(farthest, where(lane_numbers() < end - column, blocks, 1.0))
             if bits(farthest == 0):
                 break
         horizons[0, tile] = lane(_least_of_all(farthest), 0)

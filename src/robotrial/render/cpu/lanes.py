@@ -281,6 +281,20 @@ def load_columns(typing: Any, table: Any, rows: Any, start: Any) -> Any:
 
 
 @_operation
+def repeat_row(typing: Any, table: Any, row: Any) -> Any:
+    """As `load_columns`, with the same row in every lane."""
+    result = types.UniTuple(_FLOATS, LANES)
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        pointer = _pointer(context, builder, table, values[0], builder.mul(values[1], _I64(LANES)))
+        loaded = builder.load(pointer, align=4)
+        columns = [_shuffle(builder, loaded, loaded, [number] * LANES) for number in range(LANES)]
+        return context.make_tuple(builder, result, columns)
+
+    return result(table, types.int64), lower
+
+
+@_operation
 def store_columns(typing: Any, table: Any, first_row: Any, columns: Any) -> Any:
     """Write 16 columns to 16 successive rows of an (N, 16) float32 table."""
 

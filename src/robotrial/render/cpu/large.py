@@ -4,8 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from robotrial.render.cpu.horizon import raise_horizon
 from robotrial.render.cpu.jit import inlined
-from robotrial.render.cpu.lanes import LANES, load, to_float, to_long
+from robotrial.render.cpu.lanes import (
+    LANES,
+    bits,
+    first_lane,
+    lane_numbers,
+    least,
+    load,
+    most,
+    to_float,
+    to_long,
+)
 from robotrial.render.cpu.maths import clamp, cross, minus
 from robotrial.render.cpu.target import BLOCK, BLOCK_SHIFT, SUBPIXELS, Target, cover
 
@@ -131,25 +142,32 @@ def _fill(target: Target, blended: Any, a: Any, b: Any, c: Any, slot: int) -> in
         long_x * bc[0] + long_y * bc[1],
         long_x * ca[0] + long_y * ca[1],
     )
+    # The most that nearness gains in each of a run of 16 blocks, with room for rounding.
+    rises = (to_float(lane_numbers()) * per_x + (max(per_x, 0.0) + max(per_y, 0.0))) * BLOCK
+    rises += (abs(per_x) + abs(per_y)) * BLOCK * 1e-4
     covered = 0
     for row in range(bottom, top + 1):
         low = row * BLOCK
         first, last = _narrow(ab, inverses[0], low, left, right)
         first, last = _narrow(bc, inverses[1], low, first, last)
         first, last = _narrow(ca, inverses[2], low, first, last)
-        start = first * BLOCK
-        from_ab = ab_0 + (ab[0] * start + ab[1] * low + ab[2])
-        from_bc = bc_0 + (bc[0] * start + bc[1] * low + bc[2])
-        from_ca = ca_0 + (ca[0] * start + ca[1] * low + ca[2])
-        nearness = a[2] + per_x * (start - a[3]) + per_y * (low - a[4])
-        for column in range(first, last + 1):
-            inside = (from_ab | from_bc | from_ca) >= 0
-            within = clamp(in_block + nearness, farthest, nearest)
-            covered += cover(target, blended, column, row, inside, within, slot) != 0
-            from_ab, from_bc, from_ca = (
-                from_ab + ab[0] * BLOCK,
-                from_bc + bc[0] * BLOCK,
-                from_ca + ca[0] * BLOCK,
-            )
-            nearness += per_x * BLOCK
+        at_row = ab[1] * low + ab[2], bc[1] * low + bc[2], ca[1] * low + ca[2]
+        row_nearness = a[2] + per_y * (low - a[4])
+        for run in range(first, last + 1, LANES):
+            corner = row_nearness + per_x * (run * BLOCK - a[3])
+            best = least(nearest, most(farthest, rises + (corner + abs(corner) * 1e-6)))
+            hidden = best < load(target.horizons, row * target.columns + run)
+            remaining = bits(lane_numbers() <= last - run) & ~bits(hidden)
+            while remaining:
+                column = run + first_lane(remaining)
+                remaining &= remaining - 1
+                start = column * BLOCK
+                inside = (
+                    (ab_0 + (ab[0] * start + at_row[0]))
+                    | (bc_0 + (bc[0] * start + at_row[1]))
+                    | (ca_0 + (ca[0] * start + at_row[2]))
+                ) >= 0
+                nearness = clamp(in_block + (row_nearness + per_x * (start - a[3])), farthest, nearest)
+                covered += cover(target, blended, column, row, inside, nearness, slot) != 0
+                raise_horizon(target, row * target.columns + column)
     return covered

@@ -9,6 +9,7 @@ from robotrial.render.cpu.jit import inlined, kernel
 from robotrial.render.cpu.lanes import (
     LANES,
     Lanes,
+    bits,
     bits_float,
     least,
     load_columns,
@@ -17,6 +18,7 @@ from robotrial.render.cpu.lanes import (
     repeat,
     sqrt,
     store_columns,
+    to_float,
     where,
 )
 from robotrial.render.cpu.maths import (
@@ -36,6 +38,7 @@ from robotrial.render.cpu.maths import (
 )
 from robotrial.render.cpu.packing import Packed
 from robotrial.render.cpu.raster import FIRST_SLOT
+from robotrial.render.cpu.sampling import FLAT, HAS_ALPHA, Reads, sample
 from robotrial.render.cpu.view import View
 
 
@@ -64,6 +67,8 @@ def light(
     view: View,
     size_px: tuple[int, int],
     lighting: Lighting,
+    addresses: np.ndarray,
+    reads: Reads,
     planes: Planes,
     all_details: bool,
 ) -> None:
@@ -72,7 +77,6 @@ def light(
     for position in range(len(order)):
         draw = draws[order[position]]
         rows, depth = local_rows(view.to_clip, draw.to_world), row_through(view.depth, draw.to_world)
-        texture = bits_float(repeat(draw.texture_kind)), bits_float(repeat(draw.texture_size))
         for slot in range(start, ends[position], LANES):
             for ahead in range(slot + LANES, slot + 2 * LANES):
                 prefetch(packed.corners, listed[ahead] * LANES)
@@ -88,14 +92,15 @@ def light(
             else:
                 plain = scaled(draw.rgba, one * (not lighting.is_extra))
                 lit = plain, plain, plain
-            unity = plane_of(weights, one, one, one)
+            mapped = (
+                _mapped(draw, a, corners[9:11]),
+                _mapped(draw, b, corners[11:13]),
+                _mapped(draw, c, corners[13:15]),
+            )
+            lit, kind, size = _apply_swatches(draw, lit, mapped, addresses, reads)
+            unity, texture = plane_of(weights, one, one, one), (bits_float(kind), bits_float(size))
             store_columns(planes.colour, slot, (x, y) + unity + _planes_of(weights, lit) + texture)  # noqa: RUF005
             if draw.texture_kind or all_details:
-                mapped = (
-                    _mapped(draw, a, corners[9:11]),
-                    _mapped(draw, b, corners[11:13]),
-                    _mapped(draw, c, corners[13:15]),
-                )
                 if draw.role == HAZE:
                     alpha = plane_of(weights, corners[9], corners[11], corners[13])
                 else:
@@ -103,6 +108,32 @@ def light(
                 distance = plane_of(weights, affine(depth, a), affine(depth, b), affine(depth, c))
                 store_columns(planes.detail, slot, _planes_of(weights, mapped) + alpha + distance + (one,))
         start = ends[position]
+
+
+@inlined
+def _apply_swatches(draw: Any, lit: Any, mapped: Any, addresses: np.ndarray, reads: Reads) -> Any:
+    """Corner colours, and the kind and size of the texture that is still to be applied.
+
+    A triangle that shows one point of its texture, as of a palette, takes that colour here and needs no more.
+    """
+    kind, size, (a, b, c) = repeat(draw.texture_kind), repeat(draw.texture_size), mapped
+    plain = (a[0] == b[0]) & (a[0] == c[0]) & (a[1] == b[1]) & (a[1] == c[1])
+    if draw.texture_kind & (FLAT | HAS_ALPHA) != FLAT or not bits(plain):
+        return lit, kind, size
+    red_blue, green = sample(kind, size, a[0], a[1], addresses, reads)
+    tint = _share(plain, red_blue & 255), _share(plain, green & 255), _share(plain, red_blue >> 16)
+    lit = _tinted(lit[0], tint), _tinted(lit[1], tint), _tinted(lit[2], tint)
+    return lit, where(plain, 0, kind), where(plain, 0, size)
+
+
+@inlined
+def _share(plain: Lanes, byte: Lanes) -> Lanes:
+    return where(plain, to_float(byte) / 255.0, 1.0)
+
+
+@inlined
+def _tinted(colour: Vector, tint: Vector) -> Vector:
+    return colour[0] * tint[0], colour[1] * tint[1], colour[2] * tint[2]
 
 
 @inlined

@@ -15,9 +15,10 @@ def open_mirror(
     left, bottom, right, top = target.window[2], target.window[3], 0, 0
     for row in range(target.window[3]):
         for column in range(target.window[2]):
-            at = (row * target.columns + column) * LANES
+            block = row * target.columns + column
+            at = block * LANES
             seen, limit = load(target.samples, at), repeat(-1.0)
-            remaining = bits((seen >= slots[0]) & (seen < slots[1]))
+            remaining = bits((seen >= slots[0]) & (seen < slots[1])) if target.opened[block] else 0
             while remaining:
                 slot = lane(seen, first_lane(remaining))
                 remaining &= ~bits(seen == slot)

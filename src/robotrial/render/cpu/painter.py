@@ -1,5 +1,6 @@
 """Running the kernels for one list of draws at a time."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,6 @@ class Drawn(NamedTuple):
     ends: np.ndarray  # Of each one's slots.
     view: View
     target: Target
-    under: Target | None  # What shows where none of them does.
 
 
 class Shadow(NamedTuple):
@@ -45,10 +45,10 @@ class Painter:
         # Enough for every draw twice, as blending needs, and for each one's spare slots.
         buffers.reserve_packets(2 * (int(draws["packets"].sum()) + len(draws)))
 
-    def cover(self, order: np.ndarray, view: View, target: Target, under: Target | None = None) -> Drawn:
+    def cover(self, order: np.ndarray, view: View, target: Target) -> Drawn:
         """Find the nearest opaque triangle at each sample."""
-        compose.clear(target, under or target, under is not None)
-        return Drawn(order, self._rasterise(order, view, target, None), view, target, under)
+        target.opened[:], target.horizons[:] = False, target.backdrop.horizons
+        return Drawn(order, self._rasterise(order, view, target, None), view, target)
 
     def mirror_window(self, drawn: Drawn, mirror: int) -> tuple[int, int, int, int] | None:
         """Before painting, prepare the target behind the mirror. None if the mirror does not show."""
@@ -68,29 +68,35 @@ class Painter:
         self._shade(drawn, fragments, lighting, self._fog, needs_alpha=False)
         for shadow in shadows:
             self._add_shadowed_light(drawn, shadow)
-        compose.paint(drawn.target, fragments, drawn.under or drawn.target, drawn.under is not None)
+        compose.paint(drawn.target, fragments)
 
     def blend(
-        self, order: np.ndarray, view: View, target: Target, lighting: Lighting, additive: bool
+        self,
+        order: np.ndarray,
+        view: View,
+        target: Target,
+        lighting: Lighting,
+        additive: bool,
+        and_back: bool = False,
     ) -> None:
-        """Lay transparent draws over painted samples, in order."""
+        """Lay transparent draws over painted samples, in order, and with `and_back` then in reverse."""
         if not len(order):
             return
         fragments = self._buffers.fragments
         fragments.total[0] = 0
         ends = self._rasterise(order, view, target, fragments)
-        if fragments.total[0] > len(fragments.slots) - LANES:
+        total = int(fragments.total[0])
+        if total > len(fragments.slots) - LANES:
             # Too many layers at once. One geom alone may still need more room.
             if len(order) == 1:
-                self._buffers.reserve_fragments(int(fragments.total[0]))
-            for half in np.array_split(order, 2):
+                self._buffers.reserve_fragments(total)
+            for half in np.array_split(np.concatenate([order, order[::-1]]) if and_back else order, 2):
                 self.blend(half, view, target, lighting, additive)
-        elif fragments.total[0]:
+        elif total:
             compose.pad(fragments)
-            self._shade(
-                Drawn(order, ends, view, target, None), fragments, lighting, self._fog, needs_alpha=True
-            )
-            compose.blend(target, fragments, additive)
+            self._shade(Drawn(order, ends, view, target), fragments, lighting, self._fog, needs_alpha=True)
+            spans = list(pairwise([0, *fragments.slots[:total].searchsorted(ends.astype(np.int32)).tolist()]))
+            compose.blend(target, fragments, np.array(spans + spans[::-1] if and_back else spans), additive)
 
     def _cull(
         self, order: np.ndarray, view: View, window_px: tuple[int, int, int, int], both_sides: bool
@@ -113,7 +119,8 @@ class Painter:
     ) -> None:
         buffers, all_details = self._buffers, needs_alpha or fog.end_m < np.inf
         triangles = self._draws, drawn.order, drawn.ends, buffers.listed, self._packed
-        light(*triangles, drawn.view, buffers.size_px, lighting, buffers.planes, all_details)
+        textures = self._addresses, buffers.batch.reads
+        light(*triangles, drawn.view, buffers.size_px, lighting, *textures, buffers.planes, all_details)
         shade(fragments, buffers.planes, self._addresses, fog, needs_alpha, buffers.batch)
 
     def _add_shadowed_light(self, drawn: Drawn, shadow: Shadow) -> None:

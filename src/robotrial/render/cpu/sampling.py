@@ -137,6 +137,15 @@ def filtered(reads: Reads, at: int) -> Any:
     return mix(first, following, weights >> 8)
 
 
+@inlined
+def sample(kind: Lanes, size: Lanes, s: Lanes, t: Lanes, addresses: np.ndarray, reads: Reads) -> Any:
+    """All three steps at once, on a flat texture at its full size."""
+    s, t = clamp(s - floor(s), 0.0, 1.0), clamp(t - floor(t), 0.0, 1.0)
+    request(reads, 0, kind, size, repeat(0), repeat(0), s, t)
+    fetch(reads, LANES, addresses)
+    return filtered(reads, 0)
+
+
 @kernel
 def halve(
     addresses: np.ndarray,

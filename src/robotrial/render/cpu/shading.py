@@ -15,6 +15,7 @@ from robotrial.render.cpu.lanes import (
     magnitude,
     prefetch,
     repeat,
+    repeat_row,
     store,
     to_float,
     where,
@@ -78,9 +79,11 @@ def shade(
     for start in range(0, total, BATCH):
         count, seen, reads = min(BATCH, total - start), 0, 0
         for at in range(0, count, LANES):
-            for ahead in range(start + at + 2 * LANES, min(start + at + 3 * LANES, total)):
-                prefetch(planes.colour, fragments.slots[ahead] * LANES)
-                prefetch(planes.detail, fragments.slots[ahead] * LANES)
+            ahead = start + at + 2 * LANES
+            if ahead < total and not _one_slot(fragments, ahead):
+                for number in range(np.uint64(ahead), np.uint64(ahead + LANES)):
+                    prefetch(planes.colour, fragments.slots[number] * LANES)
+                    prefetch(planes.detail, fragments.slots[number] * LANES)
             _interpolate(fragments, start + at, planes, fog, needs_alpha, batch, at)
             foresee(batch.reads, seen, reads, addresses)
             seen, reads = reads, _request_texels(batch, at, reads)
@@ -89,6 +92,19 @@ def shade(
         for at in range(0, count, LANES):
             texel, reads = _texel(batch, at, reads)
             store(fragments.colours, start + at, _combine(batch, at, texel, fog, needs_alpha))
+
+
+@inlined
+def _one_slot(fragments: Fragments, first: int) -> bool:
+    """Whether 16 fragments are of one triangle, as most of a large one's are."""
+    return not bits(load(fragments.slots, first) != fragments.slots[np.uint64(first)])
+
+
+@inlined
+def _planes_for(table: np.ndarray, fragments: Fragments, first: int) -> Any:
+    if _one_slot(fragments, first):
+        return repeat_row(table, fragments.slots[np.uint64(first)])
+    return load_columns(table, fragments.slots, first)
 
 
 @inlined
@@ -105,7 +121,7 @@ def _stepped(vector: Vector, planes: Any, axis: int) -> Vector:
 def _interpolate(
     fragments: Fragments, first: int, planes: Planes, fog: Fog, needs_alpha: bool, batch: Batch, at: int
 ) -> None:
-    colour = load_columns(planes.colour, fragments.slots, first)
+    colour = _planes_for(planes.colour, fragments, first)
     x, y, left, bottom = pixel_centres(load(fragments.places, first))
     x, y, left, bottom = x - colour[0], y - colour[1], left - colour[0], bottom - colour[1]
     one = plane_at(colour[2:5], x, y)
@@ -118,7 +134,7 @@ def _interpolate(
     store(batch.ints, _KIND + at, kind)
     if not (bits(kind != 0) or needs_alpha or fog.end_m < np.inf):
         return
-    detail = load_columns(planes.detail, fragments.slots, first)
+    detail = _planes_for(planes.detail, fragments, first)
     if needs_alpha:
         store(batch.floats, _ALPHA + at, clamp(plane_at(detail[9:12], x, y) * w, 0.0, 1.0))
     if fog.end_m < np.inf:

@@ -7,11 +7,13 @@ recent frames.
 """
 
 from collections import deque
+from functools import reduce
+from operator import sub
 from typing import NamedTuple
 
 import numpy as np
 
-from robotrial.render.cpu.target import Target
+from robotrial.render.cpu.target import Backdrop
 
 _RECENT_FRAMES = 32  # Enough for 16 interleaved episodes with two cameras.
 _MAX_LAYERS, _MAX_BYTES = 24, 96 << 20
@@ -23,7 +25,7 @@ class Layer(NamedTuple):
     setting: bytes  # The view, the lights and all else that every draw depends on.
     draws: frozenset[bytes]
     work: int
-    target: Target
+    backdrop: Backdrop
 
 
 class Stills:
@@ -51,7 +53,7 @@ class Stills:
             layer = self._layers.pop(max(fitting, key=lambda n: self._layers[n].work))
             self._layers.append(layer)
             held = layer.draws
-        moving = present.difference(held, *earlier)
+        moving = reduce(sub, earlier, present - held)  # Unlike `difference`, this walks only what is left.
         in_layer = np.array([name in held for name in names], bool)
         still = np.array([name not in moving for name in names], bool)
         return (
@@ -60,9 +62,9 @@ class Stills:
             still & (_work(draws["packets"][order][still & ~in_layer]) >= _WORK_WORTH_A_LAYER),
         )
 
-    def add(self, setting: bytes, draws: np.ndarray, order: np.ndarray, target: Target) -> Layer:
+    def add(self, setting: bytes, draws: np.ndarray, order: np.ndarray, backdrop: Backdrop) -> Layer:
         self._layers.append(
-            Layer(setting, frozenset(_names(draws, order)), _work(draws["packets"][order]), target)
+            Layer(setting, frozenset(_names(draws, order)), _work(draws["packets"][order]), backdrop)
         )
         del self._layers[: -self._capacity]
         return self._layers[-1]
