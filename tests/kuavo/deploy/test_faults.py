@@ -45,6 +45,20 @@ def test_something_is_missing(config, mock, absent, words):
     assert not robot.grip_commands
 
 
+def test_a_judge_that_falls_silent_is_no_failure(config, mock):
+    robot = mock()
+    policy = Script(lambda step, start: robot.silent.add(topics.SUCCESS) or start)
+    with pytest.raises(RobotError, match=f"{topics.SUCCESS} has been silent for 4 s"):
+        deploy(
+            "auto_test",
+            config,
+            ["connect_timeout_s=4", "max_episode_steps=200"],
+            policy=policy,
+            videos="none",
+        )
+    assert json.loads(Path(RESULTS, "episodes.jsonl").read_text("utf-8"))["outcome"] == "error"
+
+
 def test_a_policy_that_never_answers(config, mock):
     mock()
     released = threading.Event()

@@ -73,7 +73,7 @@ class RosEnv:
         self._states.append(state)
         self._commands.append(robot.guard.last.copy())
         self._ended_s, self._last_counts = time.monotonic(), self._picture_counts()
-        success = self._simulator is not None and self._simulator.has_succeeded
+        success = self._simulator is not None and self._simulator.has_succeeded()
         return Step(success, success, tuple(events))
 
     def log(self) -> Log:

@@ -26,7 +26,7 @@ class Simulator:
     def __init__(self, graph: Graph, config: EnvSection, doze: Callable[[], None]) -> None:
         self._graph, self._config, self._doze = graph, config, doze
         self._is_ready = threading.Event()
-        self.has_succeeded = False
+        self._has_succeeded, self._heard_at_s = False, 0.0
         graph.subscribe(topics.SUCCESS, self._hear)
         graph.serve(topics.INIT_SERVICE, _TRIGGER, self._init)
         self._wait(self._is_ready.is_set, min(FIRST_INIT_S, config.connect_timeout_s))
@@ -62,8 +62,19 @@ class Simulator:
             raise RobotError(
                 f"No node published {topics.SUCCESS} in {limit_s:g} s, so nothing could succeed."
             )
-        self.has_succeeded = False
+        self._has_succeeded = False
         self._trigger(topics.START_SERVICE)
+        self._heard_at_s = time.monotonic()
+
+    def has_succeeded(self) -> bool:
+        """Until then a simulator keeps saying no. Were its silence taken for that, every round would fail."""
+        limit_s = self._config.connect_timeout_s
+        if not self._has_succeeded and time.monotonic() - self._heard_at_s > limit_s:
+            raise RobotError(
+                f"{topics.SUCCESS} has been silent for {limit_s:g} s (connect_timeout_s), so nothing could "
+                "succeed. Check the simulator's scoring."
+            )
+        return self._has_succeeded
 
     def end_round(self) -> None:
         """The simulator writes its score only now."""
@@ -97,7 +108,8 @@ class Simulator:
     def _hear(self, received: Received) -> None:
         with suppress(MessageError):
             if field(received.message, "data") is True:
-                self.has_succeeded = True
+                self._has_succeeded = True
+            self._heard_at_s = received.arrival_s
 
     def _wait(self, condition: Callable[[], object], limit_s: float) -> bool:
         deadline_s = time.monotonic() + limit_s
