@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from ros_master import wait_until
 
 from robotrial import deploy
 from robotrial.core.errors import ConfigError, RobotError
+from robotrial.kuavo.deploy.config_file import read_deploy_config
 from tests.kuavo.deploy.mock_robot import GRIPS, START_RAD
 from tests.kuavo.deploy.support import Script
 
@@ -30,6 +33,19 @@ def test_a_bad_bag_is_refused_before_ros_is_needed(config):
     record(spoil=np.nan)
     with pytest.raises(ConfigError, match=r"at 0\.41 s: The message holds nan"):
         deploy("go", config, QUICK)
+
+
+def test_a_bag_that_is_too_fast_keeps_its_path(config):
+    from robotrial.kuavo.deploy.route import read_route
+
+    record()
+    usual, slow = (
+        read_route(Path("go.bag"), read_deploy_config(config, [f"max_speed_rad_s={limit}"]).env).actions
+        for limit in (3, 0.15)
+    )
+    assert len(slow) == 3 * (len(usual) - 1) + 1
+    assert np.array_equal(slow[::3], usual)
+    assert np.diff(np.delete(slow, [7, 15], axis=1), axis=0) == pytest.approx(-0.02 / 3, abs=1e-6)
 
 
 @pytest.mark.ros
@@ -61,5 +77,5 @@ def test_the_arms_follow_a_bag(config, mock, task, passes, grip):
 def test_an_arm_that_does_not_follow_is_named(config, mock):
     record()
     mock().follows = False
-    with pytest.raises(RobotError, match="zarm_.._link did not follow"):
+    with pytest.raises(RobotError, match=r"zarm_.._link did not follow"):
         deploy("back_to_zero", config, QUICK)

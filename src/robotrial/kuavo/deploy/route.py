@@ -11,7 +11,7 @@ from robotrial.core.errors import ConfigError
 from robotrial.kuavo import topics
 from robotrial.kuavo.bag import SECOND_NS, Bag, BagError, Message, open_bag
 from robotrial.kuavo.deploy.config import EnvSection
-from robotrial.kuavo.deploy.robot import Robot
+from robotrial.kuavo.deploy.robot import Robot, limits_of
 from robotrial.kuavo.layout import BASE_NAMES
 from robotrial.kuavo.messages import MessageError
 
@@ -29,7 +29,7 @@ class Route:
         return Route(self.actions[::-1], self.grips[::-1])
 
     def follow(self, robot: Robot) -> None:
-        """Near its start slowly, and then keep its pace as far as the speed limit allows."""
+        """Near its start slowly, and then keep its pace."""
         robot.go_to(self.actions[0])
         for step, (action, grips) in enumerate(zip(self.actions, self.grips, strict=True)):
             robot.move(action, step, grips)
@@ -39,7 +39,7 @@ class Route:
 
 
 def read_route(path: Path, config: EnvSection) -> Route:
-    """At the pace at which it was recorded. The base stands still."""
+    """At the pace at which it was recorded, as far as the speed limit allows. The base stands still."""
     layout, grip_topic = replace(config.layout, is_binary=False), config.layout.end_effector.command.name
     try:
         with open_bag(path) as bag:
@@ -62,7 +62,21 @@ def read_route(path: Path, config: EnvSection) -> Route:
         layout.vector(arms_rad[arm], grips[grip] if grip >= 0 else no_grips, *base)
         for arm, grip in zip(arm_rows, grip_rows, strict=True)
     ]
-    return Route(np.array(actions, float), grip_rows >= 0)
+    return _slowed(Route(np.array(actions, float), grip_rows >= 0), config)
+
+
+def _slowed(route: Route, config: EnvSection) -> Route:
+    """With more ticks wherever it is too fast. The guard would cut those corners, and leave the path."""
+    limits = limits_of(config)
+    in_range = route.actions.clip(limits.low, limits.high)
+    moves = np.where(np.isfinite(limits.max_speed_per_s), np.diff(in_range, axis=0), 0)
+    ticks = np.ceil((abs(moves) / limits.max_speed_per_s).max(axis=1) * config.ros_rate).astype(int)
+    rows = np.repeat(np.arange(len(in_range)), [*ticks.clip(1), 1])
+    actions = route.actions[rows]
+    for row in np.flatnonzero(ticks > 1):
+        shares = np.arange(1, ticks[row])[:, None] / ticks[row]
+        actions[np.flatnonzero(rows == row)[1:]] = in_range[row] + shares * moves[row]
+    return Route(actions, route.grips[rows])
 
 
 def _read(bag: Bag, topic: str, decode: Callable[[Any], np.ndarray]) -> tuple[list[int], list[np.ndarray]]:
