@@ -58,9 +58,14 @@ class MotionGuard:
     def is_distant(self, target: np.ndarray) -> bool:
         return bool((abs(self._in_range(target) - self.last) > self._max_step).any())
 
-    def command(self, target: np.ndarray, measured: np.ndarray, step: int) -> np.ndarray:
-        """A new (A,) array. A joint that starts outside its range comes back at no more than its speed."""
-        in_range, lead = self._in_range(target), self._limits.max_lead
+    def command(
+        self, target: np.ndarray, measured: np.ndarray, step: int, is_waypoint: bool = False
+    ) -> np.ndarray:
+        """A new (A,) array. A joint that starts outside its range comes back at no more than its speed.
+
+        A waypoint of `ramp` is on its way into the range already, and is not hurried.
+        """
+        in_range, lead = target if is_waypoint else self._in_range(target), self._limits.max_lead
         # The lead only holds a command back. If it pulled, an arm that sagged would be followed down.
         near = in_range.clip(np.minimum(measured - lead, self.last), np.maximum(measured + lead, self.last))
         command = near.clip(self.last - self._max_step, self.last + self._max_step)

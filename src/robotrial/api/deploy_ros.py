@@ -13,11 +13,12 @@ import numpy as np
 from robotrial.api.entrants import Entrant
 from robotrial.api.evaluate import Manner, describe_run, publishing
 from robotrial.api.kuavo_tasks import instruction_for
-from robotrial.core.errors import RobotrialError
+from robotrial.core.errors import ConfigError, RobotrialError
 from robotrial.evaluation.folder import open_run
 from robotrial.evaluation.live import LiveContest, WatchedPolicy, play_live
 from robotrial.evaluation.run import PlannedTask, Run
 from robotrial.evaluation.scores import Summary
+from robotrial.kuavo import topics
 from robotrial.kuavo.deploy.config import DeployConfig, EnvSection
 from robotrial.kuavo.deploy.env import RosEnv, picture_keys
 from robotrial.kuavo.deploy.listener import DeployListener
@@ -70,6 +71,11 @@ def run_on_ros(job: RosJob, entrant: Entrant | None, route: "Route | None") -> S
     config = job.config.env
     with closing(Graph("robotrial_deploy")) as graph, ExitStack() as stack:
         logger.info("Joined the master at %s.", graph.master_uri)
+        if job.task != "auto_test" and not config.is_real and not graph.provider(topics.RESET_SERVICE):
+            raise ConfigError(
+                f"env_name is Kuavo-Sim, but no simulator offers {topics.RESET_SERVICE} on "
+                f"{graph.master_uri}. Start one. For a real robot, give env_name=Kuavo-Real."
+            )
         keys = picture_keys(entrant.conventions.spec) if entrant else []
         robot = Robot(graph, config, keys, job.operator, job.listener.notice)
         stack.callback(robot.release)
@@ -94,6 +100,10 @@ def run_on_ros(job: RosJob, entrant: Entrant | None, route: "Route | None") -> S
             config.is_real or not simulator,
         )
         with open_run(root, run) as folder:
+            if folder.episodes and not simulator:
+                raise ConfigError(
+                    f"{root} holds a run already, and only auto_test resumes. Choose another --out."
+                )
             job.listener.placed(root)
             listener = AutotestLog(root, job.listener) if simulator else job.listener
             has_work = bool(folder.unfinished())

@@ -11,7 +11,7 @@ import pytest
 from ros_master import wait_until
 
 from robotrial import DeployListener, deploy
-from robotrial.core.errors import RobotError, RobotrialError
+from robotrial.core.errors import ConfigError, RobotError, RobotrialError
 from robotrial.kuavo import topics
 from tests.kuavo.deploy.mock_robot import START_RAD
 from tests.kuavo.deploy.support import MAX_STEP_RAD, Creeper, Script, creeping
@@ -168,3 +168,33 @@ def test_a_real_robot_is_sent_nothing_until_that_is_confirmed(config, mock):
     run(config, Creeper, *real, listener=Asked())
     grips = [each.data.position for each in robot.grip_commands]
     assert (grips[0], grips[-1]) == ((0, 0), (100, 100))
+
+
+def test_a_real_robot_is_not_moved_as_if_it_were_a_simulator(config, mock):
+    robot = mock("leju_claw", absent=[topics.RESET_SERVICE])
+    with pytest.raises(ConfigError, match="give env_name=Kuavo-Real"):
+        run(config, Creeper, "eef_type=leju_claw")
+    assert not any(robot.heard.values())
+    assert not robot.calls
+
+
+def test_an_arm_that_starts_outside_the_limits_is_brought_in_slowly(config, mock):
+    robot = mock()
+    run(config, Script(), f"limits.joint_q.min={[-3] * 14}", f"limits.joint_q.max={[0] + [3] * 13}")
+    wait_until(lambda: robot.arms_rad[0] == pytest.approx(0))
+    assert steps_rad(robot).max() == pytest.approx(0.5 / 20, rel=0.1)
+
+
+def test_limits_can_forbid_walking(config, mock):
+    robot, policy = mock(), Script(lambda step, start: [*start, 1, 0, 0, 1], only_arm=False)
+    run(config, policy, "only_arm=false", "limits.base.min=[-2,-2,-3,0]", "limits.base.max=[2,2,3,0]")
+    wait_until(lambda: robot.grip_commands)
+    assert not robot.heard[topics.BASE_COMMAND]
+    assert any("ctrl_change_cmd for its range" in each["detail"] for each in episode()["events"])
+
+
+def test_a_run_is_not_silently_skipped_for_an_earlier_one(config, mock):
+    mock()
+    run(config, Creeper)
+    with pytest.raises(ConfigError, match="holds a run already"):
+        run(config, Creeper)

@@ -142,7 +142,7 @@ class Robot:
                 ramp = self._ramp(target, _DIRECT_BLEND_S * self._config.direct_to_wbc)
             self._must_ramp = False
         for waypoint in ramp:
-            if not self._tick(waypoint, step, grips=False):
+            if not self._tick(waypoint, step, is_waypoint=True):
                 return len(ramp)
         self._tick(target, step, grips)
         return len(ramp)
@@ -153,13 +153,14 @@ class Robot:
         while True:
             self.was_paused()
             ramp = self._ramp(target, self._period_s)
-            if all(self._tick(waypoint, 0, grips=False) for waypoint in ramp + ramp[-1:] * catching_up):
+            if all(self._tick(each, 0, is_waypoint=True) for each in ramp + ramp[-1:] * catching_up):
                 break
         deadline_s = time.monotonic() + _ARRIVAL_S
         while True:
             short_rad = abs(self._columns(ramp[-1]) - self._columns(self.state()))
             short_rad[:, -1] = 0
             if short_rad.max() <= _USUAL_ERROR_RAD:
+                self.settle()
                 return
             if time.monotonic() > deadline_s:
                 raise RobotError(
@@ -194,7 +195,7 @@ class Robot:
         self.watch()
 
     def settle(self) -> None:
-        """Give the head and the hands time to move, and the cameras to show it."""
+        """Give the robot time to come to rest, and the cameras to show it."""
         self._wait_until(time.monotonic() + _SETTLE_S)
 
     def hold(self) -> None:
@@ -212,7 +213,7 @@ class Robot:
             self._is_ours = False
             time.sleep(self._period_s)  # rospy sends from other threads.
 
-    def _tick(self, target: np.ndarray, step: int, grips: bool) -> bool:
+    def _tick(self, target: np.ndarray, step: int, grips: bool = False, is_waypoint: bool = False) -> bool:
         """Whether it was sent."""
         assert self._commands
         self.watch()
@@ -226,7 +227,7 @@ class Robot:
         if self._walks(target):  # The arms wait.
             target = np.concatenate([before[: arms.size], base])
         measured = self.state().astype(float)
-        command = self.guard.command(target, np.concatenate([measured, base]), step)
+        command = self.guard.command(target, np.concatenate([measured, base]), step, is_waypoint)
         parts = self._columns(command)
         if self._walks(target):
             self.guard.last[: arms.size] = before[: arms.size]
@@ -285,7 +286,8 @@ class Robot:
             self._is_walking = False
 
     def _walks(self, action: np.ndarray) -> bool:
-        return not self._config.only_arm and action[-1] > 0.5
+        """`limits.base` may forbid it, through the flag."""
+        return not self._config.only_arm and min(action[-1], self._limits.high[-1]) > 0.5
 
     def _columns(self, action: np.ndarray) -> np.ndarray:
         """A view, with a row of joints and a grip for each chosen arm."""
