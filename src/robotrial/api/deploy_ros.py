@@ -51,6 +51,7 @@ _SIMULATORS = {
     "none": "none: the robot on ROS",
 }
 _NOT_DECISIVE = ("obs_key_map", "max_age_s", "connect_timeout_s", "restart_timeout_s")
+_NOT_VERSIONS = ("task", "seed", "episode", "instruction")
 
 
 @dataclass(frozen=True)
@@ -177,7 +178,7 @@ def _describe(job: RosJob, entrant: Entrant, simulator: Simulator | None) -> Run
     env, inference = job.config.env, job.config.inference
     ours: dict[str, Any] = (simulator and simulator.ours) or {}
     kind = "kuavo-sim" if ours else "vendor" if simulator else "none"
-    instruction, origin = instruction_for(inference, ours.get("task"))
+    instruction, origin = instruction_for(inference, ours.get("instruction"))
     name = str(ours.get("task") or inference.task or "task")
     settings = {
         "suite": env.name,
@@ -196,7 +197,7 @@ def _describe(job: RosJob, entrant: Entrant, simulator: Simulator | None) -> Run
         **job.manner.rules,
     }
     plan = [PlannedTask(name, instruction, 0, inference.eval_episodes, inference.max_episode_steps)]
-    versions = {key: str(value) for key, value in ours.items() if key not in ("task", "seed", "episode")}
+    versions = {key: str(value) for key, value in ours.items() if key not in _NOT_VERSIONS}
     manner = replace(job.manner, settings=settings, rules=rules)
     return describe_run(entrant, entrant.conventions.env, plan, manner, versions)
 

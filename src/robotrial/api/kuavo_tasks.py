@@ -1,6 +1,5 @@
 """The built-in task that a deployment's config stands for, and what a policy is told to do."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -44,12 +43,9 @@ def builtin_suite(config: DeployConfig) -> "WorldSuite":
     return suite
 
 
-def instruction_for(inference: InferenceSection, simulated_task: str | None) -> tuple[str, str]:
-    """The words, and where they come from."""
+def instruction_for(inference: InferenceSection, simulators: str | None) -> tuple[str, str]:
+    """The words, and where they come from. Only our own simulator has words for its task."""
     if inference.instruction:
         return inference.instruction, "from inference.instruction"
-    for name in filter(None, (simulated_task, inference.sim_task, inference.task)):
-        with suppress(ConfigError):
-            (task,) = load_world_suite(f"kuavo:{name}").tasks
-            return task.instruction, f"that of {task.name}; inference.instruction gives another"
-    return _KUAVOS_INSTRUCTION, "as in Kuavo's converter; inference.instruction gives another"
+    origin = "the simulator's" if simulators else "as in Kuavo's converter"
+    return simulators or _KUAVOS_INSTRUCTION, f"{origin}; inference.instruction gives another"

@@ -60,7 +60,7 @@ def test_a_simulator_may_restart_between_rounds(config, ros_master):
     launcher = threading.Thread(target=launch)
     launcher.start()
     try:
-        summary = deploy("auto_test", config, ["eval_episodes=2", "max_episode_steps=25"], policy=Creeper)
+        summary = deploy("auto_test", config, ["eval_episodes=2", "max_episode_steps=80"], policy=Creeper)
     finally:
         outcomes.clear()
         processes[-1].kill()

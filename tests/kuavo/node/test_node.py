@@ -15,8 +15,10 @@ from ros_master import wait_until
 
 import robotrial
 from robotrial.core.episode import EpisodeId
+from robotrial.core.errors import ConfigError
 from robotrial.kuavo import pictures
 from robotrial.kuavo.ros.classes import message_class, service_class
+from tests.kuavo.deploy.support import Script
 
 pytestmark = pytest.mark.ros
 
@@ -206,6 +208,20 @@ def test_it_restarts_between_rounds_and_records_real_bags(launch, client, graph,
     dataset = Dataset(robotrial.convert(config, overrides, workers=1).dataset)
     assert len(dataset.episodes) == len(bags) == 2
     assert dataset.values(1)["action"][-1] == pytest.approx(action, abs=1e-6)
+
+
+def test_deploy_hears_the_tasks_words_and_does_not_resume_with_other_cameras(launch, ros_master, tmp_path):
+    policy = Script(hz=10)
+
+    def deploy(node):
+        assert "is ready" in node.stdout.readline()
+        changes = ["max_episode_steps=1", "max_age_s=20", "connect_timeout_s=60"]
+        robotrial.deploy("auto_test", None, changes, policy=policy, out=tmp_path / "out", videos="none")
+
+    deploy(first := launch("--episodes=1"))
+    assert (policy.seen[0].instruction, first.wait(60)) == ("Wait for the block", 0)
+    with pytest.raises(ConfigError, match=r"cameras: was .*30 Hz.*, now .*5 Hz"):
+        deploy(launch("--camera-hz=5"))
 
 
 def test_with_no_master_it_says_how_to_get_one(launch, no_master):

@@ -71,7 +71,16 @@ class Node:
         on_round: Callable[[Result], None],
     ) -> None:
         self._graph, self._scores, self._settings, self._on_round = graph, scores, settings, on_round
-        self._facts = {"task": scores.task, "seed": suite.seed, "world": suite.versions["world"]}
+        (task,) = suite.tasks
+        self._facts = {
+            "task": task.name,
+            "seed": suite.seed,
+            "instruction": task.instruction,
+            # A client does not resume a run in which any of these was different.
+            **suite.versions,
+            "task_digest": task.digest,
+            "cameras": f"{suite.spec.image_size} at {settings.camera_hz} Hz",
+        }
         env = suite.make_env(scores.task)
         self._tracer, self._photographer = Tracer(env), Photographer(env)
         self._inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
