@@ -36,6 +36,9 @@ class Flow(NamedTuple):
         return self.contents.total_ml
 
 
+_NO_SPILL = np.array([*flatten(Spill())], np.float64)
+
+
 class Situation:
     """At each step, `moved` are the things that did, and `left` those that have just come to lie untouched.
 
@@ -101,9 +104,9 @@ class Situation:
         return self.states[spill.on].box.world(spill.local_m)
 
     def snapshot(self) -> np.ndarray:
-        spills = self.spills + [Spill()] * (MAX_SPILLS - len(self.spills))
-        values = [len(self.spills), *chain(*map(flatten, (*self.states, *self.arms.values(), *spills)))]
-        return np.concatenate([np.array(values, np.float64), self.last_qvel, self.record.snapshot()])
+        values = [len(self.spills), *chain(*map(flatten, (*self.states, *self.arms.values(), *self.spills)))]
+        unused = np.tile(_NO_SPILL, MAX_SPILLS - len(self.spills))
+        return np.concatenate([np.array(values, np.float64), unused, self.last_qvel, self.record.snapshot()])
 
     def restore(self, snapshot: np.ndarray) -> None:
         values, spills = iter(snapshot.tolist()), [Spill() for _ in range(MAX_SPILLS)]

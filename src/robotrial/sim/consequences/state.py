@@ -168,10 +168,10 @@ class Spill:
 def flatten(state: Any) -> Iterator[float]:
     for each in fields(state):
         value = getattr(state, each.name)
-        if is_dataclass(value):
-            yield from flatten(value)
+        if isinstance(value, float | int):
+            yield value
         else:
-            yield from value if isinstance(value, list) else (value,)
+            yield from value if isinstance(value, list) else flatten(value)
 
 
 def refill(state: Any, values: Iterator[float]) -> None:
