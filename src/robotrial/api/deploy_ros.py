@@ -26,7 +26,7 @@ from robotrial.kuavo.deploy.log import AutotestLog
 from robotrial.kuavo.deploy.operator import Operator
 from robotrial.kuavo.deploy.places import apart_from_others
 from robotrial.kuavo.deploy.robot import Robot
-from robotrial.kuavo.deploy.simulator import Simulator
+from robotrial.kuavo.deploy.simulator import Simulator, description_of
 from robotrial.kuavo.ros.graph import Graph
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def run_on_ros(job: RosJob, entrant: Entrant | None, route: "Route | None") -> S
             return None
         simulator = Simulator(graph, config, robot.doze) if job.task == "auto_test" else None
         entrant = _at_own_size(entrant)
-        run = _describe(job, entrant, simulator)
+        run = _describe(job, entrant, simulator, (description_of(graph) or {}).get("instruction"))
         policy = _watched(entrant, job.manner.timeout_s, stack)
         policy.watch = robot.watch
         policy.warm_up(entrant.conventions, instruction := run.tasks[0].instruction)
@@ -174,11 +174,11 @@ def _watched(entrant: Entrant, timeout_s: float, stack: ExitStack) -> WatchedPol
     return watched
 
 
-def _describe(job: RosJob, entrant: Entrant, simulator: Simulator | None) -> Run:
+def _describe(job: RosJob, entrant: Entrant, simulator: Simulator | None, words: str | None) -> Run:
     env, inference = job.config.env, job.config.inference
     ours: dict[str, Any] = (simulator and simulator.ours) or {}
     kind = "kuavo-sim" if ours else "vendor" if simulator else "none"
-    instruction, origin = instruction_for(inference, ours.get("instruction"))
+    instruction, origin = instruction_for(inference, words)
     name = str(ours.get("task") or inference.task or "task")
     settings = {
         "suite": env.name,

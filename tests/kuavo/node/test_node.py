@@ -30,13 +30,13 @@ ARM_MODE = "kuavo_msgs/changeArmCtrlMode"
 def launch(waiting, tmp_path):
     with ExitStack() as stack:
 
-        def launch(*options):
+        def launch(*options, task=waiting):
             command = [
                 sys.executable,
                 "-m",
                 "robotrial",
                 "kuavo-sim",
-                waiting,
+                task,
                 "--image-size=48x64",
                 *options,
             ]
@@ -213,15 +213,27 @@ def test_it_restarts_between_rounds_and_records_real_bags(launch, client, graph,
 def test_deploy_hears_the_tasks_words_and_does_not_resume_with_other_cameras(launch, ros_master, tmp_path):
     policy = Script(hz=10)
 
-    def deploy(node):
-        assert "is ready" in node.stdout.readline()
+    def deploy(task):
         changes = ["max_episode_steps=1", "max_age_s=20", "connect_timeout_s=60"]
-        robotrial.deploy("auto_test", None, changes, policy=policy, out=tmp_path / "out", videos="none")
+        robotrial.deploy(task, None, changes, policy=policy, out=tmp_path / task, videos="none")
 
-    deploy(first := launch("--episodes=1"))
-    assert (policy.seen[0].instruction, first.wait(60)) == ("Wait for the block", 0)
+    assert "is ready" in (first := launch("--episodes=1")).stdout.readline()
+    deploy("run")
+    deploy("auto_test")
+    assert ([each.instruction for each in policy.seen], first.wait(60)) == (["Wait for the block"] * 2, 0)
+    assert "is ready" in launch("--camera-hz=5").stdout.readline()
     with pytest.raises(ConfigError, match=r"cameras: was .*30 Hz.*, now .*5 Hz"):
-        deploy(launch("--camera-hz=5"))
+        deploy("auto_test")
+
+
+def test_a_round_that_its_client_left_is_no_failure(launch, graph, scores, waiting, tmp_path):
+    (never := tmp_path / "never.yaml").write_text(waiting.read_text().replace("after_s: 1", "after_s: 1000"))
+    launch(task=never)
+    with closing(Client()) as client:
+        client.await_init()
+        assert client.call("/simulator/start").success
+    assert graph.call("/simulator/reset", "std_srvs/Trigger", 60).success
+    assert ([each["outcome"] for each in scores()["rounds"]], scores()["valid_cycles"]) == (["error"], 0)
 
 
 def test_with_no_master_it_says_how_to_get_one(launch, no_master):

@@ -36,7 +36,7 @@ class Simulator:
                 "Start the simulator or `robotrial kuavo-sim TASK`. Without ROS, pass --simulator builtin; "
                 "on a real robot, --task run."
             )
-        self.ours = self._description()
+        self.ours = description_of(graph)
 
     def build(self, episode: int) -> None:
         """End the present round, and wait for the next. Only our simulator heeds the episode's number."""
@@ -85,16 +85,12 @@ class Simulator:
         if not self.ours:
             return True
         self._is_ready.clear()
-        now = self._description() or {}
+        now = description_of(self._graph) or {}
         if _identity(now) != _identity(self.ours):
             raise RobotError(
                 f"The simulator was {_identity(self.ours)}, and is now {_identity(now) or 'another'}."
             )
         return bool(now.get("episode", episode) == episode)
-
-    def _description(self) -> dict[str, Any] | None:
-        said = self._graph.parameter(topics.SIMULATOR_PARAMETER)
-        return said if isinstance(said, dict) else None
 
     def _trigger(self, service: str) -> None:
         reply = self._graph.call(service, _TRIGGER, self._config.connect_timeout_s)
@@ -118,6 +114,12 @@ class Simulator:
                 return False
             self._doze()
         return True
+
+
+def description_of(graph: Graph) -> dict[str, Any] | None:
+    """What our own simulator says of itself, if it is there."""
+    said = graph.parameter(topics.SIMULATOR_PARAMETER)
+    return said if isinstance(said, dict) else None
 
 
 def _identity(description: Mapping[str, Any]) -> dict[str, Any]:

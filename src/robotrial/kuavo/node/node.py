@@ -87,6 +87,7 @@ class Node:
         self._bag: BagWriter | None = None
         self._is_ending = threading.Event()
         self._warned: set[str] = set()
+        self._client: str | None = None
         commands = {
             topics.ARM_COMMAND: self._hear_arms,
             packing.GRIPPER.command.name: self._hear_grips,
@@ -118,7 +119,7 @@ class Node:
         # The renderer is compiled and loaded now, while no one waits for a picture.
         list(self._photographer.pictures(self._tracer.motion, 0, 0, packing.PUBLISHED))
         with ExitStack() as stack:
-            stack.callback(self._abandon)
+            stack.callback(self._abandon, "The simulator was stopped.")
             stack.enter_context(closing(self._links)).open()
             stack.callback(self._spawn(self._draw).join)
             stack.callback(self._is_ending.set)
@@ -266,6 +267,7 @@ class Node:
 
             name = f"{episode.task}_{time.strftime('%Y%m%d_%H%M%S')}_{len(self._scores.rounds):06d}.bag"
             self._bag = BagWriter(self._settings.record / name, self._settings.depth)
+        self._client = self._graph.provider(topics.INIT_SERVICE)
         self._round.start(time.monotonic())
         return {"success": True, "message": f"Episode {episode.number} of {episode.task} has started."}
 
@@ -275,13 +277,16 @@ class Node:
             number = self._round.episode.number + self._round.is_started
         elif type(number) is not int or number < 0:
             return {"success": False, "message": f"{topics.EPISODE_PARAMETER} must be a whole number from 0."}
-        self._score(self._round.judged())
+        if self._graph.provider(topics.INIT_SERVICE) == self._client:
+            self._score(self._round.judged())
+        else:
+            self._abandon("Its client left, and another came.")
         self._build(number)
         return {"success": True, "message": f"Episode {number} is next."}
 
-    def _abandon(self) -> None:
+    def _abandon(self, reason: str) -> None:
         """A round that is cut short is no failure of the policy."""
-        cut = replace(self._round.judged(), outcome="error", error="The simulator was stopped.")
+        cut = replace(self._round.judged(), outcome="error", error=reason)
         self._score(self._round.result or cut)
 
     def _score(self, result: Result) -> None:
