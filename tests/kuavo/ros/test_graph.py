@@ -1,9 +1,11 @@
+import os
 import socket
+import subprocess
 import sys
 import threading
 
 import pytest
-from ros_master import wait_until
+from ros_master import private_master, wait_until
 
 from robotrial.core.errors import ConfigError, RobotError
 from robotrial.kuavo.messages import MessageError
@@ -81,3 +83,21 @@ def test_a_master_that_is_absent_mute_or_misspelt_is_named(no_master, monkeypatc
     monkeypatch.setenv("ROS_MASTER_URI", no_master.removeprefix("http://"))
     with pytest.raises(ConfigError, match="http://HOST:PORT"):
         Graph("test")
+
+
+FREEZES_ITS_MASTER = """
+import os, signal, sys
+from robotrial.kuavo.ros import graph
+node = graph.Graph("leaver")
+node.publisher("/out", "std_msgs/Bool")
+node.subscribe("/in", print)
+graph.MASTER_TIMEOUT_S = 0.3
+os.kill(int(sys.argv[1]), signal.SIGSTOP)
+node.close()
+"""
+
+
+def test_a_process_can_end_while_its_master_is_frozen(tmp_path):
+    with private_master(tmp_path) as master:
+        command = [sys.executable, "-c", FREEZES_ITS_MASTER, str(master.process.pid)]
+        subprocess.run(command, env=os.environ | master.variables, check=True, timeout=30)

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from robotrial.core.errors import ConfigError, RobotError
+from robotrial.core.thinker import Thinker
 from robotrial.kuavo.definitions import PACKAGE
 from robotrial.kuavo.messages import MessageError
 from robotrial.kuavo.ros.classes import class_as_published, message_class, service_class
@@ -193,12 +194,11 @@ class Graph:
         os.environ["ROS_PYTHON_LOG_CONFIG_FILE"] = str(Path(__file__).with_name("logging.yaml"))
         options = dict.fromkeys(["anonymous", "disable_signals", "disable_rosout", "disable_rostime"], True)
         self.rospy.init_node(name, argv=[], **options)
-        atexit.register(self._leave)
+        atexit.register(self._leave, Thinker())
 
-    def _leave(self) -> None:
-        """Comes before rospy's own farewell, which has no limit. No thread can be started this late."""
-        socket.setdefaulttimeout(MASTER_TIMEOUT_S)
-        self.rospy.signal_shutdown("exit")
+    def _leave(self, thinker: Thinker) -> None:
+        """Takes the place of rospy's own farewell, which has no limit. No thread can be started this late."""
+        wait([thinker.submit(lambda: self.rospy.signal_shutdown("exit"))], MASTER_TIMEOUT_S)
 
 
 def address_of(uri: str) -> tuple[str, int]:
