@@ -1,6 +1,7 @@
 """The command in a process of its own, and a plain rospy client. Every wait is for a condition."""
 
 import json
+import shutil
 import signal
 import socket
 import subprocess
@@ -202,8 +203,9 @@ def test_it_restarts_between_rounds_and_records_real_bags(launch, client, graph,
     assert not graph.provider("/simulator/start")
 
     bags = sorted((tmp_path / "bags").iterdir())
-    listing = subprocess.run(["rosbag", "info", bags[1]], capture_output=True, text=True, check=True).stdout
-    assert "[35fff741b8e115992c1ac46e99c1084f]" in listing
+    assert b"md5sum=35fff741b8e115992c1ac46e99c1084f" in bags[1].read_bytes()
+    if shutil.which("rosbag"):  # ROS's own reader is no part of the set-up in the docs.
+        assert b"kuavo_msgs/sensorsData" in subprocess.check_output(["rosbag", "info", bags[1]])
     overrides = ["dataset.use_depth=true", "dataset.max_hole_s=60", "dataset.resize.height=32"]
     dataset = Dataset(robotrial.convert(config, overrides, workers=1).dataset)
     assert len(dataset.episodes) == len(bags) == 2
