@@ -108,7 +108,7 @@ def alike(arguments: argparse.Namespace, scratch: Path) -> None:
         "In process:",
         robotrial.deploy("auto_test", None, changes, simulator="builtin", out=out / "builtin", **options),
     )
-    with simulator("sim_task1", scratch):
+    with simulator("sim_task1", out):
         print("Over ROS:  ", robotrial.deploy("auto_test", None, changes, out=out / "ros", **options))
     difference, low, high = paired_difference(successes(out / "ros"), successes(out / "builtin"))
     print(f"ROS less in process: {difference:+.1%}, with a 95% interval of {low:+.1%} to {high:+.1%}")

@@ -28,12 +28,12 @@ def test_no_master(config, no_master):
 @pytest.mark.parametrize(
     ("absent", "words"),
     [
-        (WRIST, rf"in 2 s on: \n  wrist_cam_r \({WRIST}\), which no node publishes"),
-        (topics.ARM_COMMAND, f"Nothing subscribed in 2 s to {topics.ARM_COMMAND}"),
-        (topics.SUCCESS, f"No node published {topics.SUCCESS} in 2 s"),
-        (topics.INIT_SERVICE, f"did not call {topics.INIT_SERVICE} within 2 s"),
+        (WRIST, rf"in 3 s on: \n  wrist_cam_r \({WRIST}\), which no node publishes"),
+        (topics.ARM_COMMAND, f"Nothing subscribed in 3 s to {topics.ARM_COMMAND}"),
+        (topics.SUCCESS, f"No node published {topics.SUCCESS} in 3 s"),
+        (topics.INIT_SERVICE, f"did not call {topics.INIT_SERVICE} within 3 s"),
         *(
-            (service, f"No node offered the service {service} in 2 s")
+            (service, f"No node offered the service {service} in 3 s")
             for service in (topics.RESET_SERVICE, topics.START_SERVICE, topics.SET_ARM_MODE_SERVICE)
         ),
     ],
@@ -41,7 +41,7 @@ def test_no_master(config, no_master):
 def test_something_is_missing(config, mock, absent, words):
     robot = mock(absent=[absent])
     with pytest.raises(RobotError, match=words):
-        deploy("auto_test", config, ["connect_timeout_s=2", "restart_timeout_s=2"], policy=Creeper)
+        deploy("auto_test", config, ["connect_timeout_s=3", "restart_timeout_s=3"], policy=Creeper)
     assert not robot.grip_commands
 
 

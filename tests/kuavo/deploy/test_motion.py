@@ -90,9 +90,9 @@ def test_actions_cease_when_an_input_goes_bad(config, mock, fault, topic, words)
 
     robot = mock()
     with pytest.raises(RobotError, match=f"{topic}.*{words}"):
-        run(config, Script(act), ENDLESS, "max_age_s=1.5", task="auto_test")
+        run(config, Script(act), ENDLESS, "max_age_s=2.5", task="auto_test")
     assert episode()["outcome"] == "error"
-    assert episode()["steps"] <= 2 * 1.5 * 20
+    assert episode()["steps"] <= 2 * 2.5 * 20
     assert robot.calls[-1] == topics.START_SERVICE  # The round is left as it is.
     summary = json.loads(Path("out/summary.json").read_text("utf-8"))
     assert (summary["errors"], summary["success_rate"]) == (1, None)

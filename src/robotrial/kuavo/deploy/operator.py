@@ -15,8 +15,13 @@ class Operator:
     """Set from other threads and from signal handlers. A stop cannot be taken back."""
 
     def __init__(self) -> None:
-        self.is_paused = False
+        self._paused_by_signal = self._paused_by_topic = False
         self._stopped_by: str | None = None
+
+    @property
+    def is_paused(self) -> bool:
+        """Neither means undoes the other's pause."""
+        return self._paused_by_signal or self._paused_by_topic
 
     @contextmanager
     def by_signal(self) -> Iterator[None]:
@@ -24,6 +29,8 @@ class Operator:
         handlers = {}
         if hasattr(signal, "SIGUSR1") and threading.current_thread() is threading.main_thread():
             handlers = {signal.SIGUSR1: self._toggle, signal.SIGUSR2: lambda *_: self._stop("SIGUSR2")}
+            if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # A lost terminal, but for under nohup.
+                handlers[signal.SIGHUP] = lambda *_: self._stop("SIGHUP")
         earlier = {number: signal.signal(number, handler) for number, handler in handlers.items()}
         try:
             yield
@@ -32,7 +39,7 @@ class Operator:
                 signal.signal(number, handler)
 
     def by_topic(self, graph: Graph) -> None:
-        graph.subscribe(topics.PAUSE, lambda received: setattr(self, "is_paused", _is_true(received)))
+        graph.subscribe(topics.PAUSE, lambda received: setattr(self, "_paused_by_topic", _is_true(received)))
         graph.subscribe(topics.STOP, lambda received: self._stop(topics.STOP) if _is_true(received) else None)
 
     def check(self) -> None:
@@ -40,7 +47,7 @@ class Operator:
             raise RobotError(f"The operator stopped the run, by {self._stopped_by}.")
 
     def _toggle(self, *_: object) -> None:
-        self.is_paused = not self.is_paused
+        self._paused_by_signal = not self._paused_by_signal
 
     def _stop(self, means: str) -> None:
         self._stopped_by = means
