@@ -161,7 +161,7 @@ def notes_json(schema: Schema) -> bytes:
 
 
 def codec_for(feature: Feature) -> Codec:
-    return depth_codec() if feature.is_depth else colour_codec(feature.size)
+    return depth_codec(feature.size) if feature.is_depth else colour_codec(feature.size)
 
 
 def _declare(feature: Feature, fps: float) -> Declared:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
+from math import gcd
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +43,12 @@ def colour_codec(size: tuple[int, int]) -> Codec:
     return Codec("h264", "libx264", RGB, stored, options)
 
 
-def depth_codec() -> Codec:
+def depth_codec(size: tuple[int, int]) -> Codec:
     """Lossless 12-bit HEVC, as LeRobot stores depth. Large blocks halve the time, for a little more space."""
+    # Only where they fit: if x265 pads a picture by most of one, the edge now and then decodes wrong.
+    block = max(gcd(*size, MIN_DEPTH_SIDE), 8)
     tuning = (
-        f"lossless=1:min-cu-size={MIN_DEPTH_SIDE}:subme=0:bframes=0:rc-lookahead=0:scenecut=0:open-gop=0"
+        f"lossless=1:min-cu-size={block}:subme=0:bframes=0:rc-lookahead=0:scenecut=0:open-gop=0"
         ":pools=none:frame-threads=1:log-level=error"
     )
     options = {"preset": "ultrafast", "g": str(KEYFRAME_INTERVAL), "x265-params": tuning}
