@@ -5,6 +5,7 @@ import os
 import zlib
 from contextlib import ExitStack
 from datetime import timedelta
+from importlib import import_module
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -83,9 +84,13 @@ def run_job(
         (shared_run,) = broadcast_object_list([run])
         loop = Loop(model, network, data, shared_run, accelerator, trial)
         listener.started(shared_run, _facts(model, network, data, loop, accelerator), loop.progress)
-        finished = loop.run(listener, stop)
+        result = TrainingResult(shared_run, loop.progress, loop.run(listener, stop))
+    # The process group's threads end only when nothing holds it. One that is left aborts Python's exit.
+    del loop
+    accelerator.free_memory()
+    accelerator.wait_for_everyone()
     accelerator.end_training()
-    return TrainingResult(shared_run, loop.progress, finished)
+    return result
 
 
 def _accelerator(device: str | None) -> Any:
@@ -103,6 +108,8 @@ def _accelerator(device: str | None) -> Any:
     if "WORLD_SIZE" not in os.environ:
         AcceleratorState._reset_state(reset_partial_state=True)  # Or an earlier job's device would be kept.
         return Accelerator(cpu=on_cpu)
+    # Imported any later, as an optimiser would do, it keeps the process group in its default arguments.
+    import_module("torch.distributed.nn")
     handlers = [
         DistributedDataParallelKwargs(find_unused_parameters=True),
         InitProcessGroupKwargs(backend="gloo" if on_cpu else None, timeout=_LONGEST_WAIT),
