@@ -1,14 +1,13 @@
 """What each frame of a dataset holds, and how two such descriptions differ."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from math import inf
 from typing import Any
 
-import msgspec
-
+from robotrial.core.changes import Change, changes
 from robotrial.core.errors import ConfigError
 from robotrial.core.spec import MAX_IMAGE_SIDE, Spec
 from robotrial.data.depth import DepthMapping
@@ -109,20 +108,13 @@ class Schema:
 
     def differences(self, wanted: "Schema") -> list[str]:
         """A phrase for each field in which `wanted` departs. Settings come first, as they cause the rest."""
-        found, new = (msgspec.json.decode(msgspec.json.encode(schema)) for schema in (self, wanted))
-        order = sorted(found, key=lambda name: name != "settings")
-        return [phrase for name in order for phrase in _differences(name, found[name], new[name])]
+        return [*map(_phrase, sorted(changes(self, wanted), key=lambda change: change.path[0] != "settings"))]
 
 
-def _differences(path: str, found: Any, wanted: Any) -> Iterator[str]:
-    if isinstance(found, dict) and isinstance(wanted, dict):
-        for key in found | wanted:
-            yield from _differences(f"{path} {key}".strip(), found.get(key), wanted.get(key))
-    elif found != wanted and all(isinstance(it, list) and len(it) > 3 for it in (found, wanted)):
-        place, pair = next(it for it in enumerate(zip_longest(found, wanted)) if it[1][0] != it[1][1])
-        yield from _differences(f"{path}[{place}]", *pair)
-    elif found != wanted:
-        shown = [
-            "absent" if it is None else "present" if isinstance(it, dict) else it for it in (found, wanted)
-        ]
-        yield f"{path} is {shown[0]} there and {shown[1]} now"
+def _phrase(change: Change) -> str:
+    place, pair = " ".join(change.path), (change.old, change.new)
+    if all(isinstance(it, list) and len(it) > 3 for it in pair):
+        index, pair = next(it for it in enumerate(zip_longest(*pair)) if it[1][0] != it[1][1])
+        place += f"[{index}]"
+    found, wanted = ("absent" if it is None else "present" if isinstance(it, dict) else it for it in pair)
+    return f"{place} is {found} there and {wanted} now"

@@ -2,12 +2,10 @@
 
 import reprlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Final, Literal
 
-import msgspec
-
+from robotrial.core.changes import changes
 from robotrial.core.episode import EpisodeId
 from robotrial.core.spec import Spec
 
@@ -58,7 +56,7 @@ class Run:
 
     def differences_from(self, earlier: "Run") -> list[str]:
         """What forbids going on from `earlier`. More tasks and more episodes are allowed; fewer are not."""
-        differences = list(_differences("", earlier._decisive(), self._decisive()))
+        differences = _differences(earlier._decisive(), self._decisive())
         if differences:
             return differences
         tasks = {task.name: task for task in self.tasks}
@@ -69,25 +67,20 @@ class Run:
                 was, now = (f"{task.numbers[0]} to {task.numbers[-1]}" for task in (old, new))
                 differences.append(f"episodes: were {was}, now {now}")
             else:
-                differences += _differences(old.name, _rules(old), _rules(new))
+                differences += _differences({old.name: _rules(old)}, {old.name: _rules(new)})
         return list(dict.fromkeys(differences))
 
-    def _decisive(self) -> Any:
+    def _decisive(self) -> dict[str, Any]:
         parts = {"versions": self.versions, "env_spec": self.env_spec, "policy_spec": self.policy_spec}
-        # Through JSON, so that a tuple equals the list that it was stored as.
-        return msgspec.json.decode(msgspec.json.encode({**self.settings, **parts}))
+        return self.settings | parts
 
 
 def _rules(task: PlannedTask) -> dict[str, Any]:
     return {"instruction": task.instruction, "max_steps": task.max_steps, "file_digest": task.digest}
 
 
-def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
-    if isinstance(old, Mapping) and isinstance(new, Mapping):
-        for key in {**old, **new}:
-            yield from _differences(f"{path}.{key}" if path else key, old.get(key), new.get(key))
-    elif old != new:
-        yield f"{path}: was {_shown(old)}, now {_shown(new)}"
+def _differences(old: object, new: object) -> list[str]:
+    return [f"{'.'.join(path)}: was {_shown(was)}, now {_shown(now)}" for path, was, now in changes(old, new)]
 
 
 def _shown(value: Any) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
+from robotrial.core.changes import changes
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.files import read_limited, replacing
 from robotrial.data.durable import sync
@@ -68,13 +69,15 @@ def make_run(settings: Settings, facts: Mapping[str, Any]) -> Path:
 
 def check_unchanged(run: Path, settings: Settings, facts: Mapping[str, Any]) -> None:
     try:
-        then = dict(_flat(json.loads(read_limited(run / SETTINGS, 16 << 20))))
+        then = json.loads(read_limited(run / SETTINGS, 16 << 20))
     except json.JSONDecodeError as error:
         raise ConfigError(f"{run / SETTINGS} is damaged: {error}. Restore it, or start a new run.") from None
-    now = dict(_flat(msgspec.json.decode(msgspec.json.encode(_described(settings, facts)))))
-    changed = [key for key in then | now if key not in _MAY_CHANGE and then.get(key) != now.get(key)]
-    if changed:
-        lines = [f"  {key} was {then.get(key)!s:.100}, and is now {now.get(key)!s:.100}" for key in changed]
+    lines = [
+        f"  {key} was {was!s:.100}, and is now {now!s:.100}"
+        for path, was, now in changes(then, _described(settings, facts))
+        if (key := ".".join(path)) not in _MAY_CHANGE
+    ]
+    if lines:
         raise ConfigError(
             "\n".join([f"{run} cannot be resumed:", *lines, "Give the same settings, or start a new run."])
         )
@@ -125,11 +128,3 @@ def _named_run(settings: Settings, timestamp: str) -> Path:
 def _described(settings: Settings, facts: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in vars(settings).items() if value is not None}
     return {"format": FORMAT, **given, **facts}
-
-
-def _flat(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _flat(item, f"{path}.{key}" if path else key)
-    else:
-        yield path, value
