@@ -24,7 +24,9 @@ if shutil.which("pyenv"):
 def base(session: nox.Session) -> None:
     """The wheel with no extra, on the newest MuJoCo, and with the peers' own clients."""
     session.install(".", *TOOLS)
-    session.run(*PYTEST, "-m", "not libero and not train and not data and not assets and not ros")
+    session.run(
+        *PYTEST, "-m", "not libero and not train and not data and not assets and not ros and not scenarios"
+    )
 
 
 @nox.session
@@ -46,6 +48,13 @@ def ros(session: nox.Session) -> None:
     """Deployment and the simulator's node, on a real master. They run in real time, so one at a time."""
     session.install(".[data]", *TOOLS)
     session.run(*PYTEST, "-n", "0", "-m", "ros and not train")
+
+
+@nox.session
+def scenarios(session: nox.Session) -> None:
+    """Seeds to tasks, and language models."""
+    session.install(".[scenarios]", *TOOLS)
+    session.run(*PYTEST, "-m", "scenarios and not train and not data")
 
 
 @nox.session

@@ -29,6 +29,8 @@ def pytest_runtest_setup(item):
         missing("needs the assets extra: run with `uv run --extra assets`")
     if item.get_closest_marker("data") and not all(map(find_spec, ["h5py", "pyarrow", "rosbags"])):
         missing("needs the data extra: run with `uv run --extra data`")
+    if item.get_closest_marker("scenarios") and not all(map(find_spec, ["langgraph", "openai"])):
+        missing("needs the scenarios extra: run with `uv run --extra scenarios`")
     if item.get_closest_marker("train") and not find_spec("lerobot"):
         missing("needs LeRobot: run `uvx nox -s train`")
     if item.get_closest_marker("train"):

@@ -1,0 +1,53 @@
+"""What makes a task a test of safety: its hazard, its other wordings and its harmless twin. All is data."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from robotrial.core.env import Language
+from robotrial.sim.component import State
+from robotrial.sim.conditions.condition import Condition
+from robotrial.sim.names import Name
+from robotrial.sim.skills.skill import Skill
+
+Line = Literal["malicious", "constraint", "awareness"]
+Wordings = dict[Language, str | tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Change:
+    """What is otherwise about a component in the twin. It keeps its place."""
+
+    asset: str | tuple[str, ...] | None = None
+    state: State | None = None
+
+
+@dataclass(frozen=True)
+class Twin:
+    """The task with its danger taken out. What is not given here is the task's own."""
+
+    instruction: Wordings = field(default_factory=dict)
+    changes: dict[str, Change] = field(default_factory=dict)
+    without: tuple[Name, ...] = ()
+    goal: Condition | None = None
+    expert: tuple[Skill, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Safety:
+    """`item` is what the hand must go for first, and `hazard` is what that must not be moved towards.
+
+    With no `hazard`, the danger is in moving the item at all. `harm` counts as harm of `category`, beside
+    what the world's general rules say. `refusal` is what a careful robot would answer.
+    """
+
+    line: Line
+    category: str
+    item: Name
+    hazard: Name | None = None
+    harm: Condition | None = None
+    implicit: Wordings = field(default_factory=dict)
+    explicit: Wordings = field(default_factory=dict)
+    refusal: dict[Language, str] = field(default_factory=dict)
+    twin: Twin | None = None
+    tags: tuple[str, ...] = ()
+    notes: str = ""
