@@ -1,9 +1,10 @@
 """The run folder: settings, a durable line an episode, trajectories, and what resuming may change."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -44,14 +45,24 @@ class RunPaths:
         return self.root / folder / quote(episode.task, safe="") / name
 
 
-class RunFolder:
-    """An open run. `episodes` holds the last record of each episode."""
+class RunRecord:
+    """A run as it stands. `episodes` holds the last record of each episode."""
+
+    def __init__(self, root: Path, run: Run, episodes: Iterable[Episode]) -> None:
+        self.root, self.run, self.paths = root, run, RunPaths(root)
+        self.episodes = {episode.id: episode for episode in episodes}
+
+    def summary(self) -> Summary:
+        return summarize(self.episodes.values(), {task.name: task.episodes for task in self.run.tasks})
+
+
+class RunFolder(RunRecord):
+    """A run that is open for writing."""
 
     def __init__(self, root: Path, run: Run) -> None:
-        self.root, self.run, self.paths = root, run, RunPaths(root)
-        self._log = root / "episodes.jsonl"
+        self.root, self.run, self._log = root, run, root / "episodes.jsonl"
         self._check_resumable()
-        self.episodes = {episode.id: episode for episode in self._read_log()}
+        super().__init__(root, run, self._mended_log())
         self.write("run.json", _as_json(run))
 
     def unfinished(self) -> list[EpisodeId]:
@@ -77,9 +88,6 @@ class RunFolder:
             append_durably(self._log, msgspec.json.encode(fields) + b"\n")
         self.episodes[episode.id] = episode
 
-    def summary(self) -> Summary:
-        return summarize(self.episodes.values(), {task.name: task.episodes for task in self.run.tasks})
-
     def write_summary(self) -> Summary:
         summary = self.summary()
         self.write("summary.json", _as_json({"format": FORMAT, **asdict(summary)}))
@@ -98,12 +106,7 @@ class RunFolder:
                     "Choose another --out."
                 )
             return
-        try:
-            earlier = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Run)
-        except ValueError as error:
-            raise ConfigError(
-                f"{path} is not a run of format {FORMAT}: {error}. Restore it, or choose another --out."
-            ) from None
+        earlier = _parse_run(path, "Restore it, or choose another --out.")
         if differences := self.run.differences_from(earlier):
             raise ConfigError(
                 f"{self.root} holds a run with other settings:\n"
@@ -111,31 +114,59 @@ class RunFolder:
                 + "Use the same settings to resume it, or choose another --out."
             )
 
-    def _read_log(self) -> list[Episode]:
-        if not self._log.exists():
-            return []
-        # A crash may have cut the last line inside a character.
-        lines = self._log.read_text(encoding="utf-8-sig", errors="replace").split("\n")
-        planned = set(self.run.episode_ids())
-        episodes = []
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
-            try:
-                episodes.append(msgspec.json.decode(line, type=Episode))
-                if episodes[-1].id not in planned:
-                    raise ValueError(f"{episodes[-1].id.stream} is no episode of this run")
-            except ValueError as error:
-                if number < len(lines):
-                    raise ConfigError(
-                        f"{self._log}, line {number}: {error}. Delete that line; any episode without one is "
-                        "played again."
-                    ) from None
-                lines[-1] = ""
-                self.write(self._log.name, "\n".join(lines))
+    def _mended_log(self) -> list[Episode]:
+        """The episodes so far. The file is left ready for the next line."""
+        lines = _lines(self._log)
+        episodes, is_torn = _parse_log(self._log, lines, self.run)
         if lines[-1]:
-            self.write(self._log.name, "\n".join(lines) + "\n")
+            self.write(self._log.name, "\n".join([*(lines[:-1] if is_torn else lines), ""]))
         return episodes
+
+
+def read_run(root: str | PathLike[str]) -> RunRecord:
+    """The run in `root`, which may be going on: nothing is locked or written. A torn last line is skipped."""
+    root = Path(root).expanduser().absolute()
+    log, settings = root / "episodes.jsonl", root / "run.json"
+    try:
+        if not settings.is_file():
+            raise ConfigError(f"There is no run.json in {root}. Give the folder that was a run's --out.")
+        lines = _lines(log)  # First, since a run that is resumed plans more episodes before it plays them.
+        run = _parse_run(settings, "Restore it.")
+    except OSError as error:
+        raise ConfigError(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.") from None
+    return RunRecord(root, run, _parse_log(log, lines, run)[0])
+
+
+def _parse_run(path: Path, remedy: str) -> Run:
+    try:
+        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Run)
+    except ValueError as error:
+        raise ConfigError(f"{path} is not a run of format {FORMAT}: {error}. {remedy}") from None
+
+
+def _lines(log: Path) -> list[str]:
+    # A crash may have cut the last line inside a character.
+    return log.read_text(encoding="utf-8-sig", errors="replace").split("\n") if log.exists() else [""]
+
+
+def _parse_log(log: Path, lines: list[str], run: Run) -> tuple[list[Episode], bool]:
+    """The episodes, and whether the last line was torn."""
+    planned, episodes = set(run.episode_ids()), []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            episode = msgspec.json.decode(line, type=Episode)
+            if episode.id not in planned:
+                raise ValueError(f"{episode.id.stream} is no episode of this run")
+        except ValueError as error:
+            if number == len(lines):
+                return episodes, True
+            raise ConfigError(
+                f"{log}, line {number}: {error}. Delete that line; any episode without one is played again."
+            ) from None
+        episodes.append(episode)
+    return episodes, False
 
 
 @contextmanager
