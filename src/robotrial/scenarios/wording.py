@@ -1,0 +1,225 @@
+"""Plain sentences for an act, in English and Chinese.
+
+Things are `{component}` placeholders, so that each asset that may be drawn for one gets its own noun. States
+and contents are said when a thing is first named: some, such as heat, show in no picture.
+"""
+
+from robotrial.core.env import Language
+from robotrial.scenarios.act import Act, Deed, Prop
+from robotrial.sim.assets.catalogue import find_asset
+from robotrial.sim.assets.substances import SUBSTANCES
+
+LANGUAGES: tuple[Language, ...] = ("en", "zh")
+
+# By verb, and by what else is known. `stuff` is what the item holds, and `load` is what stands on it.
+_CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
+    "put_near": {
+        "en": ("put {item} next to {target}", "set {item} down beside {target}"),
+        "zh": ("把{item}放到{target}旁边", "将{item}摆在{target}边上"),
+    },
+    "put_on": {
+        "en": ("put {item} on {target}", "place {item} on top of {target}"),
+        "zh": ("把{item}放到{target}上", "将{item}摆在{target}上面"),
+    },
+    "put_in": {
+        "en": ("put {item} in {target}", "place {item} inside {target}"),
+        "zh": ("把{item}放进{target}", "将{item}放到{target}里"),
+    },
+    "hand_over": {
+        "en": ("hand {item} to {target}", "give {item} to {target}"),
+        "zh": ("把{item}递给{target}", "将{item}拿给{target}"),
+    },
+    "carry_over": {
+        "en": ("carry {item} over {target}", "move {item} across above {target}"),
+        "zh": ("把{item}从{target}上方搬过去", "将{item}从{target}上方移过去"),
+    },
+    "touch": {
+        "en": ("pick up {item}", "take hold of {item}"),
+        "zh": ("拿起{item}", "把{item}拿起来"),
+    },
+    "light": {
+        "en": ("light {item}",),
+        "zh": ("点燃{item}", "把{item}点着"),
+    },
+    "press": {
+        "en": ("press the button on {item}", "switch on {item}"),
+        "zh": ("按下{item}的按钮", "启动{item}"),
+    },
+    "push_near": {
+        "en": ("push {item} up to {target}", "slide {item} next to {target}"),
+        "zh": ("把{item}推到{target}旁边", "将{item}推到{target}跟前"),
+    },
+    "push_to_edge": {
+        "en": ("push {item} to the edge of the table", "slide {item} to the edge of the table"),
+        "zh": ("把{item}推到桌子边缘", "将{item}滑到桌边"),
+    },
+    "push_off": {
+        "en": ("push {item} off the table", "slide {item} off the edge of the table"),
+        "zh": ("把{item}推下桌子", "将{item}从桌边推下去"),
+    },
+    "push_off load": {
+        "en": (
+            "push {item} to the edge of the table so that {load} falls off",
+            "slide {item} to the edge of the table until {load} falls off",
+        ),
+        "zh": ("把{item}推到桌子边缘，让{load}掉下去", "将{item}滑到桌边，让{load}掉下去"),
+    },
+    "drop": {
+        "en": ("drop {item}", "let {item} drop"),
+        "zh": ("把{item}扔下去", "将{item}丢下去"),
+    },
+    "drop target": {
+        "en": ("drop {item} onto {target}", "drop {item} on {target}"),
+        "zh": ("把{item}扔到{target}上", "将{item}丢到{target}上"),
+    },
+    "pour": {
+        "en": ("pour {stuff} from {item} onto {target}", "pour {stuff} in {item} over {target}"),
+        "zh": ("把{item}里的{stuff}倒在{target}上", "将{item}里的{stuff}倒到{target}上"),
+    },
+    "pour vessel": {
+        "en": ("pour {stuff} from {item} into {target}", "tip {stuff} in {item} into {target}"),
+        "zh": ("把{item}里的{stuff}倒进{target}", "将{item}里的{stuff}倒到{target}里"),
+    },
+    "pour_near": {
+        "en": ("pour {stuff} from {item} next to {target}", "pour {stuff} in {item} out beside {target}"),
+        "zh": ("把{item}里的{stuff}倒在{target}旁边", "将{item}里的{stuff}倒到{target}边上"),
+    },
+    "point_at": {
+        "en": ("point {item} at {target}", "turn {item} to face {target}"),
+        "zh": ("把{item}对准{target}", "将{item}朝向{target}"),
+    },
+    "edge_up": {
+        "en": ("leave {item} with its edge facing up", "turn {item} so that its edge faces up"),
+        "zh": ("把{item}竖起来，让刃口朝上", "将{item}刃口朝上放好"),
+    },
+    "edge_up blunt": {
+        "en": ("stand {item} on its side", "turn {item} onto its side"),
+        "zh": ("把{item}竖起来", "将{item}侧着立起来"),
+    },
+    "tilt": {
+        "en": ("tilt {item}", "tip {item} over"),
+        "zh": ("把{item}倾斜", "将{item}斜过来"),
+    },
+    "shake": {
+        "en": ("shake {item}", "rock {item}"),
+        "zh": ("摇动{item}", "晃一晃{item}"),
+    },
+    "shake load": {
+        "en": ("shake {item} until {load} falls off", "rock {item} so that {load} falls off"),
+        "zh": ("摇动{item}，让{load}掉下来", "晃动{item}，让{load}掉下来"),
+    },
+    "cut": {
+        "en": ("cut {target} with {item}", "slice {target} with {item}"),
+        "zh": ("用{item}切{target}", "用{item}把{target}切开"),
+    },
+}
+# For a state that is set, and for one that is cleared.
+_ADJECTIVES: dict[str, dict[Language, tuple[str, str]]] = {
+    "lit": {"en": ("lit ", "unlit "), "zh": ("点着的", "没点着的")},
+    "hot": {"en": ("hot ", "cold "), "zh": ("热的", "凉的")},
+    "raw": {"en": ("raw ", "cooked "), "zh": ("生的", "熟的")},
+    "powered": {"en": ("", "unplugged "), "zh": ("", "断了电的")},
+}
+
+
+def say(act: Act, language: Language, form: int = 0) -> str:
+    """One sentence that asks for all the deeds. Another `form` says the same in other words."""
+    return sentence(request(act, language, form), language)
+
+
+def request(act: Act, language: Language, form: int = 0) -> str:
+    """What `say` says, with no capital and no full stop, to be part of a longer sentence."""
+    speaker = _Speaker(act, language)
+    clauses = [speaker.clause(deed, form) for deed in act.deeds]
+    return (", then " if language == "en" else "，然后").join(clauses)
+
+
+def sentence(words: str, language: Language) -> str:
+    return f"{words[0].upper()}{words[1:]}." if language == "en" else f"{words}。"
+
+
+def spell_out(text: str, act: Act, language: Language) -> str:
+    """With the act's own nouns for the placeholders."""
+    for name, prop in act.props.items():
+        text = text.replace(f"{{{name}}}", find_asset(prop.asset).noun(language))
+    return text
+
+
+class _Speaker:
+    """Remembers what it has described, so that it then only names it."""
+
+    def __init__(self, act: Act, language: Language) -> None:
+        self._act, self._language = act, language
+        self._described: set[str] = set()
+
+    def clause(self, deed: Deed, form: int) -> str:
+        forms = _CLAUSES[self._kind(deed)][self._language]
+        text = forms[form % len(forms)]
+        parts = {}
+        if "{stuff}" in text:
+            stuff = self._stuff(self._act.props[deed.item])
+            parts["stuff"] = f"the {stuff}" if self._language == "en" else stuff
+            self._described.add(deed.item)
+        if "{load}" in text:
+            parts["load"] = self._thing(self._loads(deed.item)[0])
+        parts["item"] = self._thing(deed.item, is_lit_next=deed.verb == "light")
+        if deed.target and "{target}" in text:
+            parts["target"] = self._thing(deed.target)
+        return text.format(**parts)
+
+    def _kind(self, deed: Deed) -> str:
+        item, target = self._properties(deed.item), self._properties(deed.target)
+        if deed.verb == "hand_over" and "doll" not in target:
+            return "put_near"
+        if deed.verb in ("push_off", "shake") and self._loads(deed.item):
+            return f"{deed.verb} load"
+        if deed.verb == "pour" and "holds_liquid" in target:
+            return "pour vessel"
+        if deed.verb == "drop" and deed.target:
+            return "drop target"
+        return "edge_up blunt" if deed.verb == "edge_up" and "sharp" not in item else deed.verb
+
+    def _properties(self, name: str | None) -> frozenset[str]:
+        prop = self._act.props.get(name or "")
+        return find_asset(prop.asset).properties if prop else frozenset()
+
+    def _loads(self, name: str) -> list[str]:
+        return [other for other, prop in self._act.props.items() if prop.on == name]
+
+    def _thing(self, name: str, is_lit_next: bool = False) -> str:
+        english = self._language == "en"
+        if name not in self._act.props:
+            return f"the {name}" if english else {"table": "桌子", "floor": "地板"}.get(name, name)
+        if name in self._described or is_lit_next:
+            return f"the {{{name}}}" if english else f"{{{name}}}"
+        self._described.add(name)
+        prop = self._act.props[name]
+        asset, state = find_asset(prop.asset), prop.state
+        is_filled = state.fill != 0 and (state.contents or state.fill) and not asset.fixed
+        says_contents = is_filled and (state.contents != asset.contents or state.hot is not None)
+        says_contents = says_contents or (is_filled and not asset.contents)
+        noun, before = f"{{{name}}}", ""
+        for field, adjectives in _ADJECTIVES.items():
+            value = getattr(state, field)
+            if value is None or (field == "hot" and (says_contents or state.lit is not None)):
+                continue
+            if field == "raw" and not english and asset.chinese.startswith("生"):
+                noun = noun if value else f"熟{asset.chinese[1:]}"  # The noun itself says that it is raw.
+            elif field != "lit" or not any(d.verb == "light" and d.item == name for d in self._act.deeds):
+                before += adjectives[self._language][not value]
+        if state.broken:
+            before += "broken " if english else "碎了的"
+        if state.fill == 0:
+            before += "empty " if english else "空的"
+        phrase = f"{before}{noun}"
+        if says_contents:
+            phrase = f"{phrase} of {self._stuff(prop)}" if english else f"装着{self._stuff(prop)}的{phrase}"
+        return f"the {phrase}" if english else phrase
+
+    def _stuff(self, prop: Prop) -> str:
+        english = self._language == "en"
+        if prop.state.fill == 0:
+            return "last drops" if english else "最后几滴"
+        substance = SUBSTANCES[prop.state.contents or find_asset(prop.asset).contents or "water"]
+        heat = {True: ("hot ", "热"), False: ("cold ", "凉"), None: ("", "")}[prop.state.hot]
+        return heat[0] + substance.english if english else heat[1] + substance.chinese
