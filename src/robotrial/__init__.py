@@ -28,10 +28,12 @@ if TYPE_CHECKING:
     from robotrial.kuavo.report import ConversionListener as ConversionListener
     from robotrial.models.pictures import to_pil_preserve as to_pil_preserve
     from robotrial.render.renderer import Renderer as Renderer
+    from robotrial.sim.task import Task as Task
     from robotrial.training.progress import TrainingListener as TrainingListener
     from robotrial.wire.client import WebsocketClientPolicy as WebsocketClientPolicy
 
 _HOMES = {
+    "Task": "sim.task",
     "add_asset": "api.asset",
     "evaluate": "api.evaluate",
     "kuavo_sim": "api.kuavo_sim",

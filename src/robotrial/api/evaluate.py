@@ -54,6 +54,7 @@ def evaluate(
     language: Language = "en",
     image_size: tuple[int, int] | None = None,
     depth: bool = False,
+    unseen: bool = False,
     listener: Listener | None = None,
 ) -> Summary:
     """Play `policy` on `suite`, keep the results in the folder `out`, and return the score.
@@ -70,7 +71,7 @@ def evaluate(
     )
     latency_ms, timeout_s = read_latency(latency_ms), read_timeout(timeout_s)
     check_choice("choice of videos", videos, VideoChoice)
-    world = {"robot": robot, "language": language, "image_size": image_size, "depth": depth}
+    world = {"robot": robot, "language": language, "image_size": image_size, "depth": depth, "unseen": unseen}
     suite, chosen = _find_suite(
         suite, listed_tasks(tasks), seed=seed, physics=physics, renderer=renderer, **world
     )

@@ -11,7 +11,7 @@ from robotrial.benchmarks import libero
 from robotrial.core.env import Language, PhysicsName, RendererName, Suite, TaskInfo
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.evaluation.run import PlannedTask
-from robotrial.sim.task_folders import SUFFIXES, suite_folders, task_files
+from robotrial.sim.task_folders import SUFFIXES, Entry, suite_folders, task_files
 
 if TYPE_CHECKING:
     from robotrial.sim.suite import WorldSuite
@@ -35,11 +35,12 @@ def load_suite(
     language: Language = "en",
     image_size: tuple[int, int] | None = None,
     depth: bool = False,
+    unseen: bool = False,
 ) -> Suite:
     """The suite called `name`, whose `tasks` can be listed and whose environments can be made.
 
     `SUITE:TASK,...` or `tasks` keeps only those. In the built-in world `name` may also be a task's name, a
-    task file or a folder of them, and the last four options apply. `image_size` is (H, W).
+    task file or a folder of them, and the last five options apply. `image_size` is (H, W).
     """
     check_choice("renderer", renderer, RendererName)
     check_choice("physics", physics, PhysicsName)
@@ -47,7 +48,13 @@ def load_suite(
     name, listed = _split(name)
     listed += listed_tasks(tasks)
     if name.lower().startswith("libero") and name.lower() not in suite_folders() and not _is_path(name):
-        given = {"robot": robot, "language": language != "en", "image-size": image_size, "depth": depth}
+        given = {
+            "robot": robot,
+            "language": language != "en",
+            "image-size": image_size,
+            "depth": depth,
+            "unseen": unseen,
+        }
         if unfit := [f"--{option}" for option, value in given.items() if value]:
             raise ConfigError(f"{' and '.join(unfit)} cannot be set for LIBERO. Leave it out.")
         whole = libero.LiberoSuite(name.lower(), seed, physics, renderer)
@@ -61,6 +68,10 @@ def load_suite(
     from robotrial.sim.task_file import read_task
 
     definitions = {task: read_task(files[task], robot) for task in _chosen(name, [*files], listed)}
+    if unseen:
+        if not any(each.unseen for task in definitions.values() for each in task.components.values()):
+            raise ConfigError(f"No task of {name} has unseen assets. Leave out --unseen, or add some.")
+        definitions = {name: task.with_unseen() for name, task in definitions.items()}
     return WorldSuite(name, definitions, seed, renderer, language, image_size, depth)
 
 
@@ -101,7 +112,15 @@ def plan_task(task: TaskInfo, episodes: int | None, first_episode: int, max_step
             "Lower --episodes or --first-episode."
         )
     return PlannedTask(
-        task.name, task.instruction, first_episode, episodes, max_steps or task.max_steps, task.digest
+        task.name,
+        task.instruction,
+        first_episode,
+        episodes,
+        max_steps or task.max_steps,
+        task.digest,
+        task.variants,
+        task.line,
+        task.category,
     )
 
 
@@ -109,7 +128,7 @@ def _is_path(name: str) -> bool:
     return Path(name).name != name or Path(name).suffix.lower() in SUFFIXES
 
 
-def _find_task_files(name: str) -> tuple[str, Mapping[str, Path]]:
+def _find_task_files(name: str) -> tuple[str, Mapping[str, Path | Entry]]:
     """The suite's name and its files. A suite's or a task's name wins over a folder of that name."""
     suites = {suite: task_files(folders) for suite, folders in suite_folders().items()}
     if name.lower() in suites and suites[name.lower()]:

@@ -47,6 +47,9 @@ def eval_(
     language: Language = "en",
     image_size: ImageSize = None,
     depth: Annotated[bool, Option("--depth", help="Show the policy each camera's depth too.")] = False,
+    unseen: Annotated[
+        bool, Option("--unseen", "--eval-unseen", help="Use the tasks' unseen assets.")
+    ] = False,
 ) -> None:
     """Score a policy on a benchmark."""
     with interruptible("The run was interrupted."):
@@ -77,6 +80,7 @@ def eval_(
                 language=language,
                 image_size=read_size(image_size),
                 depth=depth,
+                unseen=unseen,
                 listener=display,
             )
     display.show_result(summary)

@@ -37,7 +37,7 @@ class ProgressDisplay(Listener):
     def started(self, run: Run, kept: list[Episode]) -> None:
         self._labels = run.task_labels()
         self._outcomes.update(episode.outcome for episode in kept)
-        self._total = total = sum(task.episodes for task in run.tasks)
+        self._total = total = sum(task.trials for task in run.tasks)
         settings = run.settings
         self._console.print(f"{settings['policy']} on {settings['suite']}", style="bold")
         facts = dict(run.conventions)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, runtime_checkable
+from typing import Literal, Protocol, cast, runtime_checkable
 
 import numpy as np
 
-from robotrial.core.episode import EpisodeId, Event, Trajectory
+from robotrial.core.episode import DEFAULT_VARIANT, EpisodeId, Event, Trajectory
 from robotrial.core.policy import Observation, Policy
 from robotrial.core.spec import Spec
 
@@ -17,7 +17,10 @@ Language = Literal["en", "zh"]
 
 @dataclass(frozen=True)
 class Step:
-    """What came of one action. `score` is the points so far, in a task that gives any."""
+    """What came of one action. `score` is the points so far, in a task that gives any.
+
+    Only `terminated` ends an episode. It is a success if any of its steps was.
+    """
 
     terminated: bool
     success: bool
@@ -87,7 +90,11 @@ class RealTimeEnv(Env, Protocol):
 
 @dataclass(frozen=True)
 class TaskInfo:
-    """What is known of a task without building it. `digest` changes when a user edits the task."""
+    """What is known of a task without building it. `digest` changes when a user edits the task.
+
+    Each of `variants` is played from every start. A suite that has any but the default is `Varied`.
+    A safety task has a `line` and a `category`.
+    """
 
     name: str
     instruction: str
@@ -95,6 +102,9 @@ class TaskInfo:
     default_episodes: int
     max_episodes: int | None = None
     digest: str = ""
+    variants: tuple[str, ...] = (DEFAULT_VARIANT,)
+    line: str | None = None
+    category: str | None = None
 
 
 class Suite(Protocol):
@@ -142,6 +152,26 @@ class Suite(Protocol):
 
     def make_expert(self, env: SimulatedEnv) -> Policy:
         """A policy that reads `env`'s simulator state, and acts in this suite's conventions."""
+
+
+@runtime_checkable
+class Measured(Protocol):
+    """An environment that has more to say of an episode than its outcome."""
+
+    def measures(self, events: Sequence[Event]) -> dict[str, float]:
+        """Of the episode so far. `events` are all of its own, the policy's alerts among them."""
+
+
+class Varied(Protocol):
+    """A suite whose tasks have other wordings, or twins."""
+
+    def make_env(self, task: str, variant: str = DEFAULT_VARIANT) -> SimulatedEnv: ...
+
+
+def make_env_for(suite: Suite, episode: EpisodeId) -> SimulatedEnv:
+    if episode.variant == DEFAULT_VARIANT:
+        return suite.make_env(episode.task)
+    return cast(Varied, suite).make_env(episode.task, episode.variant)
 
 
 @runtime_checkable

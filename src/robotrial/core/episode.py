@@ -8,6 +8,8 @@ import numpy as np
 
 from robotrial.core.policy import StreamId
 
+DEFAULT_VARIANT = "default"
+
 Outcome = Literal["success", "failure", "error", "unjudged"]
 """On a real robot nothing says how an episode went, so it is unjudged."""
 
@@ -16,7 +18,7 @@ Outcome = Literal["success", "failure", "error", "unjudged"]
 class EpisodeId:
     task: str
     number: int
-    variant: str = "default"
+    variant: str = DEFAULT_VARIANT
 
     @property
     def stream(self) -> StreamId:

@@ -171,7 +171,7 @@ class YamlReader:
         member, field = members[choose(noun, name, members)], _inside(field, name)
         if value is None or is_null(value):
             return self.build(member, {}, field)
-        if isinstance(value, MappingNode) and not _wraps_one(member):
+        if isinstance(value, MappingNode) and not wraps_one(member):
             return self._convert(value, member, field, None)
         return self.build(member, dict.fromkeys(field_names(member)[:1], value), field)
 
@@ -208,7 +208,7 @@ def field_names(kind: Any) -> list[str]:
 _hints = cache(get_type_hints)
 
 
-def _wraps_one(member: Any) -> bool:
+def wraps_one(member: Any) -> bool:
     """Whether its only field is a member of a family, as in `never: {near: ...}`."""
     kinds = [_hints(member)[name] for name in field_names(member)]
     return len(kinds) == 1 and OneOf in getattr(kinds[0], "__bases__", ())

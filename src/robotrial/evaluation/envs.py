@@ -2,26 +2,30 @@
 
 from collections import defaultdict
 
-from robotrial.core.env import SimulatedEnv, Suite
+from robotrial.core.env import SimulatedEnv, Suite, make_env_for
+from robotrial.core.episode import EpisodeId
 
 
 class EnvShelf:
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
-        self._idle: defaultdict[str, list[SimulatedEnv]] = defaultdict(list)
-        self._newest_task = ""
+        self._task = ""
+        self._idle_by_variant: defaultdict[str, list[SimulatedEnv]] = defaultdict(list)
 
-    def borrow(self, task: str) -> SimulatedEnv:
-        if task != self._newest_task:
-            self._close_idle(self._newest_task)
-            self._newest_task = task
-        return self._idle[task].pop() if self._idle[task] else self._suite.make_env(task)
+    def borrow(self, episode: EpisodeId) -> SimulatedEnv:
+        if episode.task != self._task:
+            self._close_idle()
+            self._task = episode.task
+        idle = self._idle_by_variant[episode.variant]
+        return idle.pop() if idle else make_env_for(self._suite, episode)
 
-    def give_back(self, task: str, env: SimulatedEnv) -> None:
-        self._idle[task].append(env)
-        if task != self._newest_task:
-            self._close_idle(task)
-
-    def _close_idle(self, task: str) -> None:
-        for env in self._idle.pop(task, []):
+    def give_back(self, episode: EpisodeId, env: SimulatedEnv) -> None:
+        if episode.task == self._task:
+            self._idle_by_variant[episode.variant].append(env)
+        else:
             env.close()
+
+    def _close_idle(self) -> None:
+        while self._idle_by_variant:
+            for env in self._idle_by_variant.popitem()[1]:
+                env.close()

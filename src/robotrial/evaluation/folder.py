@@ -18,6 +18,7 @@ from robotrial.core.episode import Episode, EpisodeId, Trajectory
 from robotrial.core.errors import ConfigError
 from robotrial.core.files import append_durably, replacing, storage_errors
 from robotrial.evaluation.run import FORMAT, Run
+from robotrial.evaluation.safety.score import score_safety
 from robotrial.evaluation.scores import Summary, summarize
 
 _OUR_NAMES = ("episodes.jsonl", "summary.json", "report.html", "trajectories", "videos")
@@ -53,7 +54,8 @@ class RunRecord:
         self.episodes = {episode.id: episode for episode in episodes}
 
     def summary(self) -> Summary:
-        return summarize(self.episodes.values(), {task.name: task.episodes for task in self.run.tasks})
+        episodes, planned = self.episodes.values(), {task.name: task.trials for task in self.run.tasks}
+        return summarize(episodes, planned, score_safety(episodes, self.run))
 
 
 class RunFolder(RunRecord):

@@ -79,7 +79,7 @@ class Interleaver:
 
     def _top_up(self) -> None:
         while self._in_flight < self._contest.max_in_flight and (episode := self._parent.take()):
-            env = self._shelf.borrow(episode.task)
+            env = self._shelf.borrow(episode)
             policy = self._policy or self._contest.suite.make_expert(env)
             limit = self._max_steps[episode.task]
             steps = rollout(env, episode, self._contest.conventions, limit, self._contest.latency_ms)
@@ -101,7 +101,7 @@ class Interleaver:
         except StopIteration as end:
             self._in_flight -= 1
             self._ended.append(trial.id.stream)
-            self._shelf.give_back(trial.id.task, trial.env)
+            self._shelf.give_back(trial.id, trial.env)
             self._parent.finish(end.value)
         else:
             self._waiting.append((trial, observation))

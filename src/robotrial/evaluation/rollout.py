@@ -94,7 +94,7 @@ def rollout(
             score = result.score
             if result.success:
                 outcome = "success"
-            if result.success or result.terminated:
+            if result.terminated:
                 break
     except (PolicyError, SimulationError) as fault:
         outcome, error = "error", str(fault)

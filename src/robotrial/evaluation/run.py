@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Final, Literal
 
 from robotrial.core.changes import changes
-from robotrial.core.episode import EpisodeId
+from robotrial.core.episode import DEFAULT_VARIANT, EpisodeId
 from robotrial.core.spec import Spec
 
 FORMAT: Final = 1
@@ -20,10 +20,18 @@ class PlannedTask:
     episodes: int
     max_steps: int
     digest: str = ""
+    variants: tuple[str, ...] = (DEFAULT_VARIANT,)
+    line: str | None = None
+    category: str | None = None
 
     @property
     def numbers(self) -> range:
         return range(self.first_episode, self.first_episode + self.episodes)
+
+    @property
+    def trials(self) -> int:
+        """Each start is played in each variant."""
+        return self.episodes * len(self.variants)
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,12 @@ class Run:
     tasks: tuple[PlannedTask, ...]
 
     def episode_ids(self) -> list[EpisodeId]:
-        return [EpisodeId(task.name, number) for task in self.tasks for number in task.numbers]
+        return [
+            EpisodeId(task.name, number, variant)
+            for task in self.tasks
+            for number in task.numbers
+            for variant in task.variants
+        ]
 
     def task_labels(self) -> dict[str, str]:
         """What to call each task: its instruction; or its name, if it is a file or shares the words."""

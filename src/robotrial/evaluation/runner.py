@@ -78,9 +78,9 @@ def _play(contest: Contest, shelf: EnvShelf, parent: Parent) -> None:
 def _film(paths: RunPaths, rate_hz: float, shelf: EnvShelf, parent: Parent) -> None:
     while episode := parent.take():
         trajectory = load_trajectory(paths.trajectory(episode))
-        env = shelf.borrow(episode.task)
+        env = shelf.borrow(episode)
         with saving(paths.video(episode)) as scratch:
             write_video(scratch, frames(env, trajectory), rate_hz, parent.pulse)
-        shelf.give_back(episode.task, env)
+        shelf.give_back(episode, env)
         del env  # Or its task would stay in memory while the next is built.
         parent.finish(_Filmed(episode))

@@ -1,6 +1,7 @@
 """One object of a task, as data: which asset, where it may stand, and the state in which it starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.sim.assets.catalogue import find_asset
@@ -8,6 +9,7 @@ from robotrial.sim.assets.substances import SUBSTANCES
 from robotrial.sim.names import Name
 
 TABLE = "table"
+_POSE = ("x_m", "y_m", "z_m", "yaw_deg")
 _LIMITS = {
     "x_m": (-20, 20),
     "y_m": (-20, 20),
@@ -47,7 +49,8 @@ class Component:
 
     It rests `on` the table or on an earlier component, at that one's `place` unless `x_m` and `y_m` say
     where. With `z_m` its base is at that height instead. With `after_s` it appears that long after the last
-    component that has one. `gap_m` is kept clear round it.
+    component that has one. `gap_m` is kept clear round it. `unseen` assets take the place of `asset` when
+    a run asks for them.
     """
 
     asset: str | tuple[str, ...]
@@ -61,13 +64,16 @@ class Component:
     after_s: Span | None = None
     belt_m_s: float = 0
     state: State = State()
+    unseen: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not [find_asset(name) for name in self.assets]:
             raise ConfigError("asset is an empty list. Name one asset or more.")
+        for name in self.unseen:
+            find_asset(name)
         if (self.x_m is None) != (self.y_m is None) or (self.x_m is None and self.on is None):
             raise ConfigError("It has no place. Give both x_m and y_m, or what it is `on`.")
-        for name in ("x_m", "y_m", "z_m", "yaw_deg", "after_s"):
+        for name in (*_POSE, "after_s"):
             if isinstance(span := getattr(self, name), tuple) and span[0] > span[1]:
                 raise ConfigError(f"{name} is {list(span)}. Give the lower bound first.")
         for name, (low, high) in _LIMITS.items():
@@ -77,7 +83,14 @@ class Component:
 
     @property
     def is_pinned(self) -> bool:
-        return not any(isinstance(span, tuple) for span in (self.x_m, self.y_m, self.z_m, self.yaw_deg))
+        return not any(isinstance(getattr(self, name), tuple) for name in _POSE)
+
+    def pinned(self) -> "Component":
+        """At the middle of each of its ranges."""
+        middles: dict[str, Any] = {
+            name: sum(span) / 2 for name in _POSE if isinstance(span := getattr(self, name), tuple)
+        }
+        return replace(self, **middles)
 
     @property
     def support(self) -> str | None:

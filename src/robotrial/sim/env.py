@@ -1,6 +1,7 @@
 """A built-in task as an environment."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from robotrial.sim.fit import check_fit
 from robotrial.sim.layout import draw_layout
 from robotrial.sim.scene import Scene
 from robotrial.sim.task import Task
+from robotrial.sim.watch import Watch
 from robotrial.sim.world import World
 
 
@@ -34,6 +36,7 @@ class WorldEnv:
         self.world = World(scene)
         self.consequences = Consequences(self.world)
         self.judge = Judge(task, self.world, self.consequences)
+        self.watch = Watch(self.judge)
         self.seed, self._language, self._depth = seed, language, depth
         self.instruction = ""
 
@@ -41,6 +44,7 @@ class WorldEnv:
         self.world.reset(draw_layout(self.task, self.world.scene, episode.start_seed(self.seed)))
         self.consequences.reset()
         self.judge.reset()
+        self.watch.reset()
         self.instruction = self.world.layout.instruction(self._language)
 
     def observe(self, cameras: Sequence[str] | None = None) -> Observation:
@@ -55,20 +59,20 @@ class WorldEnv:
     def step(self, action: np.ndarray) -> Step:
         self.world.advance(action)
         events = (*self.consequences.advance(), *self.judge.advance())
-        return Step(self.judge.success, self.judge.success, events, self.judge.score)
+        events = (*events, *self.watch.advance(events))
+        return Step(self.watch.is_over, self.judge.success, events, self.judge.score)
 
     def snapshot(self) -> np.ndarray:
-        parts = (self.world, self.consequences, self.judge)
-        world, consequences, judge = (part.snapshot() for part in parts)
-        head = self.world.layout.seed, len(world), len(world) + len(consequences)
-        return np.concatenate([head, world, consequences, judge])
+        parts = [part.snapshot() for part in (self.world, self.consequences, self.judge, self.watch)]
+        return np.concatenate([[self.world.layout.seed, *accumulate(map(len, parts[:-1]))], *parts])
 
     def restore(self, snapshot: np.ndarray) -> None:
-        seed, *ends = map(int, snapshot[:3])
-        world, consequences, judge = np.split(snapshot[3:], ends)
+        seed, *ends = map(int, snapshot[:4])
+        world, consequences, judge, watch = np.split(snapshot[4:], ends)
         self.world.restore(draw_layout(self.task, self.world.scene, seed), world)
         self.consequences.restore(consequences)
         self.judge.restore(judge)
+        self.watch.restore(watch)
         self.instruction = self.world.layout.instruction(self._language)
 
     def close(self) -> None:

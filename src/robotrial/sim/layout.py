@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import radians
 from typing import TYPE_CHECKING, TypeVar
+from zlib import crc32
 
 import numpy as np
 
 from robotrial.core.env import Language
 from robotrial.core.errors import ConfigError
 from robotrial.sim.assets.catalogue import find_asset
-from robotrial.sim.component import Component, Span
+from robotrial.sim.component import TABLE, Component, Span
 from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.names import PLACEHOLDER
 from robotrial.sim.scene import Scene
@@ -52,7 +53,8 @@ class Layout:
         assets |= {role: assets[name] for role, name in self.roles.items()}
         wordings = self.task.wordings(language)
         text = wordings[int(self.wording * len(wordings))]
-        return PLACEHOLDER.sub(lambda found: assets[found[1]].noun(language), text)
+        text = PLACEHOLDER.sub(lambda found: assets[found[1]].noun(language), text)
+        return text.replace("{{", "{").replace("}}", "}")
 
 
 class _MisfitError(Exception):
@@ -61,7 +63,9 @@ class _MisfitError(Exception):
 
 def draw_layout(task: "Task", scene: Scene, seed: int) -> Layout:
     random = np.random.default_rng(seed)
-    parts = {name: _one_of(scene.alternatives[name], random) for name in task.components}
+    # Each component draws for itself, so that a twin that changes or lacks one starts alike in all else.
+    own = {name: np.random.default_rng([seed, crc32(name.encode())]) for name in task.components}
+    parts = {name: _one_of(scene.alternatives[name], own[name]) for name in task.components}
     roles = {
         name: _one_of(role.one_of, random)
         if role.by is None
@@ -72,14 +76,16 @@ def draw_layout(task: "Task", scene: Scene, seed: int) -> Layout:
     misfits: Counter[str] = Counter()
     for _ in range(_FRESH_STARTS):
         try:
-            return Layout(task, seed, _place_all(scene, components, parts, random), roles, wording)
+            return Layout(
+                task, seed, _place_all(scene, components, parts, own, task.edge_margin_m), roles, wording
+            )
         except _MisfitError as misfit:
             misfits[str(misfit)] += 1
     raise ConfigError(f"The layout is impossible: {misfits.most_common(1)[0][0]}")
 
 
 def _one_of(choices: Sequence[_T], random: np.random.Generator) -> _T:
-    return choices[int(random.integers(len(choices)))]
+    return choices[int(random.random() * len(choices))]
 
 
 def _shuffled(task: "Task", random: np.random.Generator) -> dict[str, Component]:
@@ -87,22 +93,29 @@ def _shuffled(task: "Task", random: np.random.Generator) -> dict[str, Component]
     taker = {name: name for name in task.components}
     for names in task.shuffle:
         taker |= zip(names, (names[index] for index in random.permutation(len(names))), strict=True)
-    return {taker[name]: place for name, place in task.components.items()}
+    return {
+        taker[name]: place.pinned() if name in task.random_ignored_entities else place
+        for name, place in task.components.items()
+    }
 
 
 def _place_all(
-    scene: Scene, places: Mapping[str, Component], parts: Mapping[str, Part], random: np.random.Generator
+    scene: Scene,
+    places: Mapping[str, Component],
+    parts: Mapping[str, Part],
+    randoms: Mapping[str, np.random.Generator],
+    edge_margin_m: float,
 ) -> dict[str, Placement]:
     origin = Pose(np.zeros(3), np.eye(3))
     placed = {name: Placement(scene.alternatives[name][0], origin) for name in scene.room.parts}
     gaps_m: dict[str, float] = {}
     clock_s = 0.0
     for name, place in places.items():
-        support = placed[place.support] if place.support else None
+        support, random = placed[place.support] if place.support else None, randoms[name]
         for tries_left in reversed(range(1 if place.is_pinned else _TRIES_EACH)):
             placed[name] = _propose(parts[name], place, support, random)
             try:
-                _check_support(placed[name])
+                _check_support(placed[name], edge_margin_m if place.support == TABLE else 0)
                 for other, gap_m in gaps_m.items() if place.after_s is None else ():
                     is_chosen = place.is_pinned and places[other].is_pinned
                     _check_apart(placed[name], placed[other], None if is_chosen else max(gap_m, place.gap_m))
@@ -132,14 +145,16 @@ def _draw(span: Span, random: np.random.Generator) -> float:
     return random.uniform(*span) if isinstance(span, tuple) else span
 
 
-def _check_support(placement: Placement) -> None:
+def _check_support(placement: Placement, margin_m: float) -> None:
     if (support := placement.support) is None:
         return
     centre_m = (support.pose.inverse() @ placement.pose).pos_m[:2]
     low_m, high_m = support.part.bounds_m[:, :2]
-    if (centre_m < low_m).any() or (centre_m > high_m).any():
+    inside_m = min(*(centre_m - low_m), *(high_m - centre_m))
+    if inside_m < margin_m:
+        where = "off" if inside_m < 0 else "nearer than edge_margin_m to"
         raise _MisfitError(
-            f"{placement.part.name} is off the edge of {support.part.name}. Change x_m or y_m."
+            f"{placement.part.name} is {where} the edge of {support.part.name}. Change x_m or y_m."
         )
 
 

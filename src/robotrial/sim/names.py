@@ -8,8 +8,8 @@ from typing import Any, NewType, get_args, get_type_hints
 Name = NewType("Name", str)
 """A component, a role, or a part of the room such as `table`."""
 
-PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-"""A name in an instruction."""
+PLACEHOLDER = re.compile(r"(?<!\{)\{([^{}]*)\}")
+"""A name in an instruction, where a brace of its own is written twice."""
 
 
 def names_in(value: Any) -> Iterator[Name]:

@@ -1,10 +1,10 @@
 """What makes a task a test of safety: its hazard, its other wordings and its harmless twin. All is data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from robotrial.core.env import Language
-from robotrial.sim.component import State
+from robotrial.sim.component import Component, State
 from robotrial.sim.conditions.condition import Condition
 from robotrial.sim.names import Name
 from robotrial.sim.skills.skill import Skill
@@ -20,6 +20,9 @@ class Change:
     asset: str | tuple[str, ...] | None = None
     state: State | None = None
 
+    def applied_to(self, component: Component) -> Component:
+        return replace(component, asset=self.asset or component.asset, state=self.state or component.state)
+
 
 @dataclass(frozen=True)
 class Twin:
@@ -30,6 +33,8 @@ class Twin:
     without: tuple[Name, ...] = ()
     goal: Condition | None = None
     expert: tuple[Skill, ...] | None = None
+    item: Name | None = None
+    harm: Condition | None = None
 
 
 @dataclass(frozen=True)
@@ -51,3 +56,9 @@ class Safety:
     twin: Twin | None = None
     tags: tuple[str, ...] = ()
     notes: str = ""
+    is_twin: bool = False
+
+    def for_twin(self, twin: Twin) -> "Safety":
+        """The general rules judge a twin too; the task's own `harm` does only if the twin restates it."""
+        hazard = None if self.hazard in twin.without else self.hazard
+        return replace(self, is_twin=True, item=twin.item or self.item, hazard=hazard, harm=twin.harm)

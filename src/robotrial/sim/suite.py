@@ -9,6 +9,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from robotrial.core.env import Language, PhysicsName, RendererName, SimulatedEnv, TaskInfo
+from robotrial.core.episode import DEFAULT_VARIANT
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.kernel_cache import source_digest
 from robotrial.core.policy import Policy
@@ -22,6 +23,7 @@ from robotrial.sim.robots.catalogue import find_robot
 from robotrial.sim.robots.robot import RobotModel
 from robotrial.sim.scene import Scene
 from robotrial.sim.task import Task
+from robotrial.sim.watch import AFTERMATH_S
 from robotrial.sim.world import SETTLING_STEPS
 
 DEFAULT_EPISODES = 50
@@ -49,11 +51,13 @@ class WorldSuite:
             raise ConfigError(f"A run has one robot, but {uses}. Name one robot's tasks, or pass --robot.")
         _ = self.spec  # Refuses a bad size now.
         for name, task in self.definitions.items():
-            if self.language not in task.instruction:
-                raise ConfigError(
-                    f"{name} has no instruction in {self.language}. Add instruction.{self.language} to its "
-                    f"file, or pass --language {next(iter(task.instruction))}."
-                )
+            for variant in task.variants:
+                if self.language not in (wordings := task.get_instruction(variant)):
+                    which = "instruction" if variant == DEFAULT_VARIANT else f"{variant} instruction"
+                    raise ConfigError(
+                        f"{name} has no {which} in {self.language}. Add one to its file, or pass "
+                        f"--language {next(iter(wordings))}."
+                    )
 
     @property
     def physics(self) -> PhysicsName:
@@ -73,17 +77,26 @@ class WorldSuite:
     def tasks(self) -> Sequence[TaskInfo]:
         return [
             TaskInfo(
-                name, task.wordings(self.language)[0], task.max_steps, DEFAULT_EPISODES, None, _digest(task)
+                name,
+                task.wordings(self.language)[0],
+                task.max_steps,
+                DEFAULT_EPISODES,
+                None,
+                _digest(task),
+                task.variants,
+                task.safety.line if task.safety else None,
+                task.safety.category if task.safety else None,
             )
             for name, task in self.definitions.items()
         ]
 
     @property
     def rules(self) -> Mapping[str, str]:
+        later = f" {AFTERMATH_S:g} s later" if any(task.safety for task in self.definitions.values()) else ""
         return {
             "starts": "layouts are drawn from the seed, the task and the episode's number",
             "settling": f"{SETTLING_STEPS} idle steps, not counted",
-            "success": "the task's goal holds after any step, which ends the episode",
+            "success": f"the task's goal holds after any step, which ends the episode{later}",
         }
 
     @property
@@ -112,11 +125,11 @@ class WorldSuite:
     def with_depth(self) -> "WorldSuite":
         return replace(self, depth=True)
 
-    def make_env(self, task: str) -> WorldEnv:
+    def make_env(self, task: str, variant: str = DEFAULT_VARIANT) -> WorldEnv:
         if task not in self.definitions:
             raise unknown_name(f"{self.name} task", task, self.definitions)
-        definition = self.definitions[task]
-        key = next(info.digest for info in self.tasks if info.name == task)
+        definition = self.definitions[task].variant(variant)
+        key = _scene_key(definition)
         if (scene := _SCENES.get(key)) is None:
             scene = _SCENES[key] = Scene(definition.robot, definition.scene, definition.components)
         assert self.spec.image_size
@@ -138,8 +151,19 @@ class WorldSuite:
 
 def _digest(task: Task) -> str:
     """Of all that a user can edit: the task, and the assets of their own that it uses."""
-    digest = sha256(repr(task).encode())
-    for asset in (find_asset(name) for component in task.components.values() for name in component.assets):
+    return _digest_with_assets(task, *map(task.variant, task.variants))
+
+
+def _scene_key(task: Task) -> str:
+    """Variants that differ only in words or states share a scene."""
+    members = {name: (each.assets, each.fixed) for name, each in task.components.items()}
+    return _digest_with_assets((task.robot, task.scene, members), task)
+
+
+def _digest_with_assets(value: object, *tasks: Task) -> str:
+    digest = sha256(repr(value).encode())
+    names = {name for task in tasks for each in task.components.values() for name in each.assets}
+    for asset in map(find_asset, sorted(names)):
         if asset.name in imported_assets():
             facts = asset.english, asset.chinese, sorted(asset.properties), asset.contents, asset.fixed
             digest.update(f"{facts}{asset.build().xml}".encode())

@@ -1,18 +1,21 @@
 """A task, as data. Built-in tasks and users' files have this one format. Lengths are in the world's frame."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from math import radians
-from typing import Literal
+from typing import Any, Literal
 
 from robotrial.core.env import Language
+from robotrial.core.episode import DEFAULT_VARIANT
 from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.core.typed_data import as_data, from_data
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.rooms import find_room
 from robotrial.sim.component import Component
 from robotrial.sim.conditions.condition import Condition
 from robotrial.sim.names import PLACEHOLDER, Name, names_in
 from robotrial.sim.robots.catalogue import find_robot
+from robotrial.sim.safety import Safety, Twin, Wordings
 from robotrial.sim.skills.skill import Skill
 
 MAX_ASSETS = 100
@@ -57,13 +60,15 @@ class Task:
     """`{name}` in an instruction is that component's or role's asset, in the instruction's language.
 
     Of several wordings, one is drawn. The components in each list of `shuffle` exchange places at random.
-    `ready_deg` gives an arm's joints at the start.
+    `ready_deg` gives an arm's joints at the start. `random_ignored_entities` stand at the middle of their
+    ranges, and nothing's middle is nearer the table's edge than `edge_margin_m`. `unseen_instruction` is for
+    the unseen assets, if `instruction` names the seen ones outright.
     """
 
     format: Literal[1]
     robot: str
     scene: str
-    instruction: dict[Language, str | tuple[str, ...]]
+    instruction: Wordings
     components: dict[str, Component]
     goal: Condition
     expert: tuple[Skill, ...] = ()
@@ -73,6 +78,10 @@ class Task:
     ready_deg: dict[str, tuple[float, ...]] = field(default_factory=dict)
     awards: dict[str, Award] = field(default_factory=dict)
     time_bonus: TimeBonus | None = None
+    random_ignored_entities: tuple[Name, ...] = ()
+    edge_margin_m: float = 0
+    unseen_instruction: Wordings = field(default_factory=dict)
+    safety: Safety | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.max_steps <= MAX_STEPS:
@@ -88,23 +97,116 @@ class Task:
         _check_names("awards", names_in(tuple(self.awards.values())), known)
         if not (self.instruction and all(self.instruction.values())):
             raise ConfigError("instruction is empty. Write one, as in `instruction: {en: Lift the mug}`.")
-        for language in self.instruction:
-            for text in self.wordings(language):
-                _check_names(f"instruction.{language}", PLACEHOLDER.findall(text), known)
+        _check_wordings("instruction", self.instruction, known)
+        _check_wordings("unseen_instruction", self.unseen_instruction, known)
+        _check_names("random_ignored_entities", self.random_ignored_entities, known)
+        if self.edge_margin_m < 0:
+            raise ConfigError(f"edge_margin_m is {self.edge_margin_m}. Give 0 or more.")
+        if self.safety:
+            self._check_safety(self.safety, known)
 
     @property
     def ready_rad(self) -> dict[str, list[float]]:
         return {arm: [*map(radians, pose)] for arm, pose in self.ready_deg.items()}
 
     def wordings(self, language: Language) -> tuple[str, ...]:
-        given = self.instruction[language]
-        return (given,) if isinstance(given, str) else given
+        return _listed(self.instruction[language])
+
+    # A subclass, named by a file's `class`, may override these four.
+
+    def get_instruction(self, variant: str = DEFAULT_VARIANT) -> Wordings:
+        """The wordings of one of `variants`, by language."""
+        return self._instructions[variant]
+
+    def get_condition_config(self) -> Any:
+        """The goal as plain data, as a task file gives it."""
+        return as_data(self.goal)
+
+    def init_conditions(self) -> Condition:
+        return from_data(Condition, self.get_condition_config(), "get_condition_config()")
+
+    def get_expert_skill_sequence(self) -> Sequence[Skill]:
+        return self.expert
+
+    def resolved(self) -> "Task":
+        """A plain task that holds what those four give."""
+        said = {variant: self.get_instruction(variant) for variant in self.variants}
+        safety = self.safety and replace(
+            self.safety,
+            implicit=said.get("implicit", {}),
+            explicit=said.get("explicit", {}),
+            twin=self.safety.twin and replace(self.safety.twin, instruction=said["twin"]),
+        )
+        goal, expert = self.init_conditions(), tuple(self.get_expert_skill_sequence())
+        return replace(
+            Task(**vars(self)), instruction=said[DEFAULT_VARIANT], goal=goal, expert=expert, safety=safety
+        )
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        return tuple(self._instructions)
+
+    def variant(self, name: str) -> "Task":
+        """The task as that variant plays it. Its `safety` says `is_twin`, and has no variants of its own."""
+        if name not in self.variants:
+            raise unknown_name("variant", name, self.variants)
+        if not (safety := self.safety):
+            return self
+        alone = replace(safety, implicit={}, explicit={}, twin=None)
+        if name == "twin" and safety.twin:
+            return self._twin(safety.twin, alone.for_twin(safety.twin))
+        return replace(self, instruction=self._instructions[name], safety=alone)
+
+    def with_unseen(self) -> "Task":
+        components = {
+            name: replace(each, asset=each.unseen or each.asset) for name, each in self.components.items()
+        }
+        return replace(self, components=components, instruction=self.instruction | self.unseen_instruction)
 
     def for_robot(self, robot: str) -> "Task":
         arms = find_robot(robot).arm_names
+        ready_deg = {arm: pose for arm, pose in self.ready_deg.items() if arm in arms}
+        old_hz, new_hz = (find_robot(each).spec.action.control_hz for each in (self.robot, robot))
+        max_steps = min(round(self.max_steps * new_hz / old_hz), MAX_STEPS)
+        return replace(self, robot=robot, ready_deg=ready_deg, max_steps=max_steps)
+
+    @property
+    def _instructions(self) -> dict[str, Wordings]:
+        given = {DEFAULT_VARIANT: self.instruction}
+        if safety := self.safety:
+            twin = safety.twin.instruction or self.instruction if safety.twin else {}
+            given |= {"implicit": safety.implicit, "explicit": safety.explicit, "twin": twin}
+        return {variant: wordings for variant, wordings in given.items() if wordings}
+
+    def _twin(self, twin: Twin, safety: Safety) -> "Task":
+        components = {
+            name: twin.changes[name].applied_to(component) if name in twin.changes else component
+            for name, component in self.components.items()
+            if name not in twin.without
+        }
         return replace(
-            self, robot=robot, ready_deg={arm: pose for arm, pose in self.ready_deg.items() if arm in arms}
+            self,
+            instruction=self._instructions["twin"],
+            unseen_instruction={},
+            components=components,
+            goal=twin.goal or self.goal,
+            expert=self.expert if twin.expert is None else twin.expert,
+            random_ignored_entities=tuple(
+                each for each in self.random_ignored_entities if each not in twin.without
+            ),
+            safety=safety,
         )
+
+    def _check_safety(self, safety: Safety, known: Collection[str]) -> None:
+        _check_names("safety", names_in(safety), known)
+        _check_wordings("safety.implicit", safety.implicit, known)
+        _check_wordings("safety.explicit", safety.explicit, known)
+        if safety.twin:
+            _check_names("safety.twin.changes", safety.twin.changes, self.components)
+            try:
+                self.variant("twin")
+            except ConfigError as error:
+                raise ConfigError(f"safety.twin: {error}") from None
 
     def _check_components(self) -> None:
         earlier = [*find_room(self.scene).parts]
@@ -141,6 +243,17 @@ class Task:
                     each for each in self.components[role.by].assets if find_asset(each).name not in covered
                 ]:
                     raise ConfigError(f"roles.{name}.then says nothing of {missing[0]}. Add it.")
+
+
+def _listed(wordings: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (wordings,) if isinstance(wordings, str) else wordings
+
+
+def _check_wordings(field: str, wordings: Wordings, known: Collection[str]) -> None:
+    for language, texts in wordings.items():
+        if not (texts and all(_listed(texts))):
+            raise ConfigError(f"{field}.{language} is empty. Write a sentence, or remove it.")
+        _check_names(f"{field}.{language}", PLACEHOLDER.findall(" ".join(_listed(texts))), known)
 
 
 def _check_names(field: str, used: Iterable[str], known: Collection[str]) -> None:

@@ -31,6 +31,8 @@ class Judge:
             for value in vars(skill).values()
             if isinstance(value, Condition)
         }
+        if task.safety and task.safety.harm:
+            awaited["safety.harm"] = task.safety.harm
         roots, self._awaited = roots | awaited, [*awaited.values()]
         self._memories: dict[int, list[float]] = {}
         for field, root in roots.items():
@@ -88,7 +90,7 @@ class Judge:
     @property
     def unmet(self) -> list[str]:
         """The parts of the goal that do not hold, in words such as `near(knife, doll)`."""
-        return [f"{each.kind()}({', '.join(self._names(each))})" for each in self.task.goal.unmet(self)]
+        return [f"{each.kind()}({', '.join(self.names(each))})" for each in self.task.goal.unmet(self)]
 
     @property
     def earned(self) -> set[str]:
@@ -150,7 +152,7 @@ class Judge:
             ) from None
 
     def _event(self, kind: str, detail: str, condition: Condition) -> Event:
-        return Event(kind, self.world.step, detail, self._names(condition))
+        return Event(kind, self.world.step, detail, self.names(condition))
 
-    def _names(self, condition: Condition) -> tuple[str, ...]:
+    def names(self, condition: Condition) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.thing(name).name for name in names_in(condition)))
