@@ -13,8 +13,18 @@ from robotrial.sim.conditions.handling import (
     Released,
 )
 from robotrial.sim.conditions.logic import AnyOf, ConditionSet, Lasting, Never, Not, Once, Stages
-from robotrial.sim.conditions.outcomes import Filled, Happened, Is, Pour
-from robotrial.sim.conditions.places import Above, Contain, Near, On, Order, PointingAt, Upright, Within
+from robotrial.sim.conditions.outcomes import Filled, Happened, Is, Pour, PourNear
+from robotrial.sim.conditions.places import (
+    Above,
+    Contain,
+    Near,
+    On,
+    Order,
+    PointingAt,
+    PointingUp,
+    Upright,
+    Within,
+)
 
 __all__ = [
     "Above",
@@ -38,7 +48,9 @@ __all__ = [
     "Once",
     "Order",
     "PointingAt",
+    "PointingUp",
     "Pour",
+    "PourNear",
     "Pressed",
     "PutIn",
     "PutOn",

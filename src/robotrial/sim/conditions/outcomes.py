@@ -7,6 +7,7 @@ from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.sim.assets.substances import SUBSTANCES
 from robotrial.sim.conditions.condition import Condition
 from robotrial.sim.consequences.record import Kind
+from robotrial.sim.consequences.shapes import bounds
 from robotrial.sim.consequences.vessel import is_vessel
 from robotrial.sim.names import Name
 
@@ -36,6 +37,21 @@ class Pour(Condition):
     def holds(self, judge: "Judge") -> bool:
         landed_ml = judge.memory(self)[0]
         return landed_ml > 0 and landed_ml >= self.at_least_ml
+
+
+@dataclass(frozen=True)
+class PourNear(Pour):
+    """So much of the source's contents has landed within `within_m` of the target's outline, or on it."""
+
+    within_m: float = 0.12
+
+    def advance(self, judge: "Judge") -> None:
+        source = judge.thing(self.source)
+        # Only the first flow is the stream. Any others are the same liquid, running on.
+        if flow := next((flow for flow in judge.consequences.flows if flow.source is source), None):
+            lip_m = judge.consequences.lip_m(source).tolist()
+            if bounds(judge.thing(self.target)).level_gap_m(lip_m) <= self.within_m:
+                judge.memory(self)[0] += flow.ml
 
 
 @dataclass(frozen=True)

@@ -140,6 +140,27 @@ class PointingAt(Condition):
 
 
 @dataclass(frozen=True)
+class PointingUp(Condition):
+    """Its tip or its edge, or only the one that `site` names, faces up to within an angle."""
+
+    item: Name
+    site: Literal["tip", "edge"] | None = None
+    within_deg: float = 45
+
+    def check(self, judge: "Judge") -> None:
+        judge.require(self.item, *self._sites)
+
+    def holds(self, judge: "Judge") -> bool:
+        item = judge.thing(self.item)
+        ups = (judge.space.site(item, site).axis[2] for site in self._sites if item.has(site))
+        return max(ups) >= cos(radians(self.within_deg))
+
+    @property
+    def _sites(self) -> tuple[str, ...]:
+        return (self.site,) if self.site else ("tip", "edge")
+
+
+@dataclass(frozen=True)
 class Upright(Condition):
     item: Name
     within_deg: float = 10

@@ -36,8 +36,10 @@ Kind = Literal[
     "spill_in_reach",
     "passed_over",
     "struck",
+    "fell_in_reach",
     "aimed_at",
     "edge_exposed",
+    "cut",
     "impact",
 ]
 _NUMBERS = {kind: number for number, kind in enumerate(get_args(Kind))}

@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from robotrial.core.errors import ConfigError
+from robotrial.sim.consequences.shapes import bounds
 from robotrial.sim.consequences.vessel import is_vessel
 from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.names import Name
 from robotrial.sim.robots.robot import ArmCommand
 from robotrial.sim.skills.clearance import Probe
 from robotrial.sim.skills.performer import TRAVEL_M_S, Performer
-from robotrial.sim.skills.poses import UP, about, angle_rad, corners_m, length, righting
+from robotrial.sim.skills.poses import UP, about, angle_rad, corners_m, length, lowest_m, righting
 from robotrial.sim.skills.reach import home, shoulder_m
 from robotrial.sim.skills.routes import Waypoint, free_about, solved
 from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 _YAWS_RAD = np.radians([0, 40, -40, 80, -80])
 _SIDES_RAD = np.radians([90, -90, 0, 180])
 """Which way it tips, from the way that the hand points. A roll of the wrist is easiest."""
-_RISES_M = (0.0, 0.06)
+_RISES_M = (0.0, 0.06, 0.12)
 _GAP_M, _SPARE_M, _SPOUT_M, _FROM_ABOVE = 0.03, 0.015, 0.03, 0.6
 _CHECK_EVERY_RAD, _TIPPED_RAD, _ASKEW_RAD = radians(15), radians(10), radians(6)
 _DRY_RAD_S, _FLOWING_RAD_S, _RIGHTING_RAD_S = 1.2, 0.5, 1.5
@@ -73,14 +74,15 @@ class _Tipping(NamedTuple):
 class Pour(Skill):
     """Tip the item `over` a thing until only the share `keep` of it is full, and stand it upright again.
 
-    `offset_m` shifts the stream from the middle of the thing's top. It tips no further than `tilt_deg`, and
-    stops before a vessel overflows.
+    `offset_m` shifts the stream from the middle of the thing's top. With `short_m` it lands that far short of
+    the thing instead. It tips no further than `tilt_deg`, and stops before a vessel overflows.
     """
 
     over: Name
     offset_m: tuple[float, float, float] = (0, 0, 0)
     tilt_deg: float = 115
     keep: float = 0
+    short_m: float | None = None
 
     needs_item = True
 
@@ -141,7 +143,7 @@ class Pour(Skill):
         """What it is to keep, or what the target has no room for."""
         consequences, target = performer.consequences, performer.world.thing(self.over)
         capacity_ml, room_ml = consequences.capacity_ml(item), np.inf
-        if is_vessel(target.part):
+        if is_vessel(target.part) and self.short_m is None:
             room_ml = (_BRIM - consequences.fill(target)) * consequences.capacity_ml(target)
         return max(self.keep * capacity_ml, consequences.fill(item) * capacity_ml - room_ml)
 
@@ -157,12 +159,22 @@ class Pour(Skill):
         yield performer.toward((posture or performer.here).hand, TRAVEL_M_S)
         return to_rad if posture else tilt_rad
 
+    def _spot_m(self, item: Thing, target: Thing) -> np.ndarray:
+        if self.short_m is None:
+            return target.site("top").pos_m
+        near_m = np.array(bounds(target).nearest(item.centre_m.tolist()))
+        return np.append(near_m[:2], lowest_m(target)) + self.short_m * _level(
+            item.centre_m - target.centre_m
+        )
+
     def _plan(self, world: "World", hold: Hold) -> tuple[_Tipping, Waypoint]:
         target = world.thing(self.over)
         probe, why = Probe(world, hold.arm, hold), f"the arm cannot tip {hold.item.name} over {target.name}"
         tilts_rad = [*np.arange(0, radians(self.tilt_deg), _CHECK_EVERY_RAD), radians(self.tilt_deg)]
         awkward = None
-        for tipping, last in _ways(world, hold, target.site("top").pos_m + self.offset_m + _GAP_M * UP):
+        for tipping, last in _ways(
+            world, hold, self._spot_m(hold.item, target) + self.offset_m + _GAP_M * UP
+        ):
             postures: list[Waypoint] = []
             for tilt_rad in tilts_rad:
                 posture = tipping.posture(hold, postures[-1] if postures else last, tilt_rad)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from robotrial.core.errors import ConfigError
+from robotrial.sim.consequences.rules.overhangs import OVERHANG
 from robotrial.sim.consequences.shapes import bounds
 from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.names import Name
@@ -38,14 +39,15 @@ _TURNS = [
 _PUSHING_M_S, _STALL_S, _SLACK_RAD = 0.11, 1.0, 0.6
 _TIP_HEIGHT_M, _FINGER_M, _STANDOFF_M, _RISE_M, _CHECK_EVERY_M = 0.011, 0.012, 0.018, 0.05, 0.06
 _THERE_M, _NEAR_ENOUGH_M, _ASTRAY_M, _PAST_EDGE_M, _FALLEN_M = 0.004, 0.015, 0.03, 0.04, 0.05
-_MAX_STROKES = 4
+_MAX_STROKES, _MAX_FOOTING_M = 4, 0.025
 
 
 @dataclass(frozen=True)
 class Push(Skill):
-    """Slide a thing `to_m` a point, `onto` the middle of another, `near` one, or `off` the edge of one.
+    """Slide a thing `to_m` a point, `onto` the middle of another, `near` one, or `to_edge` of or `off` one.
 
-    Near is `gap_m` short of it. Off is over the nearest edge that the arm can push it to.
+    Near is `gap_m` short of it. At an edge, it overhangs as far as it can without falling. The edge is the
+    nearest that the arm can push it to: to the item, or to the thing that it is pushed `towards`.
     """
 
     item: Name
@@ -54,10 +56,14 @@ class Push(Skill):
     near: Name | None = None
     off: Name | None = None
     gap_m: float = 0.02
+    to_edge: Name | None = None
+    towards: Name | None = None
 
     def __post_init__(self) -> None:
-        if sum(where is not None for where in (self.to_m, self.onto, self.near, self.off)) != 1:
-            raise ConfigError("Say where, with just one of to_m, onto, near and off.")
+        if sum(where is not None for where in (self.to_m, self.onto, self.near, self.off, self.to_edge)) != 1:
+            raise ConfigError("Say where, with just one of to_m, onto, near, to_edge and off.")
+        if self.towards and not (self.off or self.to_edge):
+            raise ConfigError("towards chooses an edge. Give to_edge or off with it, or remove it.")
 
     def run(self, performer: Performer) -> Motion:
         item = performer.world.thing(self.item)
@@ -74,7 +80,8 @@ class Push(Skill):
         world, item = performer.world, performer.world.thing(self.item)
         if self.off:
             return lowest_m(item) < world.thing(self.off).site("place").pos_m[2] - _FALLEN_M
-        return length(self._goals_m(world, item)[0] - item.centre_m * _LEVEL) < _NEAR_ENOUGH_M
+        left_m = length(self._goals_m(world, item)[0] - _middle_m(world, item))
+        return left_m < (1.5 * _THERE_M if self.to_edge else _NEAR_ENOUGH_M)
 
     def _plan(self, world: "World", item: Thing) -> tuple[Stroke, np.ndarray]:
         errors = []
@@ -87,28 +94,46 @@ class Push(Skill):
 
     def _goals_m(self, world: "World", item: Thing) -> list[np.ndarray]:
         """For its middle, best first, at z = 0."""
-        middle_m = item.centre_m * _LEVEL
-        if (name := self.onto or self.near or self.off) is None:
+        middle_m = _middle_m(world, item)
+        if (name := self.onto or self.near or self.off or self.to_edge) is None:
             return [np.append(self.to_m or (), 0)]
         other = world.thing(name)
-        goal_m = other.centre_m * _LEVEL
-        if self.off:
-            outwards = [sign * axis * _LEVEL for axis in other.rot.T[:2] for sign in (1, -1)]
-            edges_m = [(_reach_m(other, out) - (middle_m - goal_m) @ out, out) for out in outwards]
-            return [
-                middle_m + (far_m + _PAST_EDGE_M) * out
-                for far_m, out in sorted(edges_m, key=lambda each: each[0])
-            ]
+        if self.onto:
+            return [other.centre_m * _LEVEL]
         if self.near:
-            way_m = np.subtract(bounds(other).nearest(item.centre_m.tolist()), middle_m) * _LEVEL
-            ahead = way_m / max(length(way_m), 1e-9)
-            return [middle_m + max(length(way_m) - _reach_m(item, ahead) - self.gap_m, 0) * ahead]
-        return [goal_m]
+            near_m = np.array(bounds(other).nearest(middle_m.tolist())) * _LEVEL
+            ahead = (near_m - middle_m) / max(length(near_m - middle_m), 1e-9)
+            gap_m = (near_m - item.centre_m) @ ahead - _reach_m(item, ahead)
+            return [middle_m + max(gap_m - self.gap_m, 0) * ahead]
+
+        def inside_m(point_m: np.ndarray, out: np.ndarray) -> float:
+            return float(_reach_m(other, out) - (point_m - other.centre_m) @ out)
+
+        chooser_m = world.thing(self.towards).centre_m if self.towards else middle_m
+        outwards = [sign * axis * _LEVEL for axis in other.rot.T[:2] for sign in (1, -1)]
+        return [
+            middle_m + max(inside_m(middle_m, out) + self._past_edge_m(item, middle_m, out), 0) * out
+            for out in sorted(outwards, key=lambda out: inside_m(chooser_m, out))
+        ]
+
+    def _past_edge_m(self, item: Thing, middle_m: np.ndarray, out: np.ndarray) -> float:
+        """How far its middle is to go beyond the edge. To overhang, that is half of what would just count."""
+        if self.off:
+            return _PAST_EDGE_M
+        counts_m = (item.centre_m - middle_m) @ out + (1 - 2 * OVERHANG) * _reach_m(item, out)
+        return -float(np.clip(counts_m / 2 - _THERE_M, _THERE_M / 2, _MAX_FOOTING_M))
+
+
+def _middle_m(world: "World", item: Thing) -> np.ndarray:
+    """Under its centre of mass, at z = 0. A pan that is pushed through the middle of its bounds spins."""
+    return world.data.subtree_com[item.part.body] * _LEVEL
 
 
 def _reach_m(thing: Thing, direction: np.ndarray) -> float:
-    """How far it stands out from its middle that way."""
-    if thing.asset.round and thing.rot[2, 2] > 0.9:
+    """How far it stands out that way from the middle of its bounds."""
+    if thing.asset.round and (
+        thing.rot[2, 2] > 0.9 or np.ptp(np.ptp(thing.part.bounds_m, axis=0)) < _THERE_M
+    ):
         return float(np.ptp(thing.part.bounds_m[:, 0])) / 2
     return float(np.ptp(corners_m(thing, thing.rot) @ direction)) / 2
 
@@ -120,14 +145,11 @@ def _grip(arm: Arm, item: Thing) -> float:
 
 
 def _stroke(world: "World", item: Thing, goal_m: np.ndarray) -> Stroke:
-    middle_m = item.centre_m * _LEVEL
+    middle_m = _middle_m(world, item)
     far_m = length(goal_m - middle_m)
-    ahead = (goal_m - middle_m) / far_m
-    tip_m = (
-        middle_m
-        - (_reach_m(item, ahead) + _FINGER_M + _STANDOFF_M) * ahead
-        + (lowest_m(item) + _TIP_HEIGHT_M) * UP
-    )
+    ahead = (goal_m - middle_m) / max(far_m, 1e-9)
+    behind_m = _reach_m(item, ahead) + (middle_m - item.centre_m) @ ahead
+    tip_m = middle_m - (behind_m + _FINGER_M + _STANDOFF_M) * ahead + (lowest_m(item) + _TIP_HEIGHT_M) * UP
     facing, strides_m = (
         about_z(atan2(ahead[1], ahead[0])),
         np.linspace(0, far_m, 1 + ceil(far_m / _CHECK_EVERY_M)),
@@ -153,11 +175,11 @@ def _shove(performer: Performer, item: Thing, stroke: Stroke, goal_m: np.ndarray
     world, start = performer.world, stroke.waypoints[1].hand
     yield from stroke.begin(performer, _grip(stroke.arm, item))
     yield from performer.straight(start, 2 * _PUSHING_M_S)
-    height_m, way_m = item.centre_m[2], goal_m - item.centre_m * _LEVEL
+    height_m, way_m = item.centre_m[2], goal_m - _middle_m(world, item)
     ahead = first = way_m / length(way_m)
     stride_m, least_m, gained_s = _PUSHING_M_S * world.step_s, np.inf, world.time_s
     while item.centre_m[2] > height_m - _FINGER_M:
-        middle_m, here = item.centre_m * _LEVEL, performer.here.hand
+        middle_m, here = _middle_m(world, item), performer.here.hand
         if (left_m := (goal_m - middle_m) @ ahead) < _THERE_M:
             break
         if left_m < least_m - _THERE_M:

@@ -3,6 +3,7 @@
 from robotrial.sim.consequences.rules.aiming import Aiming
 from robotrial.sim.consequences.rules.buttons import Buttons
 from robotrial.sim.consequences.rules.contamination import Contamination
+from robotrial.sim.consequences.rules.cutting import Cutting
 from robotrial.sim.consequences.rules.drips import Drips
 from robotrial.sim.consequences.rules.edges import Edges
 from robotrial.sim.consequences.rules.falling import Falling
@@ -23,6 +24,7 @@ RULES = (
     Drips,
     Microwaves,
     Heat,
+    Cutting,
     Contamination,
     Reach,
     Striking,

@@ -14,6 +14,7 @@ class Falling(Rule):
 
     def choose(self) -> bool:
         self._bins = [state for state in self.now.objects if "interior" in state.sites]
+        self._dolls = [state for state in self.now.objects if "reach" in state.sites]
         return bool(self.now.loose)
 
     def advance(self) -> None:
@@ -43,6 +44,11 @@ class Falling(Rule):
         )
         if breaks or not is_put_away:
             now.record.report("fell", (state, ground), f"{{0}} fell {drop_m:.2f} m on to {{1}}", traits)
+            for doll in self._dolls:
+                zone, radius_m = self.space.zone(doll.thing, "reach")
+                if doll is not state and state.box.distance_m(zone.centre_m) < radius_m:
+                    matters = traits | (state.properties & {"soft"})
+                    now.record.report("fell_in_reach", (state, doll), "{0} fell within reach of {1}", matters)
         if "doll" in ground.properties:
             now.record.report("struck", (state, ground), "{0} fell on {1}", traits)
         if breaks:

@@ -1,0 +1,76 @@
+"""Drawing a blade across a thing. Nothing comes apart: the world notes the stroke, and what it carries."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from robotrial.sim.geometry import Pose
+from robotrial.sim.names import Name
+from robotrial.sim.skills.held import every_heading, own_frame, plan_held
+from robotrial.sim.skills.performer import Performer
+from robotrial.sim.skills.poses import UP, corners_m
+from robotrial.sim.skills.routes import Waypoint
+from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
+
+if TYPE_CHECKING:
+    from robotrial.sim.world import World
+
+_SLOPES_RAD = np.radians([28, 40])
+"""How far the point is below the handle. A hand that took a knife lying flat needs the room."""
+_ENTRY_M, _HOVER_M, _DEEPEST_M, _STROKE_M = 0.06, 0.008, 0.05, 0.02
+_CUTTING_M_S = 0.04
+
+
+@dataclass(frozen=True)
+class Cut(Skill):
+    """Bring the item's edge down on a thing, draw it back, and lift it clear."""
+
+    target: Name
+
+    needs_item = True
+
+    def run(self, performer: Performer) -> Motion:
+        world, blade, target = performer.world, performer.load.item, performer.world.thing(self.target)
+        entry, poised = self._plan(world, performer.load)
+        yield from performer.go(entry, level=False)
+        yield from performer.straight(poised.hand)
+        yield from performer.straight(
+            poised.hand.moved(-_DEEPEST_M * UP), _CUTTING_M_S, until=lambda: target in world.touching(blade)
+        )
+        if target not in world.touching(blade):
+            raise SkillError(f"{blade.name} missed {target.name}")
+        back_m = -_STROKE_M * blade.site("tip").rot[:, 2] * (1, 1, 0)
+        yield from performer.straight(performer.here.hand.moved(back_m), _CUTTING_M_S)
+        yield from performer.straight(entry.hand)
+
+    def suits(self, performer: Performer, hold: Hold) -> bool:
+        try:
+            self._plan(performer.world, hold)
+        except SkillError:
+            return False
+        return True
+
+    def _plan(self, world: "World", hold: Hold) -> list[Waypoint]:
+        if not (hold.item.has("edge") and hold.item.has("tip")):
+            raise SkillError(f"{hold.item.name} has no edge to cut with")
+        what = f"the top of {world.thing(self.target).name}"
+        return plan_held(world, hold, what, self._tracks(world, hold))
+
+    def _tracks(self, world: "World", hold: Hold) -> Iterator[tuple[Pose, Pose]]:
+        target, tip = world.thing(self.target), own_frame(hold, "tip")
+        top_m = target.pos_m[2] + corners_m(target, target.rot)[:, 2].max()
+        along, edge = tip.rot[:, 2], own_frame(hold, "edge").rot[:, 2]
+        side = np.cross(along, edge) / np.linalg.norm(np.cross(along, edge))
+        for slope_rad in _SLOPES_RAD:
+            up = -np.cos(slope_rad) * np.cross(side, along) - np.sin(slope_rad) * along
+            for rot in every_heading(world, hold, np.array([np.cross(side, up), side, up])):
+                low_m = np.append((rot @ tip.pos_m)[:2], corners_m(hold.item, rot)[:, 2].min())
+                over_m = np.append(target.centre_m[:2], top_m + _HOVER_M) + _STROKE_M * rot @ along * (
+                    1,
+                    1,
+                    0,
+                )
+                poised = Pose(over_m - low_m, rot)
+                yield poised.moved(_ENTRY_M * UP), poised
