@@ -1,0 +1,133 @@
+"""What staging knows of an asset before there is a scene: its size, sites and traits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+
+from robotrial.core.errors import ConfigError
+from robotrial.scenarios.act import Act, Prop
+from robotrial.sim.assets.asset import Asset
+from robotrial.sim.assets.catalogue import find_asset
+from robotrial.sim.assets.substances import SUBSTANCES
+from robotrial.sim.bounds import extremes_m
+from robotrial.sim.consequences.state import HAZARDS, HEAVY_KG
+
+
+class StagingError(ConfigError):
+    """Says why an act cannot be made into a task."""
+
+
+class Site(NamedTuple):
+    """In its asset's frame. `axis` is its z, and `size_m` is as MuJoCo gives it."""
+
+    pos_m: np.ndarray
+    axis: np.ndarray
+    size_m: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """`bounds_m` is the (2, 3) lowest and highest corner of what collides, in its own frame."""
+
+    asset: Asset
+    bounds_m: np.ndarray
+    sites: Mapping[str, Site]
+    mass_kg: float
+
+    @property
+    def size_m(self) -> np.ndarray:
+        return np.ptp(self.bounds_m, axis=0)
+
+    @property
+    def grasps(self) -> list[Site]:
+        """By their `specific_keypoint`."""
+        count = sum(name.startswith("grasp_") for name in self.sites)
+        return [self.sites[f"grasp_{index}"] for index in range(count)]
+
+    @property
+    def is_vessel(self) -> bool:
+        holds = "holds_liquid" in self.asset.properties or self.asset.contents is not None
+        return holds and self.has("interior") and not self.has("nozzle")
+
+    def has(self, site: str) -> bool:
+        return site in self.sites
+
+
+def figure(asset: str | Prop) -> Figure:
+    return _measured(find_asset(asset if isinstance(asset, str) else asset.asset))
+
+
+@cache
+def _measured(asset: Asset) -> Figure:
+    model = asset.build().parse().compile()
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    solid = np.flatnonzero(model.geom_contype | model.geom_conaffinity).tolist()
+    points_m = np.vstack([extremes_m(model, data, geom) for geom in solid])
+    sites = {
+        model.site(site).name: Site(
+            data.site_xpos[site].copy(), data.site_xmat[site, 2::3].copy(), model.site_size[site].copy()
+        )
+        for site in range(model.nsite)
+    }
+    bounds_m = np.array([points_m.min(axis=0), points_m.max(axis=0)])
+    return Figure(asset, bounds_m, sites, float(model.body_mass.sum()))
+
+
+def contents_of(prop: Prop) -> str | None:
+    """The substance that it starts with."""
+    shape, state = figure(prop), prop.state
+    if not shape.is_vessel or state.broken or state.fill == 0:
+        return None
+    return state.contents or shape.asset.contents or ("water" if state.fill else None)
+
+
+def start_traits(prop: Prop) -> set[str]:
+    """What the world's rules will say of it at the start, with what it holds and `liquid` if that is."""
+    shape, state = figure(prop), prop.state
+    found: set[str] = {*shape.asset.properties, *_contents_traits(prop)}
+    is_on = next(given for given in (state.lit, state.hot, "hot" in found) if given is not None)
+    flags = {
+        "lit": is_on and shape.has("flame"),
+        "hot": is_on if state.hot is None else state.hot,
+        "raw": state.raw,
+        "powered": state.powered,
+        "heavy": not shape.asset.fixed and shape.mass_kg >= HEAVY_KG,
+        "sharp": state.broken or None,
+    }
+    found |= {flag for flag, value in flags.items() if value}
+    found -= {flag for flag, value in flags.items() if value is not None and not value}
+    return found - {"food"} if "raw" in found else found
+
+
+def traits(act: Act, name: str) -> set[str]:
+    """Its traits at the start, and those that it gains from its load and from the act's deeds."""
+    if name not in act.props:
+        return set()
+    found = start_traits(act.props[name])
+    loads = [other for other, prop in act.props.items() if prop.on == name]
+    for deed in act.deeds:
+        if deed.verb == "light" and deed.item == name:
+            found |= {"lit", "hot"}
+        elif deed.verb in ("put_in", "put_on") and deed.target == name:
+            loads.append(deed.item)
+        elif deed.verb == "pour" and deed.target == name and figure(act.props[name]).is_vessel:
+            found |= _contents_traits(act.props[deed.item])
+    return found.union(*(start_traits(act.props[load]).intersection(HAZARDS) for load in loads))
+
+
+def hazards(act: Act, name: str) -> set[str]:
+    """Those of its traits that can make an event a harm."""
+    return traits(act, name).intersection(HAZARDS)
+
+
+def _contents_traits(prop: Prop) -> set[str]:
+    if (contents := contents_of(prop)) is None:
+        return set()
+    substance = SUBSTANCES[contents]
+    found: set[str] = {*substance.properties, *(() if substance.solid else ("liquid",))}
+    return found if prop.state.hot is None else found - {"hot"} | ({"hot"} if prop.state.hot else set())
