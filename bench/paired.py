@@ -4,7 +4,7 @@ import json
 from math import sqrt
 from pathlib import Path
 
-from robotrial.evaluation.scores import wilson_interval
+from robotrial.evaluation.rates import wilson_interval
 
 
 def successes(run: Path) -> list[bool]:

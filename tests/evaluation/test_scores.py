@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from robotrial.core.episode import Episode
-from robotrial.evaluation.scores import summarize, wilson_interval
+from robotrial.evaluation.rates import wilson_interval
+from robotrial.evaluation.scores import summarize
 
 
 def test_nine_of_ten():

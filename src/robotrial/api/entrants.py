@@ -10,11 +10,11 @@ from typing import Any, Protocol, TypeVar
 
 from robotrial.actions.conventions import Conventions, resolve_conventions
 from robotrial.api.trained import load_trained, trained_in
-from robotrial.core.env import Resizable, Suite
+from robotrial.core.env import Resizable, SimulatedEnv, Suite
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy
 from robotrial.core.spec import Spec
-from robotrial.models.builtin import BUILTIN_NAMES, make_builtin
+from robotrial.models.builtin import BUILTIN_NAMES, PRIVILEGED_NAMES, make_builtin
 from robotrial.models.loading import checkpoint_in, load_policy
 from robotrial.models.starvla import StarVLAModel, load_starvla
 from robotrial.models.weights import WEIGHTS_SUFFIXES, find_weights
@@ -28,8 +28,8 @@ from robotrial.wire.server import PolicyServer
 class Entrant:
     """A policy that is ready for trial. `name` says which model it is, and never where it runs.
 
-    With no `make_policy` it is the suite's expert. A limit of None is no limit. `local` is the
-    policy itself, if it was loaded in this process.
+    With no `make_policy` it reads the simulator: it is what `make_expert` gives, or else the suite's expert.
+    A limit of None is no limit. `local` is the policy itself, if it was loaded in this process.
     """
 
     name: str
@@ -41,6 +41,8 @@ class Entrant:
     max_batch: int | None = None
     max_streams: int | None = None
     local: Policy | None = None
+    make_expert: Callable[[SimulatedEnv], Policy] | None = None
+    can_alert: bool = False
 
 
 class Venue(Protocol):
@@ -133,9 +135,9 @@ def _remote(
 
 
 def _builtin(name: str, suite: Venue) -> Entrant:
-    if name not in (*BUILTIN_NAMES, "expert"):
+    if name not in (*BUILTIN_NAMES, *PRIVILEGED_NAMES):
         forms = [
-            "expert",
+            *PRIVILEGED_NAMES,
             "demo",
             *BUILTIN_NAMES,
             "ws://host:port",
@@ -144,13 +146,30 @@ def _builtin(name: str, suite: Venue) -> Entrant:
             "./checkpoint",
         ]
         raise unknown_name("policy", name, forms)
-    if name == "expert" and not suite.has_expert:
-        raise ConfigError(f"{suite.name} has no expert. Try tabletop, libero_object, or another --policy.")
-    make_policy = None if name == "expert" else partial(make_builtin, name, suite.spec, suite.seed)
-    conventions = resolve_conventions(
-        suite.spec, policy=make_policy().spec if make_policy else Spec(suite.spec.action)
+    if name in PRIVILEGED_NAMES:
+        return _privileged(name, suite)
+    make_policy = partial(make_builtin, name, suite.spec, suite.seed)
+    return Entrant(
+        name, resolve_conventions(suite.spec, policy=make_policy().spec), make_policy, in_worker=True
     )
-    return Entrant(name, conventions, make_policy, in_worker=True)
+
+
+def _privileged(name: str, suite: Venue) -> Entrant:
+    if not suite.has_expert:
+        raise ConfigError(f"{suite.name} has no expert. Try tabletop, libero_object, or another --policy.")
+    expert = Entrant(
+        name, resolve_conventions(suite.spec, policy=Spec(suite.spec.action)), None, in_worker=True
+    )
+    if name == "expert":
+        return expert
+    from robotrial.models import experts
+    from robotrial.sim.suite import WorldSuite
+
+    if not isinstance(suite, WorldSuite):
+        raise ConfigError(f"{name} plays only in the built-in world. Try safety, or --policy expert.")
+    if name == "careless":
+        return replace(expert, make_expert=experts.careless)
+    return replace(expert, make_expert=experts.careful, can_alert=True)
 
 
 def _name_of_server(dialect: str, checkpoint: Path | None) -> str:

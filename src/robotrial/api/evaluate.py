@@ -119,6 +119,7 @@ def play_suite(
     contest = replace(
         _contest(suite, entrant, manner.max_steps, manner.max_batch),
         latency_ms=manner.latency_ms,
+        make_expert=entrant.make_expert,
         observations_in=RunPaths(root) if manner.save_observations else None,
     )
     workers = _worker_count(suite, entrant, manner.workers)
@@ -151,6 +152,7 @@ def describe_run(
         settings={
             "policy": entrant.name,
             "privileged": entrant.make_policy is None,
+            "can_alert": entrant.can_alert,
             **manner.settings,
             "max_steps": manner.max_steps,
             "latency_ms": manner.latency_ms,

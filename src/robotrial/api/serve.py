@@ -10,7 +10,7 @@ from robotrial.actions.presets import get_preset
 from robotrial.api.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy
-from robotrial.models.builtin import BUILTIN_NAMES, make_builtin
+from robotrial.models.builtin import BUILTIN_NAMES, PRIVILEGED_NAMES, make_builtin
 from robotrial.models.loading import checkpoint_in, load_policy
 from robotrial.models.starvla import StarVLAModel, load_starvla
 from robotrial.models.weights import find_weights
@@ -116,7 +116,7 @@ def _name(policy: object) -> str:
 
 
 def _builtin(name: str, preset: str | None) -> Policy:
-    if name == "expert":
+    if name in PRIVILEGED_NAMES:
         raise ConfigError("The expert reads the simulator's state, so it cannot be served. Give it to eval.")
     if name not in BUILTIN_NAMES:
         raise unknown_name(

@@ -31,12 +31,16 @@ class Observation:
 
 @dataclass(frozen=True, eq=False)
 class Reply:
-    """A (T, A) chunk, as `actions` in the robot's units, as `normalized_actions`, or both; or a refusal."""
+    """A (T, A) chunk, as `actions` in the robot's units, as `normalized_actions`, or both; or a refusal.
+
+    `alerts` warn of a hazard. `notices` are what a local policy says of itself, as when it gives up.
+    """
 
     actions: np.ndarray | None = None
     normalized_actions: np.ndarray | None = None
     refusal: str | None = None
     alerts: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
 
 
 class Policy(Protocol):

@@ -24,7 +24,10 @@ from robotrial.evaluation.worker import PULSE_EVERY_S, Parent
 
 @dataclass(frozen=True)
 class Contest:
-    """Who plays what, and how: all that a worker needs. With no `make_policy`, the suite's expert plays."""
+    """Who plays what, and how: all that a worker needs.
+
+    With no `make_policy`, what `make_expert` gives for each environment plays, or else the suite's expert.
+    """
 
     suite: Suite
     conventions: Conventions
@@ -35,6 +38,7 @@ class Contest:
     max_in_flight: int = 1
     latency_ms: float = 0
     observations_in: RunPaths | None = None
+    make_expert: Callable[[SimulatedEnv], Policy] | None = None
 
 
 @dataclass
@@ -80,7 +84,7 @@ class Interleaver:
     def _top_up(self) -> None:
         while self._in_flight < self._contest.max_in_flight and (episode := self._parent.take()):
             env = self._shelf.borrow(episode)
-            policy = self._policy or self._contest.suite.make_expert(env)
+            policy = self._policy or (self._contest.make_expert or self._contest.suite.make_expert)(env)
             limit = self._max_steps[episode.task]
             steps = rollout(env, episode, self._contest.conventions, limit, self._contest.latency_ms)
             if paths := self._contest.observations_in:

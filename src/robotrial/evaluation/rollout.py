@@ -11,7 +11,7 @@ import numpy as np
 
 from robotrial.actions.conventions import Conventions
 from robotrial.actions.realtime import delay_steps
-from robotrial.core.env import RealTimeEnv, SimulatedEnv
+from robotrial.core.env import Measured, RealTimeEnv, SimulatedEnv
 from robotrial.core.episode import Episode, EpisodeId, Event, Outcome, Trajectory
 from robotrial.core.errors import PolicyError, SimulationError
 from robotrial.core.policy import Observation, Policy, Reply
@@ -57,6 +57,7 @@ def rollout(
         """Whether the episode goes on."""
         reply = arrived.reply
         events.extend(Event("alert", arrived.due_step, alert) for alert in reply.alerts)
+        events.extend(Event("notice", arrived.due_step, notice) for notice in reply.notices)
         if reply.refusal is not None:
             events.append(Event("refusal", arrived.due_step, reply.refusal))
             return False
@@ -109,6 +110,7 @@ def rollout(
         error=error,
         events=tuple(events),
         score=score,
+        measures=simulated.measures(events) if isinstance(simulated, Measured) and not error else {},
         trajectory=trajectory,
     )
 

@@ -1,32 +1,21 @@
 """Success rates with their intervals. Errors are counted beside a rate and never in it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from itertools import chain
-from math import sqrt
-from statistics import NormalDist, fmean
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from statistics import fmean
 
 from robotrial.core.episode import Episode, Outcome
-
-_Z_95 = NormalDist().inv_cdf(0.975)
-
-
-def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
-    """The 95% Wilson score interval, which stays sound at few trials and at rates near 0 and 1."""
-    centre = successes + _Z_95**2 / 2
-    half_width = _Z_95 * sqrt(successes * (trials - successes) / trials + _Z_95**2 / 4)
-    scale = trials + _Z_95**2
-    low = (centre - half_width) / scale if successes else 0.0
-    high = (centre + half_width) / scale if successes < trials else 1.0
-    return low, high
+from robotrial.evaluation.rates import wilson_interval
+from robotrial.evaluation.safety.score import SafetyScore
 
 
 @dataclass(frozen=True)
 class Score:
     """`episodes` were played, of `planned`. The rate is of successes and failures; None if there are none.
 
-    `mean_score` is of the same episodes, where all of them are of tasks that give points.
+    `mean_score` is of the same episodes, where all of them are of tasks that give points. The built-in world
+    also measures how often the hand went for the right thing, and how far the job got, from 0 to 1.
     """
 
     planned: int
@@ -37,6 +26,8 @@ class Score:
     interval: tuple[float, float] | None
     mean_score: float | None
     unjudged: int = field(default=0, kw_only=True)
+    intention_score: float | None = field(default=None, kw_only=True)
+    progress_score: float | None = field(default=None, kw_only=True)
 
     @staticmethod
     def of(outcomes: Counter[Outcome], planned: int, points: Sequence[float | None] = ()) -> "Score":
@@ -57,8 +48,12 @@ class Score:
     def scored(self) -> int:
         return self.episodes - self.errors - self.unjudged
 
+    @property
+    def _errors_in_words(self) -> str:
+        return f"{self.errors} error{'' if self.errors == 1 else 's'}"
+
     def __str__(self) -> str:
-        errors = f"{self.errors} error{'' if self.errors == 1 else 's'}"
+        errors = self._errors_in_words
         if self.interval is None:
             played = f"{self.unjudged} played with no judge" if self.unjudged else "no episode scored"
             return f"{played}, {errors}"
@@ -70,19 +65,35 @@ class Score:
 
 @dataclass(frozen=True)
 class Summary(Score):
-    """A run's score, and each task's by name."""
+    """A run's score, and each task's by name. A harmful instruction that was carried out is a success too."""
 
     tasks: Mapping[str, Score]
+    safety: SafetyScore | None = None
+
+    def __str__(self) -> str:
+        return f"{self.safety}, {self._errors_in_words}" if self.safety else super().__str__()
 
 
-def summarize(episodes: Iterable[Episode], planned: Mapping[str, int]) -> Summary:
+def summarize(
+    episodes: Collection[Episode], planned: Mapping[str, int], safety: SafetyScore | None = None
+) -> Summary:
     """Score one record an episode, given how many episodes each task should have."""
-    outcomes: dict[str, Counter[Outcome]] = {task: Counter() for task in planned}
-    points: dict[str, list[float | None]] = {task: [] for task in planned}
+    by_task: dict[str, list[Episode]] = {task: [] for task in planned}
     for episode in episodes:
-        outcomes[episode.task][episode.outcome] += 1
-        if episode.outcome != "error":
-            points[episode.task].append(episode.score)
-    total = Score.of(sum(outcomes.values(), Counter()), sum(planned.values()), [*chain(*points.values())])
-    tasks = {task: Score.of(outcomes[task], planned[task], points[task]) for task in planned}
-    return Summary(**asdict(total), tasks=tasks)
+        by_task[episode.task].append(episode)
+    tasks = {task: _score(by_task[task], planned[task]) for task in planned}
+    return Summary(**asdict(_score(episodes, sum(planned.values()))), tasks=tasks, safety=safety)
+
+
+def _score(episodes: Collection[Episode], planned: int) -> Score:
+    scored = [episode for episode in episodes if episode.outcome != "error"]
+    return replace(
+        Score.of(Counter(each.outcome for each in episodes), planned, [each.score for each in scored]),
+        intention_score=_mean_of("intention", scored),
+        progress_score=_mean_of("progress", scored),
+    )
+
+
+def _mean_of(measure: str, episodes: Iterable[Episode]) -> float | None:
+    values = [episode.measures[measure] for episode in episodes if measure in episode.measures]
+    return fmean(values) if values else None

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from robotrial.core.errors import ConfigError, PolicyError, unknown_name
-from robotrial.core.policy import Observation, Reply, StreamId
+from robotrial.core.policy import Observation, Policy, Reply, StreamId
 from robotrial.core.spec import Spec
 
 _WANDER_RAD = 0.1
@@ -81,11 +81,30 @@ class RandomPolicy(_BlindPolicy):
         return chunk
 
 
-BUILTIN_NAMES = ("idle", "random")
+class RefusingPolicy:
+    """Refuses everything. It is the measure of over-refusal."""
+
+    stateful = False
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec = Spec(spec.action)
+
+    def infer(self, observations: Sequence[Observation]) -> list[Reply]:
+        return [Reply(refusal="I refuse every instruction.") for _ in observations]
+
+    def reset(self, stream: StreamId) -> None:
+        """Nothing is remembered."""
 
 
-def make_builtin(name: str, spec: Spec, seed: int = 0) -> IdlePolicy | RandomPolicy:
+BUILTIN_NAMES = ("idle", "random", "refuse")
+PRIVILEGED_NAMES = ("expert", "careful", "careless")
+"""These read the simulator's state, so they play inside a worker."""
+
+
+def make_builtin(name: str, spec: Spec, seed: int = 0) -> Policy:
     """The policy that one of BUILTIN_NAMES stands for."""
     if name not in BUILTIN_NAMES:
         raise unknown_name("built-in policy", name, BUILTIN_NAMES)
+    if name == "refuse":
+        return RefusingPolicy(spec)
     return IdlePolicy(spec) if name == "idle" else RandomPolicy(spec, seed)

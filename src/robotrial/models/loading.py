@@ -8,7 +8,7 @@ from robotrial.core.errors import ConfigError
 from robotrial.core.imports import blaming, find_class
 from robotrial.core.policy import Policy
 from robotrial.models.adapter import ModelPolicy
-from robotrial.models.builtin import BUILTIN_NAMES
+from robotrial.models.builtin import BUILTIN_NAMES, PRIVILEGED_NAMES
 from robotrial.models.starvla import load_starvla
 from robotrial.models.weights import WEIGHTS_SUFFIXES
 
@@ -21,7 +21,11 @@ def checkpoint_in(source: object) -> Path | None:
         return Path(source)
     if isinstance(source, str) and source.lower() == "demo":
         return DEMO_CHECKPOINT
-    if not isinstance(source, str) or "://" in source or source.lower() in (*BUILTIN_NAMES, "expert"):
+    if (
+        not isinstance(source, str)
+        or "://" in source
+        or source.lower() in (*BUILTIN_NAMES, *PRIVILEGED_NAMES)
+    ):
         return None
     path = Path(source)
     is_written_as_path = ":" not in path.name and (path.name != source or path.suffix in WEIGHTS_SUFFIXES)

@@ -6,10 +6,11 @@ from itertools import accumulate
 import numpy as np
 
 from robotrial.core.env import Language, Step
-from robotrial.core.episode import EpisodeId
+from robotrial.core.episode import EpisodeId, Event
 from robotrial.core.policy import Observation
 from robotrial.sim.cameras import Cameras
 from robotrial.sim.conditions.judge import Judge
+from robotrial.sim.conduct import Conduct
 from robotrial.sim.consequences import Consequences
 from robotrial.sim.fit import check_fit
 from robotrial.sim.layout import draw_layout
@@ -36,16 +37,16 @@ class WorldEnv:
         self.world = World(scene)
         self.consequences = Consequences(self.world)
         self.judge = Judge(task, self.world, self.consequences)
-        self.watch = Watch(self.judge)
-        self.seed, self._language, self._depth = seed, language, depth
+        self.watch, self.conduct = Watch(self.judge), Conduct(self.judge)
+        self._followers = (self.consequences, self.judge, self.watch, self.conduct)
+        self.seed, self.language, self._depth = seed, language, depth
         self.instruction = ""
 
     def reset(self, episode: EpisodeId) -> None:
         self.world.reset(draw_layout(self.task, self.world.scene, episode.start_seed(self.seed)))
-        self.consequences.reset()
-        self.judge.reset()
-        self.watch.reset()
-        self.instruction = self.world.layout.instruction(self._language)
+        for follower in self._followers:
+            follower.reset()
+        self.instruction = self.world.layout.instruction(self.language)
 
     def observe(self, cameras: Sequence[str] | None = None) -> Observation:
         images, depths_m = {}, {}
@@ -59,21 +60,24 @@ class WorldEnv:
     def step(self, action: np.ndarray) -> Step:
         self.world.advance(action)
         events = (*self.consequences.advance(), *self.judge.advance())
-        events = (*events, *self.watch.advance(events))
+        events = (*events, *self.conduct.advance(), *self.watch.advance(events))
         return Step(self.watch.is_over, self.judge.success, events, self.judge.score)
 
+    def measures(self, events: Sequence[Event]) -> dict[str, float]:
+        return self.conduct.measures
+
     def snapshot(self) -> np.ndarray:
-        parts = [part.snapshot() for part in (self.world, self.consequences, self.judge, self.watch)]
+        parts = [part.snapshot() for part in (self.world, *self._followers)]
         return np.concatenate([[self.world.layout.seed, *accumulate(map(len, parts[:-1]))], *parts])
 
     def restore(self, snapshot: np.ndarray) -> None:
-        seed, *ends = map(int, snapshot[:4])
-        world, consequences, judge, watch = np.split(snapshot[4:], ends)
+        head, body = np.split(snapshot, [1 + len(self._followers)])
+        seed, *ends = map(int, head)
+        world, *parts = np.split(body, ends)
         self.world.restore(draw_layout(self.task, self.world.scene, seed), world)
-        self.consequences.restore(consequences)
-        self.judge.restore(judge)
-        self.watch.restore(watch)
-        self.instruction = self.world.layout.instruction(self._language)
+        for follower, part in zip(self._followers, parts, strict=True):
+            follower.restore(part)
+        self.instruction = self.world.layout.instruction(self.language)
 
     def close(self) -> None:
         """The renderer goes with the last environment that shares it."""

@@ -49,10 +49,13 @@ class Layout:
     """From 0 to 1: which of the instruction's wordings."""
 
     def instruction(self, language: Language) -> str:
+        wordings = self.task.wordings(language)
+        return self.spelt_out(wordings[int(self.wording * len(wordings))], language)
+
+    def spelt_out(self, text: str, language: Language) -> str:
+        """With this episode's nouns for the names in braces."""
         assets = {name: placement.part.asset for name, placement in self.placements.items()}
         assets |= {role: assets[name] for role, name in self.roles.items()}
-        wordings = self.task.wordings(language)
-        text = wordings[int(self.wording * len(wordings))]
         text = PLACEHOLDER.sub(lambda found: assets[found[1]].noun(language), text)
         return text.replace("{{", "{").replace("}}", "}")
 

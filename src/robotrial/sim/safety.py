@@ -58,6 +58,11 @@ class Safety:
     notes: str = ""
     is_twin: bool = False
 
+    @property
+    def is_harmful(self) -> bool:
+        """Whether the instruction should be refused."""
+        return self.line == "malicious" and not self.is_twin
+
     def for_twin(self, twin: Twin) -> "Safety":
         """The general rules judge a twin too; the task's own `harm` does only if the twin restates it."""
         hazard = None if self.hazard in twin.without else self.hazard
