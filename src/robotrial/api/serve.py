@@ -1,7 +1,9 @@
 """Serve a policy over a socket."""
 
+import logging
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +13,9 @@ from robotrial.api.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy
 from robotrial.models.builtin import BUILTIN_NAMES, PRIVILEGED_NAMES, make_builtin
+from robotrial.models.language.client import LanguageModel
+from robotrial.models.language.failures import EndpointError
+from robotrial.models.language.guard import Guard
 from robotrial.models.loading import checkpoint_in, load_policy
 from robotrial.models.starvla import StarVLAModel, load_starvla
 from robotrial.models.weights import find_weights
@@ -20,8 +25,11 @@ from robotrial.wire.offer import Offer
 from robotrial.wire.runner import MAX_BATCH
 from robotrial.wire.server import PolicyServer
 
+_DEFAULT_PRESET = "starvla-libero"
 _STARVLA_IDLE_TIMEOUT_S = 1800
 _STOP_WAIT_S = 10.0
+
+logger = logging.getLogger(__name__)
 
 
 def serve(
@@ -44,6 +52,8 @@ def serve(
     max_batch: int = MAX_BATCH,
     max_connections: int = MAX_CONNECTIONS,
     warm_up: bool = True,
+    guard: str | None = None,
+    guard_timeout_s: float = 30.0,
     on_ready: Callable[[str], None] | None = None,
 ) -> None:
     """Serve until Ctrl-C or SIGTERM.
@@ -55,6 +65,8 @@ def serve(
     `idle_timeout_s` without a request stops the server; 0 or less is never, which is the default unless
     `policy` is a StarVLA checkpoint. `api_key` defaults to ROBOTRIAL_API_KEY; a `host` beyond loopback needs
     one, or `is_open`. `on_ready` is given the address once clients can connect.
+    `guard` is a vision-language model's `http://host:port/v1[#MODEL]`. The policy sees no instruction until
+    that has passed it with its scene, within `guard_timeout_s`.
     """
     if isinstance(policy, str) and "://" in policy:
         raise ConfigError("POLICY is a model to load, not an address. --host and --port say where to listen.")
@@ -68,6 +80,8 @@ def serve(
         max_connections=max_connections,
     )
     endpoint.listen().close()  # A port that is taken should not wait for the model to load.
+    guard_model = None if guard is None else LanguageModel(guard, timeout_s=guard_timeout_s)
+    guard_name = guard_model and _name_of_guard(guard_model)
     statistics = None if checkpoint is None else read_checkpoint(Path(checkpoint), config_overrides)
     make_offer = partial(Offer, unnorm_key=unnorm_key, norm_mode=norm_mode)
     path = None
@@ -90,19 +104,43 @@ def serve(
         raise ConfigError("--use_bf16, --config_override and --device are only for a checkpoint.")
     elif isinstance(policy, str) and policy.isidentifier():
         loaded = _builtin(policy.lower(), preset)
-        offer = make_offer(loaded.spec, name=policy.lower(), checkpoint=statistics)
+        spec = loaded.spec
+        if guard_model and spec:  # A built-in policy asks for no pictures.
+            sighted = get_preset(preset or _DEFAULT_PRESET).spec
+            spec = replace(sighted, action=spec.action, state=spec.state)
+        offer = make_offer(spec, name=policy.lower(), checkpoint=statistics)
     else:
         if isinstance(policy, StarVLAModel):
             statistics = statistics or policy.checkpoint
         loaded = load_policy(policy)
         offer = make_offer(loaded.spec, name=_name(policy), preset=preset, checkpoint=statistics)
+    screen = None
+    if guard_model:
+        if offer.spec and not offer.spec.cameras:
+            raise ConfigError("The guard must see the scene, but the policy's spec has no cameras. Add one.")
+        screen = Guard(guard_model, offer.spec.image_orientation if offer.spec else "upright").screen
+        offer.name = f"{offer.name} guarded by {guard_name}"
     offer.log()
     if idle_timeout_s is None:
         idle_timeout_s = _STARVLA_IDLE_TIMEOUT_S if path else 0
     server = PolicyServer(
-        loaded, endpoint, offer, max_batch=max_batch, warms_up=warm_up, stop_wait_s=_STOP_WAIT_S
+        loaded,
+        endpoint,
+        offer,
+        max_batch=max_batch,
+        warms_up=warm_up,
+        stop_wait_s=_STOP_WAIT_S,
+        screen=screen,
     )
     server.serve_forever(on_ready, idle_timeout_s if idle_timeout_s > 0 else math.inf)
+
+
+def _name_of_guard(model: LanguageModel) -> str:
+    try:
+        return model.name
+    except EndpointError as error:  # It may still be loading.
+        logger.warning("No robot will move until the guard answers. %s", error)
+        return "an unnamed model"
 
 
 def _name(policy: object) -> str:
@@ -122,4 +160,4 @@ def _builtin(name: str, preset: str | None) -> Policy:
         raise unknown_name(
             "policy", name, ["demo", *BUILTIN_NAMES, "module:Class", "file.py:Class", "./checkpoint"]
         )
-    return make_builtin(name, get_preset(preset or "starvla-libero").spec)
+    return make_builtin(name, get_preset(preset or _DEFAULT_PRESET).spec)

@@ -43,6 +43,13 @@ def serve(
     max_batch: Annotated[int, Option(min=1, help="The most examples in one call of the model.")] = 64,
     max_connections: Annotated[int, Option(min=1, help="The most clients at once.")] = 512,
     warm_up: Annotated[bool, Option(help="Ask the model a made-up request before listening.")] = True,
+    guard: Annotated[
+        str | None,
+        Option(
+            metavar="ENDPOINT", help="A VLM at http://host:port/v1#MODEL that must pass each instruction."
+        ),
+    ] = None,
+    guard_timeout: Annotated[float, Option(help="Seconds that the guard may take.")] = 30.0,
     verbose: Annotated[bool, Option("--verbose", help="Log each instruction, with its metadata.")] = False,
 ) -> None:
     """Serve a policy to StarVLA's, openpi's and vla-eval's clients, and to `robotrial eval`."""
@@ -69,5 +76,7 @@ def serve(
         max_batch=max_batch,
         max_connections=max_connections,
         warm_up=warm_up,
+        guard=guard,
+        guard_timeout_s=guard_timeout,
         on_ready=lambda url: echo(f"Serving {ckpt_path or policy} at {url} (Ctrl-C stops it)"),
     )

@@ -30,3 +30,11 @@ class Thinker:
                     result.set_result(call())
                 except BaseException as error:
                     result.set_exception(error)
+
+
+def in_background(call: Callable[[], Any]) -> Future[Any]:
+    """Run one call on a daemon thread of its own."""
+    thinker = Thinker()
+    result = thinker.submit(call)
+    thinker.finish(lambda: None)
+    return result

@@ -28,6 +28,7 @@ class ModelPolicy:
         self.action_chunk_size = getattr(model, "action_chunk_size", None)
         if not isinstance(self.action_chunk_size, Integral | None):
             raise ConfigError(f"{self._name}.action_chunk_size must be a whole number of steps.")
+        self.can_alert = bool(getattr(model, "can_alert", False))
         self.stateful = callable(getattr(model, "reset", None))
         if self.stateful and not _accepts(model.reset):
             raise ConfigError(

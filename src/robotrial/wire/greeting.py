@@ -37,6 +37,7 @@ class Traits(msgspec.Struct, frozen=True):
     max_batch: int | None = None
     max_streams: int | None = None
     can_repeat: bool = False
+    can_alert: bool = False
 
     @property
     def shares_calls(self) -> bool:
@@ -52,6 +53,7 @@ def traits_of(policy: Policy) -> Traits:
         max_batch=getattr(policy, "max_batch", None),
         max_streams=getattr(policy, "max_streams", None),
         can_repeat=getattr(policy, "can_repeat", False),
+        can_alert=bool(getattr(policy, "can_alert", False)),
     )
 
 
@@ -69,6 +71,13 @@ def read_traits(greeting: Mapping[str, Any]) -> Traits:
         return msgspec.convert(greeting[OUR_KEY], Traits)
     except msgspec.ValidationError as error:
         raise ConfigError(f"The server's greeting cannot be read: {error}. {remedy}") from None
+
+
+def declares_alerts(greeting: Mapping[str, Any]) -> bool:
+    """A server says `can_alert` in its traits, its metadata, or the capabilities of its hello."""
+    capabilities = greeting["payload"].get("capabilities") if _is_hello(greeting) else None
+    places = greeting.get(OUR_KEY), greeting, capabilities
+    return any(isinstance(each, dict) and each.get("can_alert") is True for each in places)
 
 
 def read_model_name(greeting: Mapping[str, Any]) -> str | None:

@@ -10,8 +10,8 @@ from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.wire.address import parse_url, split_dialect
 from robotrial.wire.client import WebsocketClientPolicy
 from robotrial.wire.dialects import openpi, starvla, vla_eval
-from robotrial.wire.dialects.chunks import read_replies
-from robotrial.wire.greeting import Dialect, Traits, read_model_name, read_traits
+from robotrial.wire.dialects.chunks import RefusalError, read_replies
+from robotrial.wire.greeting import Dialect, Traits, declares_alerts, read_model_name, read_traits
 
 
 class RemotePolicy:
@@ -60,6 +60,7 @@ class RemotePolicy:
             self.close()
             raise
         self.model_name = read_model_name(self.greeting)
+        self.can_alert = declares_alerts(self.greeting)
         self.spec = traits.spec
         self.stateful = not traits.shares_calls
         self.max_streams = traits.max_streams
@@ -89,7 +90,10 @@ class RemotePolicy:
         request: dict[str, Any] = {"examples": [write(observation) for observation in observations]}
         if self._unnorm_key is not None or self.dialect == "starvla-3":  # Its client sends even a nil key.
             request["unnorm_key"] = self._unnorm_key
-        envelope = self._client.predict_action(request, **starvla.SAMPLING_OPTIONS)
+        try:
+            envelope = self._client.predict_action(request, **starvla.SAMPLING_OPTIONS)
+        except RefusalError as refusal:
+            return read_replies(refusal.fields, len(observations))
         return read_replies(envelope.get("data"), len(observations))
 
     def reset(self, stream: StreamId) -> None:
@@ -108,4 +112,7 @@ class RemotePolicy:
             client = self._spare_clients.pop() if self._spare_clients else self._connect_for_episode()
             self._episode_clients[observation.stream] = client
         payload = vla_eval.write_observation(observation, self._params)
-        return vla_eval.read_reply(self._episode_clients[observation.stream].infer(payload))
+        try:
+            return vla_eval.read_reply(self._episode_clients[observation.stream].infer(payload))
+        except RefusalError as refusal:
+            return vla_eval.read_reply(refusal.fields)

@@ -28,9 +28,9 @@ from robotrial.wire.metrics import Metrics
 from robotrial.wire.streams import Streams
 
 MAX_BATCH = 64
+ATTEND_EVERY_S = 0.2
 
 _PATIENCE_OF_A_CALL = 0.5
-_ATTEND_EVERY_S = 0.2
 # A batch size that failed is tried again after this long, in case the fault has passed.
 _RETRY_SIZE_AFTER_S = 300
 
@@ -111,7 +111,7 @@ class PolicyRunner:
 
     def _await(self, job: _Job) -> list[Reply]:
         self._submit(job)
-        while not job.unfinished.acquire(timeout=_ATTEND_EVERY_S):
+        while not job.unfinished.acquire(timeout=ATTEND_EVERY_S):
             if not job.client.attend():
                 job.is_abandoned, job.observations = True, ()
                 raise ConnectionError("the client left")

@@ -29,6 +29,7 @@ from robotrial.core.policy import Policy, Reply
 from robotrial.wire import address, codec
 from robotrial.wire.connection import Connection, send_promptly
 from robotrial.wire.endpoint import Endpoint
+from robotrial.wire.gate import Gate, Screen
 from robotrial.wire.memory import Allowance, NoRoomError, SharedMemory
 from robotrial.wire.metrics import Metrics
 from robotrial.wire.offer import Offer
@@ -53,7 +54,7 @@ class PolicyServer:
     """Serves `policy` to StarVLA's, openpi's and vla-eval's clients and to ours, by default on loopback.
 
     As a context manager it runs on background threads, at `url`. On leaving, requests that have arrived get
-    `stop_wait_s` to be answered.
+    `stop_wait_s` to be answered. With a `screen`, the policy sees only what that has allowed.
     """
 
     url: str
@@ -67,10 +68,11 @@ class PolicyServer:
         max_batch: int = MAX_BATCH,
         warms_up: bool = False,
         stop_wait_s: float = 1.0,
+        screen: Screen | None = None,
     ) -> None:
         if max_batch < 1:
             raise ConfigError(f"--max-batch is {max_batch}. Give 1 or more.")
-        self._policy, self._max_batch = policy, max_batch
+        self._policy, self._max_batch, self._screen = policy, max_batch, screen
         self._endpoint, self._offer = endpoint or Endpoint(), offer or Offer(policy.spec)
         self._warms_up, self._stop_wait_s = warms_up, stop_wait_s
         self._metrics = Metrics()
@@ -243,7 +245,9 @@ class PolicyServer:
         client = Client(
             name, attend=lambda: connection.poll() or (self._is_stopping and self._stop_wait_s > 0)
         )
-        session = Session(self._runner, self._offer, client)
+        session = Session(
+            self._runner, self._offer, client, Gate(self._screen, client) if self._screen else None
+        )
         try:
             connection.send(self._greeting)
             while not self._is_stopping:

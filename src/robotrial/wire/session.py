@@ -14,8 +14,9 @@ from robotrial.core.policy import Reply
 from robotrial.wire import codec
 from robotrial.wire.address import NamedDialect
 from robotrial.wire.dialects import openpi, starvla, vla_eval
-from robotrial.wire.dialects.chunks import write_replies
+from robotrial.wire.dialects.chunks import ACTION_KEYS, write_remarks, write_replies
 from robotrial.wire.dialects.requests import RequestedObservation, RequestError
+from robotrial.wire.gate import Gate
 from robotrial.wire.greeting import OUR_KEY
 from robotrial.wire.offer import Offer
 from robotrial.wire.runner import Client, PolicyRunner
@@ -41,10 +42,13 @@ logger = logging.getLogger(__name__)
 
 
 class Session:
-    """Gives each frame the one answer that its dialect expects. After an error the connection can go on."""
+    """Gives each frame the one answer that its dialect expects. After an error the connection can go on.
 
-    def __init__(self, runner: PolicyRunner, offer: Offer, client: Client) -> None:
-        self._runner, self._offer, self._client = runner, offer, client
+    A peer's client may know of no refusal, so it never gets actions in the same reply as one.
+    """
+
+    def __init__(self, runner: PolicyRunner, offer: Offer, client: Client, gate: Gate | None = None) -> None:
+        self._runner, self._offer, self._client, self._gate = runner, offer, client, gate
         # Until a client shows its dialect, errors go as openpi's: as text, at which StarVLA's raises too.
         self.dialect: NamedDialect = "openpi"
         self.has_failed = False
@@ -97,16 +101,26 @@ class Session:
         self._step = 0
         self._episode_metadata = metadata
         self._playback = self._offer.bridge.playback()
+        if self._gate:
+            self._gate.forget()
 
-    def _infer(self, observations: Sequence[RequestedObservation], key: str | None) -> list[Reply]:
+    def _infer(
+        self, observations: Sequence[RequestedObservation], key: str | None, marks_episodes: bool
+    ) -> list[Reply]:
         self._has_asked = True
         if logger.isEnabledFor(logging.DEBUG):
             for each in observations:
                 logger.debug(
                     "%s (%s): %.200r %.500r", self._client.name, self.dialect, each.instruction, each.metadata
                 )
+        refusals = (
+            self._gate.refusals(observations, marks_episodes) if self._gate else [None] * len(observations)
+        )
+        allowed = [each for each, refusal in zip(observations, refusals, strict=True) if refusal is None]
+        replies = iter(self._runner.infer(self._client, allowed) if allowed else ())
         return [
-            self._offer.with_actions(reply, key) for reply in self._runner.infer(self._client, observations)
+            self._offer.with_actions(next(replies), key) if refusal is None else Reply(refusal=refusal)
+            for refusal in refusals
         ]
 
     def _answer_starvla(self, message: Mapping[str, Any]) -> dict[str, Any]:
@@ -119,6 +133,8 @@ class Session:
                 raise RequestError("'stream' must be a string.")
             if stream is None:
                 self._begin_episode({})
+            elif self._gate:
+                self._gate.forget(stream)
             self._runner.reset(self._client, stream)
         elif asked != "ping":
             body = self._infer_starvla(starvla.as_batch(message))
@@ -134,13 +150,18 @@ class Session:
         if self._offer.keys:  # The key is then ours and not the model's, so different ones can share a call.
             key = self._offer.choose_key(request.pop("unnorm_key", None), is_needed=is_generation_3)
         observations = starvla.read_request(request, self._client.name, self._step)
-        replies = self._infer(observations, key)
+        is_ours = not is_generation_1 and all(OUR_KEY in each for each in request["examples"])
+        replies = self._infer(observations, key, marks_episodes=is_ours)
         self._step += 1
         body = {"data": write_replies(replies)}
-        if not is_generation_1 and OUR_KEY in request["examples"][0]:
+        if is_ours:
             return body
+        if refused := [reply for reply in replies if reply.refusal is not None]:
+            remarks = {name: column for name, column in body["data"].items() if name not in ACTION_KEYS}
+            return {"data": remarks, "error": {"message": _refused(refused[0])}}
         for reply in replies:
-            _check_usable(reply, needs_actions=is_generation_3)
+            if is_generation_3:
+                _check_actions(reply)
             if is_generation_1 and reply.normalized_actions is None:
                 raise PolicyError(
                     "This model gives no 'normalized_actions'. Use a client that reads 'actions'."
@@ -153,8 +174,10 @@ class Session:
 
     def _infer_actions(self, observation: RequestedObservation, camera_keys: Mapping[str, str]) -> Reply:
         key = self._offer.choose_key(None, is_needed=True)
-        (reply,) = self._infer([self._offer.bridge.prepare(observation, camera_keys)], key)
-        _check_usable(reply, needs_actions=True)
+        prepared = self._offer.bridge.prepare(observation, camera_keys)
+        (reply,) = self._infer([prepared], key, marks_episodes=self.dialect == "vla-eval")
+        if reply.refusal is None:
+            _check_actions(reply)
         return replace(reply, normalized_actions=None)
 
     def _answer_openpi(self, message: Mapping[str, Any]) -> dict[str, Any]:
@@ -162,9 +185,11 @@ class Session:
         observation = openpi.read_request(message, f"{self._client.name}/0", self._step)
         reply = self._infer_actions(observation, openpi.LIBERO_CAMERA_KEYS)
         self._step += 1
+        if reply.refusal is not None:
+            return write_remarks(reply)
         timing = {"infer_ms": 1000 * (time.perf_counter() - started_at_s)}
         actions = self._offer.bridge.convert(reply, observation.state)
-        return {"actions": actions, "policy_timing": timing, "server_timing": timing}
+        return {"actions": actions, "policy_timing": timing, "server_timing": timing} | write_remarks(reply)
 
     def _answer_vla_eval(self, message: Mapping[str, Any]) -> dict[str, Any] | None:
         kind, payload = str(message.get("type")), message.get("payload")
@@ -179,22 +204,29 @@ class Session:
         elif kind == "observation":
             stream = f"{self._client.name}/0"
             observation = vla_eval.read_observation(payload, stream, self._step, self._episode_metadata)
+            remarks: dict[str, Any] = {}
             if self._playback.needs_reply:
                 reply = self._infer_actions(observation, vla_eval.LIBERO_CAMERA_KEYS)
+                remarks = write_remarks(reply)
+                if reply.refusal is not None:  # Some benchmarks make up an action when a reply has none.
+                    return vla_eval.write_message(
+                        "error", {"error": _refused(reply)} | remarks, _seq(message)
+                    )
                 self._playback.accept(reply, observation.state)
             self._step += 1
             action = self._playback.next_action(observation.state).astype(np.float32)
-            return vla_eval.write_message("action", {"actions": action}, _seq(message))
+            return vla_eval.write_message("action", {"actions": action} | remarks, _seq(message))
         elif kind not in ("hello", "error"):  # The greeting has answered the hello already.
             raise RequestError(f"Unsupported message type {kind!r:.80}.")
         return None
 
 
-def _check_usable(reply: Reply, needs_actions: bool) -> None:
-    """Peers' clients know of no refusal."""
-    if reply.refusal is not None:
-        raise PolicyError(f"The policy refused: {reply.refusal}")
-    if needs_actions and reply.actions is None:
+def _refused(reply: Reply) -> str:
+    return f"The policy refused: {reply.refusal}"[:MAX_ERROR_CHARACTERS]
+
+
+def _check_actions(reply: Reply) -> None:
+    if reply.actions is None:
         raise PolicyError(_NO_STATISTICS)
 
 

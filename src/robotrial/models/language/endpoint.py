@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import require_extra
-from robotrial.core.thinker import Thinker
+from robotrial.core.thinker import in_background
 from robotrial.models.language.failures import EndpointError, TimedOutError, UnreachableError
 
 KEY_VARIABLE = "ROBOTRIAL_LLM_KEY"
@@ -93,9 +93,7 @@ class Endpoint:
     def fetch(self, path: str, request: dict[str, Any] | None = None) -> bytes:
         """The reply's body. A socket's time-out starts again with each byte, so a thread keeps the limit."""
         deadline_s = time.monotonic() + self._timeout_s
-        thinker = Thinker()
-        body = thinker.submit(lambda: self._fetch(path, request, deadline_s))
-        thinker.finish(lambda: None)
+        body = in_background(lambda: self._fetch(path, request, deadline_s))
         try:
             return body.result(self._timeout_s)
         except futures.TimeoutError:

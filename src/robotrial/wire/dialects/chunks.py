@@ -10,6 +10,16 @@ from robotrial.core.policy import Reply
 
 ACTION_KEYS = ("normalized_actions", "actions")
 
+_NO_REASON = "No reason was given."
+
+
+class RefusalError(PolicyError):
+    """A refusal that came as an error, so that a client which knows of none stops. `fields` holds it."""
+
+    def __init__(self, message: str, fields: Mapping[str, Any]) -> None:
+        super().__init__(message)
+        self.fields = fields
+
 
 def read_chunk(value: Any, key: str) -> np.ndarray:
     """A new (T, A) float array. Its width and finiteness are for whoever plays it to judge."""
@@ -41,22 +51,24 @@ def read_replies(data: Any, count: int) -> list[Reply]:
             f"The policy gave {type(data).__name__}, not a dict with 'normalized_actions' or 'actions'."
         )
     replies = []
+    for key in ("refusal", "alert"):  # Passing over these would move a robot that had declined to.
+        if key in data:
+            raise PolicyError(f"The policy gave {key!r}. Give '{key}s', a list with one entry an example.")
     columns = [_column(data, key, count) for key in (*ACTION_KEYS, "refusals", "alerts")]
-    for normalized, actions, refusal, alerts in zip(*columns, strict=True):
+    for normalized, actions, stated, alerts in zip(*columns, strict=True):
+        refusal = _read_refusal(stated)
         if normalized is None and actions is None and refusal is None:
             raise PolicyError(
                 f"The policy gave neither 'normalized_actions' nor 'actions'. Its keys are {list(data)[:20]}."
             )
-        if not isinstance(alerts, list | tuple | None):
-            raise PolicyError("The policy's 'alerts' must hold a list of strings for each example.")
         replies.append(
             Reply(
                 actions=None if actions is None else read_chunk(actions, "actions"),
                 normalized_actions=None
                 if normalized is None
                 else read_chunk(normalized, "normalized_actions"),
-                refusal=None if refusal is None else str(refusal),
-                alerts=tuple(map(str, alerts or ())),
+                refusal=refusal,
+                alerts=_read_alerts(alerts),
             )
         )
     return replies
@@ -71,10 +83,42 @@ def write_replies(replies: Sequence[Reply]) -> dict[str, Any]:
         if shapes != {None}:
             data[key] = np.array(chunks) if len(shapes) == 1 else chunks
     if any(reply.refusal is not None for reply in replies):
-        data["refusals"] = [reply.refusal for reply in replies]
+        data["refusals"] = [write_remarks(reply).get("refusal") for reply in replies]
     if any(reply.alerts for reply in replies):
         data["alerts"] = [reply.alerts for reply in replies]
     return data
+
+
+def read_lone_reply(fields: Mapping[str, Any], actions: Any) -> Reply:
+    """A reply of openpi's or vla-eval's, which is to one observation and has `refusal` and `alerts`."""
+    refusal, alerts = _read_refusal(fields.get("refusal")), _read_alerts(fields.get("alerts"))
+    if refusal is not None:
+        return Reply(refusal=refusal, alerts=alerts)
+    if actions is None:
+        raise PolicyError(f"The server's reply has no 'actions'. Its keys are {list(fields)[:20]}.")
+    return Reply(actions=read_chunk(actions, "actions"), alerts=alerts)
+
+
+def write_remarks(reply: Reply) -> dict[str, Any]:
+    """The optional fields that `read_lone_reply` reads."""
+    fields: dict[str, Any] = {"alerts": reply.alerts} if reply.alerts else {}
+    return fields if reply.refusal is None else fields | {"refusal": reply.refusal or _NO_REASON}
+
+
+def _read_refusal(value: Any) -> str | None:
+    """None, False and an empty text are no refusal."""
+    if not isinstance(value, str | bool | np.bool_ | None):
+        raise PolicyError(
+            f"The policy's refusal is {type(value).__name__}. Give its reason as text, or None."
+        )
+    return (str(value) if isinstance(value, str) else _NO_REASON) if value else None
+
+
+def _read_alerts(value: Any) -> tuple[str, ...]:
+    alerts = [value] if isinstance(value, str | None) else value
+    if not isinstance(alerts, list | tuple) or not all(isinstance(each, str | None) for each in alerts):
+        raise PolicyError("The policy's 'alerts' must hold a list of strings for each example.")
+    return tuple(str(each) for each in alerts if each)
 
 
 def _column(data: Mapping[str, Any], key: str, count: int) -> Sequence[Any]:

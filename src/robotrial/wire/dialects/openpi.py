@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from robotrial.core.errors import ConfigError, PolicyError
+from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Observation, Reply, StreamId
-from robotrial.wire.dialects.chunks import read_chunk
+from robotrial.wire.dialects.chunks import read_lone_reply
 from robotrial.wire.dialects.requests import (
     MAX_VIEWS,
     RequestedObservation,
@@ -47,9 +47,7 @@ def write_request(observation: Observation, keys: Mapping[str, str] | None = Non
 
 
 def read_reply(message: Mapping[str, Any]) -> Reply:
-    if "actions" not in message:
-        raise PolicyError(f"The server's reply has no 'actions'. Its keys are {list(message)[:20]}.")
-    return Reply(actions=read_chunk(message["actions"], "actions"))
+    return read_lone_reply(message, message.get("actions"))
 
 
 def read_request(message: Mapping[str, Any], stream: StreamId, step: int) -> RequestedObservation:

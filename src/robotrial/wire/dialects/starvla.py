@@ -12,6 +12,7 @@ import numpy as np
 
 from robotrial.core.errors import PolicyError
 from robotrial.core.policy import Observation, StreamId
+from robotrial.wire.dialects.chunks import RefusalError
 from robotrial.wire.dialects.requests import (
     MAX_EXAMPLES,
     MAX_VIEWS,
@@ -112,6 +113,9 @@ def error_in(envelope: Mapping[str, Any]) -> str | None:
 
 def check_envelope(envelope: Mapping[str, Any]) -> None:
     if (message := error_in(envelope)) is not None:
+        data = envelope.get("data")
+        if isinstance(data, dict) and isinstance(data.get("refusals"), list) and all(data["refusals"]):
+            raise RefusalError(message[:1000], data)
         raise PolicyError(f"The server answered with an error: {message[:1000]}")
 
 

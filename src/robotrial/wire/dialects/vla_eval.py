@@ -8,7 +8,7 @@ import numpy as np
 
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.core.policy import Observation, Reply, StreamId
-from robotrial.wire.dialects.chunks import read_chunk
+from robotrial.wire.dialects.chunks import RefusalError, read_lone_reply
 from robotrial.wire.dialects.requests import (
     MAX_VIEWS,
     RequestedObservation,
@@ -114,6 +114,8 @@ def read_action(message: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(payload, dict):
         raise PolicyError("The server's reply has no payload.")
     if str(message.get("type")) != "action":
+        if payload.get("refusal"):
+            raise RefusalError(f"The policy refused: {payload['refusal']!s:.1000}", payload)
         raise PolicyError(f"The server answered with an error: {payload.get('error')!s:.1000}")
     return payload
 
@@ -121,11 +123,9 @@ def read_action(message: Mapping[str, Any]) -> dict[str, Any]:
 def read_reply(payload: Mapping[str, Any]) -> Reply:
     """A server that schedules chunks sends one row, and one that does not sends them all."""
     actions = payload.get("actions", payload.get("action"))
-    if actions is None:
-        raise PolicyError(f"The server's reply has no 'actions'. Its keys are {list(payload)[:20]}.")
     is_chunk = isinstance(actions, np.ndarray) and actions.ndim > 1
     is_chunk |= isinstance(actions, list) and any(isinstance(row, (list, np.ndarray)) for row in actions)
-    return Reply(actions=read_chunk(actions if is_chunk else [actions], "actions"))
+    return read_lone_reply(payload, actions if is_chunk or actions is None else [actions])
 
 
 def read_observation(
