@@ -173,7 +173,19 @@ def _parse_log(log: Path, lines: list[str], run: Run) -> tuple[list[Episode], bo
 
 @contextmanager
 def open_run(root: Path, run: Run) -> Iterator[RunFolder]:
-    """Start `run` in `root`, or resume it there. No other process can use the folder meanwhile."""
+    """Start `run` in `root`, or resume it there."""
+    with locked_folder(root):
+        with storage_errors(root):
+            folder = RunFolder(root, run)
+            for pattern in _SCRATCH_FILES:
+                for file in root.glob(pattern):
+                    file.unlink()
+        yield folder
+
+
+@contextmanager
+def locked_folder(root: Path) -> Iterator[None]:
+    """Make the folder `--out`, and keep other processes from using it meanwhile."""
     try:
         root.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
@@ -189,12 +201,7 @@ def open_run(root: Path, run: Run) -> Iterator[RunFolder]:
         except Timeout:
             raise ConfigError(f"Another run is using {root}. Wait for it, or choose another --out.") from None
     try:
-        with storage_errors(root):
-            folder = RunFolder(root, run)
-            for pattern in _SCRATCH_FILES:
-                for file in root.glob(pattern):
-                    file.unlink()
-        yield folder
+        yield
     finally:
         lock.release()
 
