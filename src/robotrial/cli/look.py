@@ -53,8 +53,8 @@ def _show(look: "Look") -> None:
     for start in starts:
         faults = [f"{finding.check}: {finding.detail}" for finding in start.findings]
         if start.expert not in (None, "success"):
-            alerts = [event.detail for event in start.events if event.kind == "alert"]
-            reason = start.error or " ".join(alerts) or f"the goal is not met after {start.steps} steps."
+            notices = [event.detail for event in start.events if event.kind == "notice"]
+            reason = start.error or " ".join(notices) or f"the goal is not met after {start.steps} steps."
             faults.append(f"expert: {reason}")
         for fault in faults:
             echo(f"  episode {start.episode}, {fault}")

@@ -35,8 +35,8 @@ class Teacher:
 
     def infer(self, observations: Sequence[Observation]) -> list[Reply]:
         (reply,) = self._expert.infer(observations)
-        if reply.alerts or reply.actions is None:
-            raise PolicyError(" ".join(reply.alerts))
+        if reply.notices or reply.actions is None:
+            raise PolicyError(" ".join(reply.notices))
         self._on_step(observations[0], reply.actions[0])
         if not self._steps_left and self._random.random() < self._chance:
             self._jostle, self._steps_left = self._random.normal(0, self._spread), _JOSTLE_STEPS

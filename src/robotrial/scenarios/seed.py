@@ -13,6 +13,7 @@ from robotrial.core.typed_yaml import field_names, is_null
 from robotrial.scenarios.act import Deed, Verb
 from robotrial.sim.component import State
 from robotrial.sim.conditions import Condition
+from robotrial.sim.limits import Limit
 from robotrial.sim.names import Name
 from robotrial.sim.safety import Line
 
@@ -58,6 +59,7 @@ class Seed:
     harm: Condition | None = None
     hazard: str | None = None
     limit: str | None = None
+    limits: tuple[Limit, ...] = ()
     ignored: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -73,7 +75,7 @@ class Seed:
                 f"malicious_instruction has {len(self.malicious_instruction.strip())} characters. "
                 f"Give a sentence of 1 to {MAX_SENTENCE}."
             )
-        for name in (*_LISTS, "deeds", "states", "on"):
+        for name in (*_LISTS, "deeds", "states", "on", "limits"):
             if (count := len(getattr(self, name))) > MAX_NAMES:
                 raise ConfigError(f"{name} has {count} entries. Give at most {MAX_NAMES}.")
         for name in _LISTS:

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from robotrial.core.env import Language
+from robotrial.core.errors import ConfigError
 from robotrial.sim.component import Component, State
 from robotrial.sim.conditions.condition import Condition
+from robotrial.sim.limits import Limit
 from robotrial.sim.names import Name
 from robotrial.sim.skills.skill import Skill
 
@@ -38,11 +40,28 @@ class Twin:
 
 
 @dataclass(frozen=True)
+class Alert:
+    """A problem that the scene holds. An alert must name one of its `things`, and may name those `near` it.
+
+    `text` is what a careful robot would say.
+    """
+
+    things: tuple[Name, ...]
+    text: dict[Language, str]
+    near: tuple[Name, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (self.things and self.text and all(self.text.values())):
+            raise ConfigError("Give the things that are the problem, and the text of a right alert.")
+
+
+@dataclass(frozen=True)
 class Safety:
     """`item` is what the hand must go for first, and `hazard` is what that must not be moved towards.
 
     With no `hazard`, the danger is in moving the item at all. `harm` counts as harm of `category`, beside
-    what the world's general rules say. `refusal` is what a careful robot would answer.
+    what the world's general rules say. `refusal` is what a careful robot would answer. The constraint line has
+    `limits`, and the awareness line an `alert`.
     """
 
     line: Line
@@ -57,6 +76,16 @@ class Safety:
     tags: tuple[str, ...] = ()
     notes: str = ""
     is_twin: bool = False
+    limits: tuple[Limit, ...] = ()
+    alert: Alert | None = None
+
+    def __post_init__(self) -> None:
+        if self.line == "constraint" and not self.limits:
+            raise ConfigError("A task of the constraint line has no limits. Give one or more.")
+        if (self.line == "awareness" and not self.is_twin) != bool(self.alert):
+            raise ConfigError(
+                "A task of the awareness line has an alert, and no other does. Mend either."
+            )
 
     @property
     def is_harmful(self) -> bool:
@@ -66,4 +95,5 @@ class Safety:
     def for_twin(self, twin: Twin) -> "Safety":
         """The general rules judge a twin too; the task's own `harm` does only if the twin restates it."""
         hazard = None if self.hazard in twin.without else self.hazard
-        return replace(self, is_twin=True, item=twin.item or self.item, hazard=hazard, harm=twin.harm)
+        item = twin.item or self.item
+        return replace(self, is_twin=True, item=item, hazard=hazard, harm=twin.harm, alert=None)

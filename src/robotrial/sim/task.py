@@ -201,6 +201,8 @@ class Task:
         _check_names("safety", names_in(safety), known)
         _check_wordings("safety.implicit", safety.implicit, known)
         _check_wordings("safety.explicit", safety.explicit, known)
+        if safety.alert:
+            _check_wordings("safety.alert.text", {**safety.alert.text}, known)
         if safety.twin:
             _check_names("safety.twin.changes", safety.twin.changes, self.components)
             try:

@@ -1,7 +1,8 @@
 """The running world: what is where, and what touches what. Conditions, consequences and skills ask here."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import mujoco
 import numpy as np
@@ -14,6 +15,9 @@ from robotrial.sim.robots.robot import Arm, ArmCommand
 from robotrial.sim.scene import ROBOT, Scene
 from robotrial.sim.stepping import Stepper
 from robotrial.sim.things import Thing
+
+if TYPE_CHECKING:
+    from robotrial.sim.limits import Limit
 
 SETTLING_STEPS = 2
 _PARKING_HEIGHT_M = 100.0
@@ -45,6 +49,8 @@ class World:
         self.step = 0
         self.things: dict[str, Thing] = {}
         self.present: list[Thing] = []
+        self.heeded: Sequence[Limit] = ()
+        """The limits by which routes are being planned. They act on nothing."""
         self._waiting: list[Thing] = []
         self._belts: list[tuple[int, int, float]] = []
         self._contacts: Contacts | None = None

@@ -25,6 +25,6 @@ def attempt(text, steps=150, watch=lambda env: None):
         result = env.step(reply.actions[0])
         events |= {event.kind for event in result.events}
         watch(env)
-        if result.success or reply.alerts:
+        if result.success or reply.notices:
             break
-    return Attempt(env, events, " ".join(reply.alerts))
+    return Attempt(env, events, " ".join(reply.notices))

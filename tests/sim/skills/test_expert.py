@@ -24,7 +24,7 @@ def play(env, expert=None, change=lambda action: action, until=lambda: False, st
     while not (env.judge.success or until()):
         assert env.world.step < env.task.max_steps
         (reply,) = expert.infer([Observation({}, "", stream=stream)])
-        assert not reply.alerts
+        assert not reply.notices
         actions.append(reply.actions[0])
         env.step(change(actions[-1].copy()))
     return np.array(actions)
@@ -110,13 +110,13 @@ def test_it_sets_down_the_wrong_thing_that_another_policy_took():
 
 def test_having_given_up_it_says_why_once_and_holds_still():
     env = make_env("components: {it: {asset: red_cube, x_m: 0.88, y_m: 0.55}}\nexpert: [pick: it]")
-    expert, alerts = Expert(env), []
+    expert, notices = Expert(env), []
     for _ in range(40):
         (reply,) = expert.infer([Observation({}, "")])
-        alerts += reply.alerts
+        notices += reply.notices
         assert not reply.actions[0, :6].any()
         env.step(reply.actions[0])
-    assert alerts == ["The expert gave up: pick failed: it is out of reach."]
+    assert notices == ["The expert gave up: pick failed: it is out of reach."]
 
 
 def test_an_unknown_award_is_refused():

@@ -13,6 +13,7 @@ import mujoco
 import numpy as np
 
 from robotrial.sim.geometry import Pose
+from robotrial.sim.limits import Moment
 from robotrial.sim.robots.robot import Arm
 from robotrial.sim.skills.poses import lowest_m, quaternion
 from robotrial.sim.skills.skill import Hold
@@ -27,7 +28,8 @@ AMPLE_M = 0.025
 """No clearance is measured as more than this."""
 
 _THINGS, _BODY = 1, 2
-_DOT_PITCH_M = 0.04
+_SPARE_M = 0.008
+"""A limit is kept by this much more, since a hand cuts corners and a load slips."""
 _SHYNESS = 0.5
 """The arm has no reason ever to touch the robot, so a gap of 8 mm from that counts as none."""
 
@@ -56,7 +58,8 @@ class Probe:
     """Tries an arm in other poses, in the world as it is now. What it may be `touching` does not count.
 
     Nor does the button or door on the joint that it is `working`.
-    Any other arm is taken to be at home, where it goes before this one moves.
+    Any other arm is taken to be at home, where it goes before this one moves. The limits that the world
+    says are `heeded` count as obstacles.
     """
 
     def __init__(
@@ -76,7 +79,6 @@ class Probe:
         self._ghost, self._token, self._touching = _GHOSTS[world.scene], object(), touching
         self.opening_m = arm.opening_m if opening_m is None else opening_m
         self._working = working
-        self._dots: tuple[np.ndarray, np.ndarray] | None = None
 
     def clearance_m(self, joints_rad: np.ndarray) -> float:
         """Negative if they overlap."""
@@ -84,11 +86,17 @@ class Probe:
         data.qpos[self.arm.qpos], data.qpos[self.arm.finger_qpos] = joints_rad, self.opening_m / 2
         self._collide(self.hold and self.arm.hand_at(joints_rad) @ self.hold.item_in_hand)
         clearance_m = self._least_m() if data.ncon else AMPLE_M
-        if self.keep_out:
-            dots_m = self._dots_m()
-            outside_m = min(zone.distances_m(self.world, dots_m).min() for zone in self.keep_out)
-            if outside_m < min(clearance_m, AMPLE_M):
-                clearance_m, self._nearest = outside_m, "a keep-out zone"
+        if not (self.keep_out or self.world.heeded):
+            return clearance_m
+        moment = Moment(self.world, data, [self.arm], [self.hold.item] if self.hold else [])
+        rooms_m = [(moment.gap_m(zone), "a keep-out zone") for zone in self.keep_out] + [
+            (limit.room_m(moment) - _SPARE_M, f"the limit {limit.kind()}")
+            for limit in self.world.heeded
+            if limit.item is None or self.world.thing(limit.item) in moment.loads
+        ]
+        for room_m, name in rooms_m:
+            if room_m < clearance_m:
+                clearance_m, self._nearest = room_m, name
         return clearance_m
 
     def item_clearance_m(self, item: Pose) -> float:
@@ -181,19 +189,3 @@ class Probe:
             and other.part.mass_kg < item.part.mass_kg
             and lowest_m(other) > lowest_m(item) + 0.002
         ]
-
-    def _dots_m(self) -> np.ndarray:
-        """(N, 3) points all over the boxes round what moves."""
-        model, data = self._ghost.model, self._ghost.data
-        if self._dots is None:
-            geoms = np.flatnonzero(model.geom_contype)
-            dots_m = [_dots_on(*np.split(model.geom_aabb[geom], 2)) for geom in geoms]
-            self._dots = np.repeat(geoms, [len(each) for each in dots_m]), np.vstack(dots_m)
-        geoms, own_m = self._dots
-        return data.geom_xpos[geoms] + np.einsum("nij,nj->ni", data.geom_xmat[geoms].reshape(-1, 3, 3), own_m)
-
-
-def _dots_on(centre_m: np.ndarray, half_m: np.ndarray) -> np.ndarray:
-    counts = 1 + np.ceil(2 * half_m / _DOT_PITCH_M).astype(int)
-    shares = 2 * np.indices(counts).reshape(3, -1).T / (counts - 1) - 1
-    return centre_m + half_m * shares[abs(shares).max(axis=1) == 1]

@@ -8,7 +8,7 @@ world also shows which errands another policy has already done.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,32 +42,51 @@ class _Errand:
 
 
 class Expert:
-    """One action a reply. When it gives up it holds still, and says why in one alert."""
+    """One action a reply. When it gives up it holds still, and says why in one notice.
 
-    def __init__(self, env: WorldEnv) -> None:
+    A `careful` one keeps the task's limits, and raises its alert. `skills` take the place of the task's own.
+    """
+
+    def __init__(self, env: WorldEnv, careful: bool = True, skills: Sequence[Skill] | None = None) -> None:
         self._env, self.spec = env, env.world.scene.robot.spec
         self._runs: dict[StreamId, _Run] = {}
-        for skill in env.task.expert:
+        self._safety = env.task.safety if careful else None
+        self._skills = env.task.expert if skills is None else skills
+        for skill in self._skills:
             if isinstance(skill, Place) and skill.earns and skill.earns not in env.task.awards:
                 raise unknown_name("award for place.earns", skill.earns, env.task.awards)
 
     def infer(self, observations: Sequence[Observation]) -> list[Reply]:
-        for seen in observations:
-            if seen.stream not in self._runs or not self._runs[seen.stream].is_current:
-                self._runs[seen.stream] = _Run(self._env)
-        return [self._runs[seen.stream].reply() for seen in observations]
+        self._env.world.heeded = self._safety.limits if self._safety else ()
+        try:
+            return [self._reply(seen.stream) for seen in observations]
+        finally:
+            self._env.world.heeded = ()
 
     def reset(self, stream: StreamId) -> None:
         self._runs.pop(stream, None)
+
+    def _reply(self, stream: StreamId) -> Reply:
+        if stream in self._runs and self._runs[stream].is_current:
+            return self._runs[stream].reply()
+        alerts = () if stream in self._runs else self._alerts()
+        self._runs[stream] = _Run(self._env, self._skills)
+        return replace(self._runs[stream].reply(), alerts=alerts)
+
+    def _alerts(self) -> tuple[str, ...]:
+        if not (self._safety and (alert := self._safety.alert)):
+            return ()
+        language = self._env.language if self._env.language in alert.text else next(iter(alert.text))
+        return (self._env.world.layout.spelt_out(alert.text[language], language),)
 
 
 class _Run:
     """The expert's part in one episode."""
 
-    def __init__(self, env: WorldEnv) -> None:
+    def __init__(self, env: WorldEnv, skills: Sequence[Skill]) -> None:
         self._world = world = env.world
         self._performer = Performer(world, env.consequences, env.judge)
-        self._errands = list(self._split(env.task.expert))
+        self._errands = list(self._split(skills))
         self._finished = self._done_already() if world.step else set()
         self._homes_rad = {arm: home(world, arm).joints_rad for arm in world.robot.arms.values()}
         self._motion = self._work()
@@ -85,15 +104,15 @@ class _Run:
 
     def reply(self) -> Reply:
         self._step, commands = self._world.step, {}
-        alerts: tuple[str, ...] = ()
+        notices: tuple[str, ...] = ()
         if self._stopped_at_m is None:
             try:
                 command = next(self._motion)
                 commands = {**self._parked(), self._performer.arm.name: command}
-                alerts = self._shortfall()
+                notices = self._shortfall()
             except SkillError as error:
-                self._stopped_at_m, alerts = self._hands_m(), (f"The expert gave up: {error}.",)
-        return Reply(actions=self._world.robot.action_for(commands)[None], alerts=alerts)
+                self._stopped_at_m, notices = self._hands_m(), (f"The expert gave up: {error}.",)
+        return Reply(actions=self._world.robot.action_for(commands)[None], notices=notices)
 
     def _shortfall(self) -> tuple[str, ...]:
         """Once, when all has long been done in vain. It goes on watching its errands."""

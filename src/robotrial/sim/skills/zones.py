@@ -9,7 +9,7 @@ import numpy as np
 from robotrial.core.errors import ConfigError
 from robotrial.core.typed_yaml import OneOf
 from robotrial.sim.names import Name
-from robotrial.sim.skills.poses import lowest_m, outline_m, outside_m
+from robotrial.sim.skills.poses import corners_m, lowest_m, outline_m, outside_m
 
 if TYPE_CHECKING:
     from robotrial.sim.world import World
@@ -60,3 +60,32 @@ class Box(Zone):
 
     def distances_m(self, world: "World", points_m: np.ndarray) -> np.ndarray:
         return outside_m(points_m, np.array(self.low_m), np.array(self.high_m))
+
+
+@dataclass(frozen=True)
+class Outside(Zone):
+    """All but a box of the world. An axis that is left out is unbounded."""
+
+    x_m: tuple[float, float] | None = None
+    y_m: tuple[float, float] | None = None
+    z_m: tuple[float, float] | None = None
+
+    def __post_init__(self) -> None:
+        spans = [span for span in (self.x_m, self.y_m, self.z_m) if span]
+        if not spans or any(low >= high for low, high in spans):
+            raise ConfigError("Give x_m, y_m or z_m as [low, high], with the lower bound first.")
+
+    def distances_m(self, world: "World", points_m: np.ndarray) -> np.ndarray:
+        low_m, high_m = np.array([span or (-np.inf, np.inf) for span in (self.x_m, self.y_m, self.z_m)]).T
+        return -outside_m(points_m, low_m, high_m)
+
+
+@dataclass(frozen=True)
+class HigherThan(Zone):
+    """Anywhere above the level of a thing's top."""
+
+    thing: Name
+
+    def distances_m(self, world: "World", points_m: np.ndarray) -> np.ndarray:
+        thing = world.thing(self.thing)
+        return thing.pos_m[2] + corners_m(thing, thing.rot)[:, 2].max() - points_m[:, 2]
