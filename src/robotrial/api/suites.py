@@ -6,6 +6,9 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from robotrial.actions.environments import LIBERO_SPEC
+from robotrial.actions.matching import unconvertible
+from robotrial.actions.presets import Preset
 from robotrial.api.arguments import check_choice
 from robotrial.benchmarks import libero
 from robotrial.core.env import Language, PhysicsName, RendererName, Suite, TaskInfo
@@ -82,6 +85,18 @@ def load_world_suite(name: str | PathLike[str], **options: Any) -> "WorldSuite":
     if not isinstance(suite := load_suite(name, **options), WorldSuite):
         raise ConfigError(f"{name} is not of the built-in world. Choose from: {', '.join(suite_folders())}.")
     return suite
+
+
+def offered_to(preset: Preset, suite: Suite) -> Suite:
+    """The Franka's tasks in LIBERO's conventions, if the preset needs those. Any other suite as it is."""
+    if unconvertible(preset, LIBERO_SPEC) or isinstance(suite, libero.LiberoSuite):
+        return suite
+    from robotrial.sim.suite import WorldSuite
+
+    if not isinstance(suite, WorldSuite) or suite.robot.name != "franka":
+        return suite
+    definitions = {name: task.for_robot("franka_libero") for name, task in suite.definitions.items()}
+    return replace(suite, definitions=definitions)
 
 
 def _split(text: str | PathLike[str]) -> tuple[str, list[str]]:

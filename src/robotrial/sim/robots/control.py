@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import acos, hypot
+from typing import ClassVar
 
 import mujoco
 import numpy as np
@@ -10,8 +11,6 @@ from robotrial.sim.geometry import Pose
 from robotrial.sim.robots.design import ArmDesign
 from robotrial.sim.robots.robot import ArmCommand, Robot
 
-_FULL_SCALE = np.repeat([0.05, 0.5], 3)
-"""Metres and radians of a hand's action of 1."""
 _LEASH_M, _LEASH_RAD = 0.04, 0.35
 
 
@@ -47,6 +46,8 @@ class HandControl(Robot):
     """
 
     is_led_by_hand = True
+    FULL_SCALE: ClassVar[np.ndarray] = np.repeat([0.05, 0.5], 3)
+    """Metres and radians that the hand covers for an action of 1."""
 
     @staticmethod
     def action_bounds(arms: Sequence[ArmDesign]) -> np.ndarray:
@@ -58,7 +59,7 @@ class HandControl(Robot):
         lead = _difference(hand, arm.hand_at(last_rad))
         lead[:3] /= max(hypot(*lead[:3].tolist()) / _LEASH_M, 1)
         lead[3:] /= max(hypot(*lead[3:].tolist()) / _LEASH_RAD, 1)
-        change = np.minimum(np.maximum(action[:6], -1), 1) * _FULL_SCALE
+        change = np.minimum(np.maximum(action[:6], -1), 1) * self.FULL_SCALE
         goal = Pose(
             hand.pos_m + lead[:3] + change[:3], _rotation(change[3:]) @ _rotation(lead[3:]) @ hand.rot
         )
@@ -83,10 +84,31 @@ class HandControl(Robot):
         last, action = arm.commanded, np.zeros(7, np.float32)
         command = commands.get(arm.name, last)
         if command is not last:
-            change = _difference(arm.hand_at(last.joints_rad), arm.hand_at(command.joints_rad)) / _FULL_SCALE
+            change = _difference(arm.hand_at(last.joints_rad), arm.hand_at(command.joints_rad))
+            change /= self.FULL_SCALE
             action[:6] = change / max(*abs(change).tolist(), 1)
         action[6] = 2 * command.grip - 1
         return action
+
+
+class LiberoControl(HandControl):
+    """The hand as a policy trained on LIBERO knows it.
+
+    LIBERO's compliant controller covers a quarter of each delta, and its gripper heeds only the sign. Its
+    origin is under the middle of a table 0.9 m high.
+    """
+
+    FULL_SCALE = HandControl.FULL_SCALE / 4
+    _ORIGIN_M = np.array([0.66, 0, -0.12], np.float32)
+
+    def command(self, action: np.ndarray) -> None:
+        (arm,) = self.arms.values()
+        super().command(np.append(action[:6], np.sign(action[6]) or 2 * arm.commanded.grip - 1))
+
+    def state(self) -> np.ndarray:
+        state = super().state()
+        state[:3] -= self._ORIGIN_M
+        return state
 
 
 def _flat(arms: Sequence[ArmCommand]) -> np.ndarray:

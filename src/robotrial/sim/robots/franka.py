@@ -1,12 +1,14 @@
 """The Franka Emika Panda with its hand, from the maker's figures, on a pedestal as high as the table."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from math import pi, sqrt
+from typing import NamedTuple
 
+from robotrial.actions.environments import LIBERO_SPEC
 from robotrial.sim.assets.shapes import Shape, box, cylinder, loft, oblong, rod, spline, tube
 from robotrial.sim.mjcf import Mjcf
-from robotrial.sim.robots.control import HandControl, JointControl
+from robotrial.sim.robots.control import HandControl, JointControl, LiberoControl
 from robotrial.sim.robots.design import FINGERTIP_M, ArmDesign, Hand, Link, Vector, X, Y, Z
 from robotrial.sim.robots.robot import RobotModel
 from robotrial.sim.robots.shell import DARK, FIRST_ARM, GREY, THINGS, WHITE, Shell, Solid, camera, hub
@@ -50,17 +52,33 @@ ARM = ArmDesign(
 )
 
 
+class _Eye(NamedTuple):
+    """A camera that a policy sees through."""
+
+    name: str
+    pos_m: Vector
+    towards_m: Vector
+    up: Vector
+    fovy_deg: float
+
+
+_FRONT = _Eye("front", (1.35, 0, 1.4), (0.5, 0, 0.92), Z, 50)
+_WRIST = _Eye("wrist", (0.056, 0, -0.076), (0.01, 0, 0.09), X, 75)
+# Where LIBERO's are, from the robot's base and its table top, and from the pinch point.
+_LIBERO_FRONT = _Eye("agentview", (1.3186, 0, 1.4904), (0.5406, 0, 0.8621), Z, 45)
+_LIBERO_WRIST = _Eye("robot0_eye_in_hand", (0.05, 0, -0.097), (0.05, 0, 0), X, 75)
+
+
 @cache
-def _build() -> Mjcf:
+def _build(front: _Eye = _FRONT, wrist: _Eye = _WRIST) -> Mjcf:
     shell = Shell()
     cameras = (
-        camera("front", (1.35, 0, 1.4), (0.5, 0, 0.92), Z, 50)
+        camera(*front)
         + camera("left", (1.15, 1.75, 1.85), (0.5, 0, 0.6), Z, 55)
         + camera("right", (1.15, -1.75, 1.85), (0.5, 0, 0.6), Z, 55)
     )
-    return shell.mjcf(
-        cameras + _stand(shell) + ARM.bodies(_links(shell), _palm(shell), _finger(shell)), ARM.drives()
-    )
+    body = _stand(shell) + ARM.bodies(_links(shell), _palm(shell, wrist), _finger(shell))
+    return shell.mjcf(cameras + body, ARM.drives())
 
 
 def _stand(shell: Shell) -> str:
@@ -160,15 +178,16 @@ def _links(shell: Shell) -> list[str]:
     ]
 
 
-def _palm(shell: Shell) -> str:
+def _palm(shell: Shell, eye: _Eye) -> str:
     levels = ((0.045, 0.15, -0.1034), (0.058, 0.195, -0.092), (0.056, 0.204, -0.065), (0.04, 0.2, -0.047))
     palm = loft([oblong(x, y, 0.018, z) for x, y, z in levels])
-    rail, lens = box(0.024, 0.17, 0.003).at(z=-0.048), box(0.04, 0.04, 0.022, 0.004).at(0.048, z=-0.1)
+    rail = box(0.024, 0.17, 0.003).at(z=-0.048)
+    lens = box(0.04, 0.04, 0.022, 0.004).at(0.048, z=eye.pos_m[2] - 0.024)
     return (
         shell.skin({WHITE: [palm], DARK: [rail, lens]})
         + _FOREARM.box((-0.026, -0.1, -0.1034), (0.026, 0.1, -0.046))
         + _FOREARM.box((0.026, -0.02, -0.1), (0.068, 0.02, -0.078))
-        + camera("wrist", (0.056, 0, -0.076), (0.01, 0, 0.09), X, 75)
+        + camera(*eye)
     )
 
 
@@ -183,3 +202,10 @@ def _finger(shell: Shell) -> str:
 
 FRANKA = RobotModel("franka", FRANKA_SPEC, _build, HandControl, (ARM,), spare_cameras=("left", "right"))
 FRANKA_JOINTS = replace(FRANKA, name="franka_joints", spec=FRANKA_JOINTS_SPEC, control=JointControl)
+FRANKA_LIBERO = replace(
+    FRANKA,
+    name="franka_libero",
+    spec=LIBERO_SPEC,
+    build=partial(_build, _LIBERO_FRONT, _LIBERO_WRIST),
+    control=LiberoControl,
+)
