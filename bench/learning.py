@@ -15,8 +15,6 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from paired import paired_difference, successes
-
 import robotrial
 from robotrial.api.trained import load_trained, trained_in
 
@@ -78,16 +76,14 @@ def main() -> None:
     )
     (run,) = out.glob("run_*")
 
-    def play(name: str, policy: object, episodes: int = EPISODES, **settings: str) -> list[bool]:
+    def play(name: str, policy: object, episodes: int = EPISODES, **settings: str) -> Path:
         settings |= {"episodes": episodes, "seed": options.seed, "videos": "none"}
         print(f"{name}: {robotrial.evaluate(task, policy, out / name, **settings)}", flush=True)
-        return successes(out / name)
+        return out / name
 
     if options.renderer == "gl":
         ours, theirs = (play(name, run, PAIRED_EPISODES, renderer=name) for name in ("cpu", "gl"))
-        print(
-            "cpu less gl: {:+.1%} (95% interval {:+.1%} to {:+.1%})".format(*paired_difference(ours, theirs))
-        )
+        print(*robotrial.compare(theirs, ours))
     else:
         play("cpu", run)
     play("blank", Misled(run, blank))

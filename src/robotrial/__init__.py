@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from robotrial.api.asset import add_asset as add_asset
     from robotrial.api.collect import collect as collect
+    from robotrial.api.compare import compare as compare
     from robotrial.api.convert import convert as convert
     from robotrial.api.demo import demo as demo
     from robotrial.api.deploy import deploy as deploy
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from robotrial.api.look import look as look
     from robotrial.api.loop import Pilot as Pilot
     from robotrial.api.loop import connect as connect
+    from robotrial.api.replay import replay as replay
+    from robotrial.api.report import report as report
     from robotrial.api.serve import serve as serve
     from robotrial.api.suites import list_suites as list_suites
     from robotrial.api.suites import load_suite as load_suite
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Task": "sim.task",
     "add_asset": "api.asset",
+    "compare": "api.compare",
     "evaluate": "api.evaluate",
     "kuavo_sim": "api.kuavo_sim",
     "record_kuavo_bags": "api.kuavo_sim",
@@ -43,6 +47,8 @@ _HOMES = {
     "demo": "api.demo",
     "connect": "api.loop",
     "Pilot": "api.loop",
+    "replay": "api.replay",
+    "report": "api.report",
     "serve": "api.serve",
     "list_suites": "api.suites",
     "load_suite": "api.suites",

@@ -13,12 +13,14 @@ from typing import Any
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.actions.realtime import describe_latency
 from robotrial.api.arguments import check_choice, read_count, read_latency, read_timeout
+from robotrial.api.calls import present_call, remembered
 from robotrial.api.entrants import Entrant, enter, with_depth_for
-from robotrial.api.suites import choose_tasks, listed_tasks, load_suite, plan_task
+from robotrial.api.suites import choose_tasks, listed_tasks, load_suite, offered_to, plan_task
 from robotrial.core.env import Language, PhysicsName, RendererName, Resizable, Suite, TaskInfo
 from robotrial.core.errors import ConfigError, StorageError
 from robotrial.core.spec import Spec
-from robotrial.evaluation.folder import RunFolder, RunPaths, open_run
+from robotrial.evaluation.comparing.rounds import check_baseline
+from robotrial.evaluation.folder import RunFolder, RunPaths, RunRecord, open_run, read_run
 from robotrial.evaluation.interleave import Contest
 from robotrial.evaluation.machine import default_workers
 from robotrial.evaluation.pool import Pool
@@ -26,9 +28,10 @@ from robotrial.evaluation.run import FORMAT, PlannedTask, Run
 from robotrial.evaluation.runner import Listener, film_episodes, play_episodes
 from robotrial.evaluation.scores import Summary
 from robotrial.evaluation.videos import VideoChoice
-from robotrial.report.page import render_report
+from robotrial.reporting.html import write_page
 
 
+@remembered("eval")
 def evaluate(
     suite: str | PathLike[str] | Suite,
     policy: object,
@@ -55,6 +58,7 @@ def evaluate(
     image_size: tuple[int, int] | None = None,
     depth: bool = False,
     unseen: bool = False,
+    against: str | PathLike[str] | None = None,
     listener: Listener | None = None,
 ) -> Summary:
     """Play `policy` on `suite`, keep the results in the folder `out`, and return the score.
@@ -62,6 +66,7 @@ def evaluate(
     `suite` is `SUITE[:TASK,...]`, or a Suite, which then carries its own seed and other settings. `policy`
     is as on the command line, or a class or an instance. Calling again with the same `out` resumes the run.
     Episodes that end in an error are counted in the summary; only a fault that stops the run is raised.
+    With `against`, an earlier run, it stops once it is known to be better or worse; `compare` says which.
     """
     episodes, max_steps = read_count("episodes", episodes), read_count("max_steps", max_steps)
     workers, max_batch = read_count("workers", workers), read_count("max_batch", max_batch)
@@ -75,9 +80,15 @@ def evaluate(
     suite, chosen = _find_suite(
         suite, listed_tasks(tasks), seed=seed, physics=physics, renderer=renderer, **world
     )
+    baseline = None if against is None else read_run(against)
+    if baseline and episodes is None:
+        episodes = max(1, max(task.numbers.stop for task in baseline.run.tasks) - first_episode)
+    preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the model.
+    if preset and not robot:
+        suite = offered_to(preset, suite)
+        chosen = choose_tasks(suite, [task.name for task in chosen])
     plan = tuple(plan_task(task, episodes, first_episode, max_steps) for task in chosen)
     root = Path(out).expanduser().absolute()  # Loading a model may change the working folder.
-    preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the model.
     checkpoint = None if checkpoint is None else Path(checkpoint).expanduser()
     hints: dict[str, Any] = {
         "preset": preset,
@@ -85,7 +96,7 @@ def evaluate(
         "unnorm_key": unnorm_key,
         "norm_mode": norm_mode,
     }
-    manner = Manner(max_steps, timeout_s, videos, hints, workers, max_batch, latency_ms)
+    manner = Manner(max_steps, timeout_s, videos, hints, workers, max_batch, latency_ms, against=baseline)
     with enter(policy, suite, timeout_s, max_batch, **hints) as entrant:
         return play_suite(suite, entrant, plan, root, manner, listener or Listener())
 
@@ -102,6 +113,7 @@ class Manner:
     max_batch: int | None = None
     latency_ms: float = 0
     save_observations: bool = False
+    against: RunRecord | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     rules: Mapping[str, str] = field(default_factory=dict)
 
@@ -127,9 +139,11 @@ def play_suite(
     manner = replace(manner, settings={**settings, **manner.settings}, rules={**suite.rules, **manner.rules})
     options = {"workers": workers, "max_batch": contest.max_batch}
     run = describe_run(entrant, suite.spec, plan, manner, suite.versions, **options)
+    if manner.against:
+        check_baseline(manner.against, run, root)
     with open_run(root, run) as folder, closing(Pool(suite, workers)) as pool:
         with publishing(folder, listener):
-            play_episodes(pool, contest, folder, listener)
+            play_episodes(pool, contest, folder, listener, manner.against)
             _publish(folder)  # The score should not wait for the videos.
             if filmed.spec != suite.spec:  # People need larger pictures than a policy may.
                 pool.change_suite(filmed)
@@ -164,6 +178,8 @@ def describe_run(
             **options,
             "timeout_s": manner.timeout_s,
             "videos": manner.videos,
+            "call": present_call(),
+            "against": manner.against and str(manner.against.root),
         },
         versions=dict(versions),
         env_spec=env,
@@ -250,4 +266,4 @@ def _limit_in_words(plan: Sequence[PlannedTask], max_steps: int | None) -> str:
 
 
 def _publish(folder: RunFolder) -> None:
-    folder.write("report.html", render_report(folder, folder.write_summary()))
+    write_page(folder, folder.write_summary())

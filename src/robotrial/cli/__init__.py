@@ -7,6 +7,7 @@ import typer
 
 from robotrial.cli.asset import asset
 from robotrial.cli.collect import collect
+from robotrial.cli.compare import compare
 from robotrial.cli.convert import convert
 from robotrial.cli.demo import demo
 from robotrial.cli.deploy import deploy
@@ -14,6 +15,8 @@ from robotrial.cli.eval import eval_
 from robotrial.cli.kuavo_sim import kuavo_sim
 from robotrial.cli.list import list_
 from robotrial.cli.look import look
+from robotrial.cli.replay import replay
+from robotrial.cli.report import report
 from robotrial.cli.serve import serve
 from robotrial.cli.train import train
 from robotrial.core.errors import ConfigError, RobotrialError
@@ -26,6 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("collect")(collect)
+app.command("compare")(compare)
 app.command("convert")(convert)
 app.add_typer(asset, name="asset")
 app.command("demo")(demo)
@@ -34,6 +38,8 @@ app.command("eval")(eval_)
 app.command("kuavo-sim")(kuavo_sim)
 app.command("list")(list_)
 app.command("look")(look)
+app.command("replay")(replay)
+app.command("report")(report)
 app.command("serve")(serve)
 # LeRobot's `--policy.type=act` arrives as an override.
 app.command("train", context_settings={"ignore_unknown_options": True})(train)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+from robotrial.cli.compare import compare
 from robotrial.cli.interrupts import interruptible
 from robotrial.cli.world_options import ImageSize, Language, Renderer, Robot, Workers, read_size
 
@@ -50,6 +51,10 @@ def eval_(
     unseen: Annotated[
         bool, Option("--unseen", "--eval-unseen", help="Use the tasks' unseen assets.")
     ] = False,
+    against: Annotated[
+        Path | None,
+        Option(metavar="RUN", help="Stop once this run is known to be better or worse than that one."),
+    ] = None,
 ) -> None:
     """Score a policy on a benchmark."""
     with interruptible("The run was interrupted."):
@@ -81,8 +86,11 @@ def eval_(
                 image_size=read_size(image_size),
                 depth=depth,
                 unseen=unseen,
+                against=against,
                 listener=display,
             )
     display.show_result(summary)
+    if against and summary.scored:
+        compare(against, [out])
     if summary.errors:
         raise Exit(1)

@@ -69,19 +69,18 @@ class Run:
 
     def differences_from(self, earlier: "Run") -> list[str]:
         """What forbids going on from `earlier`. More tasks and more episodes are allowed; fewer are not."""
-        differences = _differences(earlier._decisive(), self._decisive())
-        if differences:
-            return differences
+        if found := differences(earlier._decisive(), self._decisive()):
+            return found
         tasks = {task.name: task for task in self.tasks}
         for old in earlier.tasks:
             if (new := tasks.get(old.name)) is None:
-                differences.append(f"tasks: {old.name} is in the run, but is not asked for now")
+                found.append(f"tasks: {old.name} is in the run, but is not asked for now")
             elif old.numbers[0] not in new.numbers or old.numbers[-1] not in new.numbers:
                 was, now = (f"{task.numbers[0]} to {task.numbers[-1]}" for task in (old, new))
-                differences.append(f"episodes: were {was}, now {now}")
+                found.append(f"episodes: were {was}, now {now}")
             else:
-                differences += _differences({old.name: _rules(old)}, {old.name: _rules(new)})
-        return list(dict.fromkeys(differences))
+                found += differences({old.name: _rules(old)}, {old.name: _rules(new)})
+        return list(dict.fromkeys(found))
 
     def _decisive(self) -> dict[str, Any]:
         parts = {"versions": self.versions, "env_spec": self.env_spec, "policy_spec": self.policy_spec}
@@ -92,7 +91,7 @@ def _rules(task: PlannedTask) -> dict[str, Any]:
     return {"instruction": task.instruction, "max_steps": task.max_steps, "file_digest": task.digest}
 
 
-def _differences(old: object, new: object) -> list[str]:
+def differences(old: object, new: object) -> list[str]:
     return [f"{'.'.join(path)}: was {_shown(was)}, now {_shown(now)}" for path, was, now in changes(old, new)]
 
 

@@ -6,8 +6,9 @@ from functools import partial
 from robotrial.core.episode import Episode, EpisodeId
 from robotrial.core.errors import RobotrialError
 from robotrial.core.workers import WORKER_LOST
+from robotrial.evaluation.comparing.rounds import rounds_against
 from robotrial.evaluation.envs import EnvShelf
-from robotrial.evaluation.folder import RunFolder, RunPaths, load_trajectory, saving
+from robotrial.evaluation.folder import RunFolder, RunPaths, RunRecord, load_trajectory, saving
 from robotrial.evaluation.interleave import Contest, Interleaver
 from robotrial.evaluation.pool import Pool
 from robotrial.evaluation.run import Run
@@ -37,8 +38,10 @@ class _Filmed:
     id: EpisodeId
 
 
-def play_episodes(pool: Pool, contest: Contest, folder: RunFolder, listener: Listener) -> None:
-    """Play the episodes that `folder` lacks, or holds as errors."""
+def play_episodes(
+    pool: Pool, contest: Contest, folder: RunFolder, listener: Listener, against: RunRecord | None = None
+) -> None:
+    """Play the episodes that `folder` lacks, or holds as errors; or enough to tell it from `against`."""
     instructions = {task.name: task.instruction for task in folder.run.tasks}
 
     def keep(episode: Episode) -> None:
@@ -50,7 +53,8 @@ def play_episodes(pool: Pool, contest: Contest, folder: RunFolder, listener: Lis
 
     listener.started(folder.run, [each for each in folder.episodes.values() if each.outcome != "error"])
     suspects = [each.id for each in folder.episodes.values() if (each.error or "").startswith(WORKER_LOST)]
-    pool.run(partial(_play, contest), folder.unfinished(), keep, lose, suspects)
+    for due in rounds_against(against, folder) if against else [folder.unfinished()]:
+        pool.run(partial(_play, contest), due, keep, lose, suspects)
 
 
 def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: Listener) -> None:

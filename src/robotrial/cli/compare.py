@@ -1,0 +1,54 @@
+"""robotrial compare"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+if TYPE_CHECKING:
+    from robotrial.evaluation.comparing.comparison import Comparison, Start
+
+
+def compare(
+    baseline: Annotated[Path, Argument(help="A run folder.")],
+    runs: Annotated[list[Path], Argument(help="Run folders to set against it.")],
+    fail_on_regression: Annotated[
+        bool,
+        Option(
+            "--fail-on-regression",
+            help="Exit with 1 if a run is worse, or lacks some of the baseline's starts.",
+        ),
+    ] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the comparisons as JSON.")] = False,
+) -> None:
+    """Say whether runs are better or worse than a baseline."""
+    import msgspec
+
+    from robotrial.api.compare import compare
+
+    comparisons = compare(baseline, *runs)
+    print(msgspec.json.encode(comparisons).decode() if as_json else "\n\n".join(map(described, comparisons)))
+    if fail_on_regression and any(each.may_regress for each in comparisons):
+        raise Exit(1)
+
+
+def described(comparison: "Comparison") -> str:
+    lines = [str(comparison), *_changed("Gained", comparison.gained), *_changed("Lost", comparison.lost)]
+    if comparison.errors:
+        lines.append(f"Left out: {comparison.errors} starts that ended in an error in {comparison.run}.")
+    if comparison.unplayed:
+        lines.append(f"Left out: {comparison.unplayed} starts that {comparison.run} has not played.")
+    if comparison.is_sequential:
+        lines.append("The interval allows for stopping early, which makes it wider.")
+    return "\n".join([*lines, *(f"Also different, {each}" for each in comparison.other_differences)])
+
+
+def _changed(heading: str, starts: "Sequence[Start]") -> list[str]:
+    rows = (
+        f"  {task}: {' '.join(str(number) for _, number in each)}"
+        for task, each in groupby(starts, itemgetter(0))
+    )
+    return [f"{heading} {len(starts)}:", *rows] if starts else []
