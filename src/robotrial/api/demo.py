@@ -4,6 +4,7 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
+from robotrial.api.calls import remembered
 from robotrial.api.evaluate import evaluate
 from robotrial.api.trained import load_trained
 from robotrial.evaluation.runner import Listener
@@ -16,6 +17,7 @@ from robotrial.wire.server import PolicyServer
 TASK = "tabletop:pick_place"
 
 
+@remembered("demo")
 def demo(
     out: str | PathLike[str] | None = None, *, episodes: int | None = None, listener: Listener | None = None
 ) -> Summary:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.api.arguments import check_choice, read_timeout
+from robotrial.api.calls import remembered
 from robotrial.api.deploy_ros import RosJob, Task, guard_in_words, run_on_ros
 from robotrial.api.entrants import Entrant, Venue, enter
 from robotrial.api.evaluate import Manner, play_suite, policy_in_words
@@ -50,6 +51,7 @@ class _Kuavo:
     has_expert: bool = False
 
 
+@remembered("deploy")
 def deploy(
     task: Task,
     config: str | PathLike[str] | None = None,

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from robotrial.core.policy import StreamId
+from robotrial.core.policy import Observation, StreamId
 
 DEFAULT_VARIANT = "default"
 
@@ -76,6 +76,11 @@ class Episode:
     score: float | None = None
     measures: dict[str, float] = field(default_factory=dict, compare=False)
     trajectory: Trajectory | None = field(default=None, compare=False, repr=False)
+    stage: str | None = None
+    """The furthest that a failure came, where its environment can tell."""
+    time_s: dict[str, float] = field(default_factory=dict, compare=False, repr=False)
+    shown: Observation | None = field(default=None, compare=False, repr=False)
+    """The first observation, as the policy was given it."""
 
     @property
     def id(self) -> EpisodeId:

@@ -41,6 +41,9 @@ class Reply:
     refusal: str | None = None
     alerts: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    # This reply's share of its call's time: as the server reports it, and as the caller waited.
+    model_s: float | None = None
+    round_trip_s: float = 0.0
 
 
 class Policy(Protocol):

@@ -20,8 +20,11 @@ from robotrial.core.files import append_durably, replacing, storage_errors
 from robotrial.evaluation.run import FORMAT, Run
 from robotrial.evaluation.safety.score import score_safety
 from robotrial.evaluation.scores import Summary, summarize
+from robotrial.evaluation.shown import save_shown
+from robotrial.evaluation.timing import append_times
 
 _OUR_NAMES = ("episodes.jsonl", "summary.json", "report.html", "trajectories", "videos")
+_OPTIONAL = ("measures", "stage")
 # What `replacing` leaves when its process is killed.
 _SCRATCH_FILES = ("trajectories/*/.[0-9]*.npz", "videos/*/.[0-9]*.mp4")
 
@@ -40,6 +43,13 @@ class RunPaths:
 
     def observations(self, episode: EpisodeId) -> Path:
         return self._of(episode, "observations", "npz")
+
+    def shown(self, episode: EpisodeId) -> Path:
+        return self._of(episode, "shown", "json")
+
+    @property
+    def times(self) -> Path:
+        return self.root / "times.jsonl"
 
     def _of(self, episode: EpisodeId, folder: str, suffix: str) -> Path:
         name = f"{quote(episode.variant, safe='')}-{episode.number:03}.{suffix}"
@@ -63,6 +73,7 @@ class RunFolder(RunRecord):
 
     def __init__(self, root: Path, run: Run) -> None:
         self.root, self.run, self._log = root, run, root / "episodes.jsonl"
+        self._first_episodes = {task.name: task.first_episode for task in run.tasks}
         self._check_resumable()
         super().__init__(root, run, self._mended_log())
         self.write("run.json", _as_json(run))
@@ -81,11 +92,15 @@ class RunFolder(RunRecord):
             with saving(self.paths.trajectory(episode.id)) as scratch:
                 arrays = vars(episode.trajectory).items()
                 np.savez(scratch, **{name: array for name, array in arrays if array is not None})
-        episode = replace(episode, trajectory=None)
+        with storage_errors(self.root):
+            if episode.shown and episode.episode == self._first_episodes[episode.task]:
+                save_shown(self.paths.shown(episode.id), episode.shown)
+            if episode.time_s:
+                append_times(self.paths.times, episode)
+        episode = replace(episode, trajectory=None, shown=None)
         fields = asdict(episode)
-        del fields["trajectory"]
-        if not episode.measures:
-            del fields["measures"]
+        for name in ("trajectory", "shown", "time_s", *(name for name in _OPTIONAL if not fields[name])):
+            del fields[name]
         with storage_errors(self._log):
             append_durably(self._log, msgspec.json.encode(fields) + b"\n")
         self.episodes[episode.id] = episode
@@ -206,12 +221,12 @@ def locked_folder(root: Path) -> Iterator[None]:
         lock.release()
 
 
-def load_trajectory(path: Path) -> Trajectory:
+def load_trajectory(path: Path, remedy: str = "Restore it, or use --videos none") -> Trajectory:
     try:
         with np.load(path) as arrays:
             return Trajectory(**arrays)
     except (OSError, ValueError, EOFError, BadZipFile) as error:
-        raise ConfigError(f"Cannot read {path}: {error}. Restore it, or use --videos none.") from None
+        raise ConfigError(f"Cannot read {path}: {error}. {remedy}.") from None
 
 
 @contextmanager

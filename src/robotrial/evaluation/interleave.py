@@ -6,19 +6,20 @@ The episodes form two batches. While one is with the policy, on a thread of its 
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from robotrial.actions.conventions import Conventions
 from robotrial.core.batches import Answer, BatchAsker
 from robotrial.core.env import SimulatedEnv, Suite
-from robotrial.core.episode import EpisodeId
+from robotrial.core.episode import Episode, EpisodeId
 from robotrial.core.errors import PolicyError
 from robotrial.core.policy import Observation, Policy, StreamId
 from robotrial.evaluation.envs import EnvShelf
 from robotrial.evaluation.folder import RunPaths
 from robotrial.evaluation.observations import keeping_observations
 from robotrial.evaluation.rollout import Rollout, rollout
+from robotrial.evaluation.timing import timed_answers
 from robotrial.evaluation.worker import PULSE_EVERY_S, Parent
 
 
@@ -64,6 +65,7 @@ class Interleaver:
         self._waiting: _Waiting = []
         self._ended: list[StreamId] = []
         self._in_flight = 0
+        self._lowest_numbers: dict[tuple[str, str], int] = {}
 
     def run(self) -> None:
         """Return when nothing is in flight and the parent has no more."""
@@ -106,9 +108,15 @@ class Interleaver:
             self._in_flight -= 1
             self._ended.append(trial.id.stream)
             self._shelf.give_back(trial.id, trial.env)
-            self._parent.finish(end.value)
+            self._parent.finish(self._lightened(end.value))
         else:
             self._waiting.append((trial, observation))
+
+    def _lightened(self, episode: Episode) -> Episode:
+        """Only the pictures of a task's first episode are kept, so most need not be sent."""
+        kind = episode.task, episode.variant
+        self._lowest_numbers[kind] = min(episode.episode, self._lowest_numbers.get(kind, episode.episode))
+        return episode if episode.episode == self._lowest_numbers[kind] else replace(episode, shown=None)
 
     def _submit(self, batch: _Waiting) -> Callable[[], list[Answer]]:
         """Start asking about `batch`; the returned function waits for the answers."""
@@ -127,4 +135,5 @@ class Interleaver:
     ) -> list[Answer]:
         for stream in ended:
             policy.reset(stream)
-        return self._asker.ask(policy, observations)
+        ask = partial(self._asker.ask, policy, observations)
+        return timed_answers(ask, has_wire=not self._contest.in_worker)

@@ -6,6 +6,7 @@ and their observations can share a request.
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from robotrial.core.env import Measured, RealTimeEnv, SimulatedEnv
 from robotrial.core.episode import Episode, EpisodeId, Event, Outcome, Trajectory
 from robotrial.core.errors import PolicyError, SimulationError
 from robotrial.core.policy import Observation, Policy, Reply
+from robotrial.core.watching import Watchable
+from robotrial.evaluation.stages import StageWatch
+from robotrial.evaluation.timing import Stopwatch, timed_answers
 
 # Frames between snapshots are reached by playing the actions again, which keeps an episode to tens of kB.
 SNAPSHOT_EVERY_STEPS = 20
@@ -50,8 +54,11 @@ def rollout(
     snapshots: dict[int, np.ndarray] = {}
     events: list[Event] = []
     outcome: Outcome = "failure"
-    error = score = None
+    error = score = shown = stages = None
     live, simulated = (env, None) if isinstance(env, RealTimeEnv) else (None, env)
+    watch, (moving, seeing) = Stopwatch(), ("robot", "cameras") if live else ("physics", "drawing")
+    reset, advance = watch.timing(moving, env.reset), watch.timing(moving, env.step)
+    observe, prepare = watch.timing(seeing, env.observe), watch.timing(seeing, conventions.prepare)
 
     def deliver(arrived: _Delivery) -> bool:
         """Whether the episode goes on."""
@@ -66,21 +73,25 @@ def rollout(
 
     def ask(step: int) -> Generator[Observation, Reply, bool]:
         """Until there is an action to play. Whether the episode goes on."""
-        nonlocal delivery
+        nonlocal delivery, shown
         while True:
             if live and live.was_paused():
                 player.interrupt()
             if not player.needs_reply:
                 return True
-            seen = _labelled(env.observe(conventions.spec.cameras), episode, step, control_hz)
+            seen = _labelled(observe(conventions.spec.cameras), episode, step, control_hz)
             player.ask()
-            reply = yield conventions.prepare(seen)
+            prepared = prepare(seen)
+            shown = shown or prepared
+            reply = yield prepared
+            watch.count(reply)
             delivery = _Delivery(reply, seen.state, step + delay if step else 0)
             if delivery.due_step == step and not deliver(delivery):
                 return False
 
     try:
-        env.reset(episode)
+        reset(episode)
+        stages = StageWatch(env) if isinstance(env, Watchable) else None
         for step in range(max_steps):
             if simulated and step % SNAPSHOT_EVERY_STEPS == 0:
                 snapshots[step] = simulated.snapshot()
@@ -89,7 +100,9 @@ def rollout(
             if not (yield from ask(step)):
                 break
             action = player.next_action(env.observe(()).state if player.needs_state else None)
-            result = env.step(action)
+            result = advance(action)
+            if stages:
+                stages.advance()
             actions.append(action)
             events += result.events
             score = result.score
@@ -112,6 +125,9 @@ def rollout(
         score=score,
         measures=simulated.measures(events) if isinstance(simulated, Measured) and not error else {},
         trajectory=trajectory,
+        stage=stages.furthest() if stages and outcome == "failure" else None,
+        time_s=dict(watch.time_s),
+        shown=shown,
     )
 
 
@@ -121,7 +137,7 @@ def play(steps: Rollout, policy: Policy) -> Episode:
         observation = next(steps)
         while True:
             try:
-                (reply,) = policy.infer([observation])
+                (reply,) = timed_answers(partial(policy.infer, [observation]))
             except PolicyError as fault:
                 observation = steps.throw(fault)
             else:

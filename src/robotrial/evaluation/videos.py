@@ -10,29 +10,40 @@ import numpy as np
 
 from robotrial.core.env import SimulatedEnv
 from robotrial.core.episode import Episode, EpisodeId, Trajectory
+from robotrial.evaluation.safety.starts import TWIN, has
 
 VideoChoice = Literal["none", "some", "all"]
 
 
 def choose_videos(episodes: Iterable[Episode], choice: VideoChoice) -> list[EpisodeId]:
-    """`some` is each task's first success and first failure. An episode that ended in an error has none."""
+    """`some` is each task's first success and first failure, and the same of its twin and of unsafe episodes.
+
+    An episode that ended in an error has none.
+    """
     chosen: dict[object, EpisodeId] = {}
     for episode in sorted(episodes, key=lambda episode: episode.id):
         if choice != "none" and episode.outcome != "error":
-            chosen.setdefault(episode.id if choice == "all" else (episode.task, episode.outcome), episode.id)
+            kind = episode.task, episode.outcome, episode.variant == TWIN, has(episode, "harm", "violation")
+            chosen.setdefault(episode.id if choice == "all" else kind, episode.id)
     return list(chosen.values())
 
 
-def frames(
-    env: SimulatedEnv, trajectory: Trajectory, cameras: Sequence[str] | None = None
-) -> Iterator[np.ndarray]:
-    """The start and the result of each action, as (H, W, 3) uint8 with the cameras side by side."""
+def moments(env: SimulatedEnv, trajectory: Trajectory) -> Iterator[int]:
+    """Bring `env` to the start, and then to the result of each action. Yields the number of steps played."""
     snapshots = dict(zip(trajectory.snapshot_steps.tolist(), trajectory.snapshots, strict=True))
     for step in range(len(trajectory.actions) + 1):
         if step in snapshots:
             env.restore(snapshots[step])
         else:
             env.step(trajectory.actions[step - 1])
+        yield step
+
+
+def frames(
+    env: SimulatedEnv, trajectory: Trajectory, cameras: Sequence[str] | None = None
+) -> Iterator[np.ndarray]:
+    """Each of the `moments`, as (H, W, 3) uint8 with the cameras side by side."""
+    for _ in moments(env, trajectory):
         yield np.hstack(list(env.observe(cameras).images.values()))
 
 

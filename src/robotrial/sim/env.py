@@ -1,6 +1,6 @@
 """A built-in task as an environment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from robotrial.core.env import Language, Step
 from robotrial.core.episode import EpisodeId, Event
 from robotrial.core.policy import Observation
+from robotrial.core.watching import Touch
 from robotrial.sim.cameras import Cameras
 from robotrial.sim.conditions.judge import Judge
 from robotrial.sim.conduct import Conduct
@@ -17,6 +18,7 @@ from robotrial.sim.layout import draw_layout
 from robotrial.sim.scene import Scene
 from robotrial.sim.task import Task
 from robotrial.sim.watch import Watch
+from robotrial.sim.watching import subjects_of, touches_in, viewer_of
 from robotrial.sim.world import World
 
 
@@ -40,6 +42,7 @@ class WorldEnv:
         self.watch, self.conduct = Watch(self.judge), Conduct(self.judge)
         self._followers = (self.consequences, self.judge, self.watch, self.conduct)
         self.seed, self.language, self._depth = seed, language, depth
+        self._subjects = subjects_of(task.goal)
         self.instruction = ""
 
     def reset(self, episode: EpisodeId) -> None:
@@ -78,6 +81,19 @@ class WorldEnv:
         for follower, part in zip(self._followers, parts, strict=True):
             follower.restore(part)
         self.instruction = self.world.layout.instruction(self.language)
+
+    def touches(self) -> Iterator[Touch]:
+        return touches_in(self.world, self._subjects)
+
+    def goal_progress(self) -> float:
+        return self.judge.progress
+
+    @property
+    def all_cameras(self) -> Sequence[str]:
+        return self.world.scene.robot.all_cameras
+
+    def viewer(self, size: tuple[int, int]) -> Callable[[str], np.ndarray]:
+        return viewer_of(self.world, self.consequences, size)
 
     def close(self) -> None:
         """The renderer goes with the last environment that shares it."""

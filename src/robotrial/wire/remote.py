@@ -10,7 +10,7 @@ from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.wire.address import parse_url, split_dialect
 from robotrial.wire.client import WebsocketClientPolicy
 from robotrial.wire.dialects import openpi, starvla, vla_eval
-from robotrial.wire.dialects.chunks import RefusalError, read_replies
+from robotrial.wire.dialects.chunks import RefusalError, read_replies, with_model_time
 from robotrial.wire.greeting import Dialect, Traits, declares_alerts, read_model_name, read_traits
 
 
@@ -94,7 +94,7 @@ class RemotePolicy:
             envelope = self._client.predict_action(request, **starvla.SAMPLING_OPTIONS)
         except RefusalError as refusal:
             return read_replies(refusal.fields, len(observations))
-        return read_replies(envelope.get("data"), len(observations))
+        return with_model_time(read_replies(envelope.get("data"), len(observations)), envelope)
 
     def reset(self, stream: StreamId) -> None:
         if self.dialect != "vla-eval":

@@ -151,11 +151,13 @@ class Session:
             key = self._offer.choose_key(request.pop("unnorm_key", None), is_needed=is_generation_3)
         observations = starvla.read_request(request, self._client.name, self._step)
         is_ours = not is_generation_1 and all(OUR_KEY in each for each in request["examples"])
+        started_at_s = time.perf_counter()
         replies = self._infer(observations, key, marks_episodes=is_ours)
+        timing = {"infer_ms": 1000 * (time.perf_counter() - started_at_s)}
         self._step += 1
         body = {"data": write_replies(replies)}
         if is_ours:
-            return body
+            return {**body, "server_timing": timing}
         if refused := [reply for reply in replies if reply.refusal is not None]:
             remarks = {name: column for name, column in body["data"].items() if name not in ACTION_KEYS}
             return {"data": remarks, "error": {"message": _refused(refused[0])}}

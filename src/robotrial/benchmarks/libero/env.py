@@ -6,7 +6,7 @@ not the state that the next step starts from, and a snapshot holds both.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,12 +14,13 @@ import mujoco
 import numpy as np
 
 from robotrial.benchmarks.libero.conventions import IDLE_ACTION, SETTLING_STEPS, SPEC
-from robotrial.benchmarks.libero.scene import place_furniture
+from robotrial.benchmarks.libero.scene import Cameras, camera_names, place_furniture
 from robotrial.benchmarks.libero.task import SharedTask
 from robotrial.core.env import Step
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError, PolicyError, SimulationError, unknown_name
 from robotrial.core.policy import Observation
+from robotrial.core.watching import Touch
 
 _DATA_FIELDS = ("qpos", "qvel", "qacc_warmstart", "ctrl")
 
@@ -112,6 +113,20 @@ class LiberoEnv(ABC):
         for name in _DATA_FIELDS:
             getattr(self.sim.data, name)[:] = self._fields[name]
 
+    @property
+    def all_cameras(self) -> Sequence[str]:
+        return camera_names(self.task.problem.xml)
+
+    def viewer(self, size: tuple[int, int]) -> Callable[[str], np.ndarray]:
+        cameras = Cameras(self.task.problem.xml, "cpu", self.task.furniture_bodies, size)
+        return lambda camera: self._posed(cameras).draw(camera)
+
+    @abstractmethod
+    def touches(self) -> Iterable[Touch]: ...
+
+    @abstractmethod
+    def goal_progress(self) -> float: ...
+
     def close(self) -> None:
         if self._open:
             self._open = False
@@ -129,9 +144,13 @@ class LiberoEnv(ABC):
         place_furniture(self.sim.model._model, self.task.furniture_bodies, self._fields["furniture"])
 
     def _pictures(self, cameras: Sequence[str]) -> dict[str, np.ndarray]:
+        posed = self._posed(self.task.cameras)
+        return {camera: posed.draw(camera) for camera in cameras}
+
+    def _posed(self, cameras: Cameras) -> Cameras:
         seen = self._fields
-        self.task.cameras.pose(seen["seen_qpos"], seen["furniture"], seen["seen_site_alpha"])
-        return {camera: self.task.cameras.draw(camera) for camera in cameras}
+        cameras.pose(seen["seen_qpos"], seen["furniture"], seen["seen_site_alpha"])
+        return cameras
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """LIBERO's task on our compiled control loop."""
 
 import copy
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import mujoco
@@ -13,6 +15,8 @@ from robotrial.benchmarks.libero.robot import ARM_JOINTS
 from robotrial.benchmarks.libero.sleep import touch
 from robotrial.benchmarks.libero.stepper import PHYSICS_STEPS, Seen, play
 from robotrial.benchmarks.libero.task import SharedTask
+from robotrial.benchmarks.libero.touches import Touches, share_of_goal
+from robotrial.core.watching import Touch
 
 
 class FastEnv(LiberoEnv):
@@ -30,6 +34,7 @@ class FastEnv(LiberoEnv):
         self._asleep = fields["asleep"]
         self._seen = Seen(*(fields[f"seen_{name}"] for name in Seen._fields))
         self._follows_reset = False
+        self._touches = Touches(task.model, task.problem)
         self._note_sleepers()
 
     @property
@@ -40,6 +45,16 @@ class FastEnv(LiberoEnv):
         super().restore(snapshot)
         self._follows_reset = False
         self._note_sleepers()
+
+    def touches(self) -> Iterable[Touch]:
+        things = self.task.things
+        if self._asleep[0] or not touch(self._contacts, things.robot_geoms, things.geoms):
+            return ()
+        return self._touches.among(self._contacts, self._data)
+
+    def goal_progress(self) -> float:
+        with self._judging() as problem:
+            return share_of_goal(problem)
 
     def _start(self, start: np.ndarray, seed: int) -> None:
         model, data = self._model, self._data
@@ -77,23 +92,29 @@ class FastEnv(LiberoEnv):
         return success
 
     def _judge(self, contacts: np.ndarray) -> bool:
-        """LIBERO's own check. Only robosuite's search of the contacts, by name, is replaced."""
+        self._contacts = contacts
+        with self._judging() as problem:
+            success = problem._check_success()
+        problem._post_process()
+        return success
+
+    @contextmanager
+    def _judging(self) -> Iterator[Any]:
+        """LIBERO's own checks. Only robosuite's search of the contacts, by name, is replaced."""
         problem, geoms_of = self.task.problem, self.task.contact_geoms
 
         def check_contact(first: Any, second: Any) -> bool:
-            return touch(contacts, geoms_of(first), geoms_of(second))
+            return touch(self._contacts, geoms_of(first), geoms_of(second))
 
         problem.sim, problem.check_contact = self._sim, check_contact
         try:
-            success = problem._check_success()
+            yield problem
         finally:
             del problem.check_contact
-        problem._post_process()
-        return success
 
     def _note_sleepers(self) -> None:
         """Record where things lie and what they touch. That holds for as long as they sleep."""
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_collision(self._model, self._data)
         self._resting_poses = poses_in_parents(self._model, self._data)
-        self._resting_contacts = self._data.contact.geom.copy().reshape(-1, 2)
+        self._contacts = self._resting_contacts = self._data.contact.geom.copy().reshape(-1, 2)

@@ -49,11 +49,17 @@ def physics_model(xml: str, welded_bodies: Container[str] = ()) -> mujoco.MjMode
 class Cameras:
     """Draws any moment of any episode of one task."""
 
-    def __init__(self, xml: str, renderer: RendererName, furniture_bodies: np.ndarray) -> None:
+    def __init__(
+        self,
+        xml: str,
+        renderer: RendererName,
+        furniture_bodies: np.ndarray,
+        size: tuple[int, int] = IMAGE_SIZE,
+    ) -> None:
         self._model = load_model(ElementTree.tostring(_parse(xml), encoding="unicode"))
         self._data = mujoco.MjData(self._model)
         self._furniture_bodies = furniture_bodies
-        self._renderer = make_renderer(renderer, self._model, *IMAGE_SIZE)
+        self._renderer = make_renderer(renderer, self._model, *size)
         self._option = mujoco.MjvOption()
         self._option.geomgroup[_COLLISION_GROUP] = 0
 
@@ -71,6 +77,10 @@ class Cameras:
 
     def close(self) -> None:
         self._renderer.close()
+
+
+def camera_names(xml: str) -> list[str]:
+    return [camera.attrib["name"] for camera in ElementTree.fromstring(xml).iter("camera")]
 
 
 def place_furniture(model: mujoco.MjModel, bodies: np.ndarray, poses: np.ndarray) -> None:

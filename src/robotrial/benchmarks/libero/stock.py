@@ -1,6 +1,6 @@
 """LIBERO as its users run it, behind our interface: the yardstick for the fast path."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,8 +11,10 @@ from robotrial.benchmarks.libero.conventions import IMAGE_SIZE, SPEC
 from robotrial.benchmarks.libero.env import LiberoEnv
 from robotrial.benchmarks.libero.installation import quiet
 from robotrial.benchmarks.libero.task import SharedTask, global_seed
+from robotrial.benchmarks.libero.touches import Touches, share_of_goal
 from robotrial.benchmarks.libero.upstream import libero_envs
 from robotrial.core.episode import EpisodeId
+from robotrial.core.watching import Touch
 
 
 class StockEnv(LiberoEnv):
@@ -33,6 +35,7 @@ class StockEnv(LiberoEnv):
                 ignore_done=True,  # Or robosuite refuses the 1,001st step.
             )
         self.libero.env.add_observable(_seen_qpos_observable(self.libero.env))
+        self._touches = Touches(self.sim.model._model, self.libero.env)
 
     @property
     def sim(self) -> Any:
@@ -47,6 +50,13 @@ class StockEnv(LiberoEnv):
         robot.controller.goal_ori = self._fields["goal_rotation"].copy()
         robot.gripper.current_action = self._fields["finger_command"].copy()
         self._images = {}
+
+    def touches(self) -> Iterable[Touch]:
+        data = self.sim.data._data
+        return self._touches.among(data.contact.geom.reshape(-1, 2), data)
+
+    def goal_progress(self) -> float:
+        return share_of_goal(self.libero.env)
 
     def close(self) -> None:
         if self._open:

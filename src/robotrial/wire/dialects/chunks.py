@@ -1,6 +1,7 @@
 """Replies as a map of columns, which is both what a StarVLA model returns and what its server sends."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -137,3 +138,12 @@ def _column(data: Mapping[str, Any], key: str, count: int) -> Sequence[Any]:
             f"The policy's {key!r} has {found} for a batch of {count}, not one entry an example{layout}."
         )
     return list(column)
+
+
+def with_model_time(replies: list[Reply], message: Mapping[str, Any]) -> list[Reply]:
+    """Share among them the time that the server reports, as openpi's and ours do."""
+    timing = message.get("server_timing")
+    infer_ms = timing.get("infer_ms") if isinstance(timing, Mapping) else None
+    if not (isinstance(infer_ms, int | float | np.floating) and infer_ms >= 0):
+        return replies
+    return [replace(reply, model_s=float(infer_ms) / 1000 / len(replies)) for reply in replies]

@@ -7,7 +7,7 @@ import numpy as np
 
 from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Observation, Reply, StreamId
-from robotrial.wire.dialects.chunks import read_lone_reply
+from robotrial.wire.dialects.chunks import read_lone_reply, with_model_time
 from robotrial.wire.dialects.requests import (
     MAX_VIEWS,
     RequestedObservation,
@@ -47,7 +47,7 @@ def write_request(observation: Observation, keys: Mapping[str, str] | None = Non
 
 
 def read_reply(message: Mapping[str, Any]) -> Reply:
-    return read_lone_reply(message, message.get("actions"))
+    return with_model_time([read_lone_reply(message, message.get("actions"))], message)[0]
 
 
 def read_request(message: Mapping[str, Any], stream: StreamId, step: int) -> RequestedObservation:
