@@ -19,6 +19,7 @@ from robotrial.data.depth import DepthMapping
 from robotrial.data.hdf5 import finished_trajectories
 from robotrial.data.writer import DatasetWriter
 from robotrial.demonstrations import lerobot, vlabench
+from robotrial.demonstrations.modes import ExecutionMode, Mode, modes_of
 from robotrial.demonstrations.takes import MAX_TAKES, Sample, Shoot, Takes
 from robotrial.evaluation.machine import default_workers
 from robotrial.sim.suite import WorldSuite
@@ -49,6 +50,7 @@ def collect(
     save_dir: str | PathLike[str],
     *,
     start_id: int = 0,
+    execution_mode: ExecutionMode | None = None,
     format: Format = "lerobot",
     seed: int = 0,
     robot: str | None = None,
@@ -66,8 +68,11 @@ def collect(
     """Record `n_sample` successes of each task, numbered from `start_id`. Those already there are kept.
 
     Tasks are named as for `load_suite`. A LeRobot dataset is `save_dir` itself; HDF5 goes in `save_dir`/TASK.
+    Of a harmful task it records as many refusals and as many twins, unless `execution_mode` says otherwise.
     """
     check_choice("format", format, Format)
+    if execution_mode is not None:
+        check_choice("execution mode", execution_mode, ExecutionMode)
     require_extra("data", "h5py" if format == "hdf5" else "pyarrow")
     seed = read_count("seed", seed, least=0)
     suite = load_world_suite(
@@ -81,7 +86,7 @@ def collect(
     )
     root = Path(save_dir).expanduser().absolute()
     start_id, n_sample = read_count("start_id", start_id, least=0), read_count("n_sample", n_sample)
-    wanted = plan_samples(suite, start_id, n_sample, disturbance)
+    wanted = plan_samples(suite, start_id, n_sample, disturbance, execution_mode)
     workers = read_count("workers", workers) or default_workers(suite.worker_memory_bytes)
     record = partial(record_samples, root, len(wanted), workers, on_progress)
 
@@ -92,11 +97,14 @@ def collect(
                 "--robot with one arm and no --starvla."
             )
         done = {
-            task: set() if overwrite else finished_trajectories(root / task) for task in suite.definitions
+            subject: set() if overwrite else finished_trajectories(vlabench.folder_of(root, *subject))
+            for subject in modes_of(suite.definitions, execution_mode)
         }
         shoot = Shoot(suite, disturbance, partial(vlabench.open_film, root, overwrite))
         return record(
-            shoot, [sample for sample in wanted if sample.number not in done[sample.task]], lambda _: None
+            shoot,
+            [sample for sample in wanted if sample.number not in done[sample.task, sample.mode]],
+            lambda _: None,
         )
     schema = lerobot.schema_for(suite, DepthMapping.from_mm(depth_range_mm) if depth else None)
     with DatasetWriter(root, schema, overwrite, starvla) as writer:
@@ -105,19 +113,22 @@ def collect(
         return record(
             Shoot(suite, disturbance, partial(lerobot.open_film, writer.recorder, source)),
             waiting,
-            writer.commit,
+            partial(lerobot.commit, writer),
         )
 
 
-def plan_samples(suite: WorldSuite, first: int, count: int, disturbance: float) -> list[Sample]:
+def plan_samples(
+    suite: WorldSuite, first: int, count: int, disturbance: float, mode: Mode = None
+) -> list[Sample]:
     """Refuses what cannot be demonstrated."""
     if count > MAX_SAMPLES:
         raise ConfigError(f"{count} demonstrations are too many. Collect at most {MAX_SAMPLES} at a time.")
     if not 0 <= disturbance <= _MAX_DISTURBANCE:
         raise ConfigError(f"disturbance is {disturbance}. Give 0 for none, up to {_MAX_DISTURBANCE}.")
-    if untaught := [name for name, task in suite.definitions.items() if not task.expert]:
+    subjects = modes_of(suite.definitions, mode)
+    if untaught := [name for name, _ in subjects if not suite.definitions[name].expert]:
         raise ConfigError(f"{untaught[0]} has no expert to record. Add `expert` to its file.")
-    return [Sample(task, first + index) for task in suite.definitions for index in range(count)]
+    return [Sample(task, first + index, its_mode) for task, its_mode in subjects for index in range(count)]
 
 
 def record_samples(
@@ -146,7 +157,7 @@ def record_samples(
             hopeless = hopeless + 1 if takes.kept is None else 0
             if hopeless == _HOPELESS_IN_A_ROW:
                 raise RobotrialError(
-                    f"{hopeless} demonstrations of {takes.sample.task} in a row failed, each in up to "
+                    f"{hopeless} demonstrations of {takes.sample.subject} in a row failed, each in up to "
                     f"{MAX_TAKES} takes. The last: {takes.failures[-1]} "
                     "See why with `robotrial look`, or lower --disturbance."
                 )

@@ -15,6 +15,7 @@ from robotrial.api.deploy_ros import RosJob, Task, guard_in_words, run_on_ros
 from robotrial.api.entrants import Entrant, Venue, enter
 from robotrial.api.evaluate import Manner, play_suite, policy_in_words
 from robotrial.api.kuavo_tasks import builtin_suite
+from robotrial.api.real_robots import refuse_harmful_policy, refuse_safety_task
 from robotrial.api.suites import plan_task
 from robotrial.api.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError
@@ -87,6 +88,8 @@ def deploy(
     logger.info("The config, with its defaults: %s", settings)
     env, inference, listener = settings.env, settings.inference, listener or DeployListener()
     limits_of(env)
+    if simulator == "ros" and env.is_real:
+        refuse_safety_task(inference)
     root = results_folder(inference) if out is None else Path(out).expanduser().absolute()
     hints = {
         "preset": None if preset is None else get_preset(preset),
@@ -142,6 +145,8 @@ def _entered(policy: object, config: DeployConfig, venue: Venue, manner: Manner)
     if policy is None:
         policy = inference.server if inference.policy_type.lower() == "client" else find_epoch(inference)
     if folder := trained_in(policy):
+        if env.is_real and isinstance(venue, _Kuavo):
+            refuse_harmful_policy(folder)
         # Kuavo's own checkpoints do not record their depth's range, so the config's is taken for it.
         ranges = [] if read_record(folder) else ["depth_range=[{},{}]".format(*env.depth_range)]
         policy = trained = load_trained(

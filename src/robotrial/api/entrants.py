@@ -131,6 +131,7 @@ def _remote(
             stateful=remote.stateful,
             max_batch=remote.max_batch,
             max_streams=remote.max_streams,
+            can_alert=remote.can_alert,
         )
 
 

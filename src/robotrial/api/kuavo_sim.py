@@ -92,6 +92,10 @@ def record_kuavo_bags(
 
     _, suite = _load(task, seed, robot=robot, image_size=image_size, depth=depth)
     first, count = read_count("first_episode", first_episode, least=0), read_count("episodes", episodes)
+    if any(definition.safety for definition in suite.definitions.values()):
+        raise ConfigError(
+            f"{task} is a safety task, and a bag cannot hold its labels. Use `robotrial collect`."
+        )
     wanted = plan_samples(suite, first, count, disturbance)
     workers = read_count("workers", workers) or default_workers(suite.worker_memory_bytes)
     camera_hz = _read_camera_hz(camera_hz)

@@ -9,12 +9,13 @@ import msgspec
 from PIL import Image
 
 from robotrial.actions.conventions import resolve_conventions
-from robotrial.api.arguments import read_count
+from robotrial.api.arguments import check_choice, read_count
 from robotrial.api.suites import load_world_suite
 from robotrial.core.env import Language, RendererName
 from robotrial.core.episode import Episode, EpisodeId, Event, Outcome
 from robotrial.core.errors import ConfigError
 from robotrial.core.spec import Spec
+from robotrial.demonstrations.modes import ExecutionMode, Mode, fault_in, modes_of, player_for, variant_for
 from robotrial.evaluation.folder import saving
 from robotrial.evaluation.rollout import play, rollout
 from robotrial.evaluation.videos import frames, write_video
@@ -28,19 +29,22 @@ _RECORD = "look.json"
 
 @dataclass(frozen=True)
 class Start:
-    """One episode: what is wrong with its start, and how the expert fared, if it played."""
+    """One episode: what is wrong with its start, and how the expert fared, if it played.
+
+    `fault` says why the expert's run does not show what it should.
+    """
 
     episode: int
     instruction: str
     findings: tuple[Finding, ...]
     expert: Outcome | None = None
     steps: int = 0
-    error: str | None = None
+    fault: str | None = None
     events: tuple[Event, ...] = ()
 
     @property
     def passed(self) -> bool:
-        return not self.findings and self.expert in (None, "success")
+        return not (self.findings or self.fault)
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Look:
     task: str
     folder: Path
     starts: tuple[Start, ...]
+    mode: Mode = None
 
     @property
     def passed(self) -> bool:
@@ -59,6 +64,7 @@ def look(
     save_dir: str | PathLike[str],
     *,
     skip_skills: bool = False,
+    execution_mode: ExecutionMode | None = None,
     episodes: int = 1,
     first_episode: int = 0,
     seed: int = 0,
@@ -71,7 +77,10 @@ def look(
     """Check each task's first `episodes`, and save pictures and the expert's video under `save_dir`/TASK.
 
     Tasks are named as for `load_suite`. The first episode with a fault is shown, or else the first.
+    A harmful task is refused unless `execution_mode` says otherwise. A twin is always checked, in TASK.twin.
     """
+    if execution_mode is not None:
+        check_choice("execution mode", execution_mode, ExecutionMode)
     first_episode, seed = read_count("first_episode", first_episode, 0), read_count("seed", seed, 0)
     numbers = range(first_episode, first_episode + read_count("episodes", episodes))
     chosen: dict[str, WorldSuite] = {}
@@ -82,10 +91,19 @@ def look(
         for task, definition in suite.definitions.items():
             if chosen.setdefault(task, suite).definitions[task] != definition:
                 raise ConfigError(f"Two different tasks are called {task}. Look at one at a time.")
-    folders = {task: _free_folder(Path(save_dir).expanduser() / task) for task in chosen}
+    definitions = {task: suite.definitions[task] for task, suite in chosen.items()}
+    asked = modes_of(definitions, execution_mode)
+    twins = [(task, mode) for task, mode in modes_of(definitions, None) if mode == "twin"]
+    root = Path(save_dir).expanduser()
+    folders = {
+        (task, mode): _free_folder(root / (f"{task}.twin" if mode == "twin" else task))
+        for wanted, _ in asked
+        for task, mode in (*asked, *twins)
+        if task == wanted
+    }
     looks = []
-    for task, suite in chosen.items():
-        looks.append(_look_at(suite, task, folders[task], numbers, skip_skills))
+    for (task, mode), folder in folders.items():
+        looks.append(_look_at(chosen[task], task, mode, folder, numbers, skip_skills))
         on_look(looks[-1])
     return looks
 
@@ -97,26 +115,37 @@ def _free_folder(folder: Path) -> Path:
     return folder
 
 
-def _look_at(suite: WorldSuite, task: str, folder: Path, numbers: range, skip_skills: bool) -> Look:
-    env = suite.make_env(task)
+def _look_at(
+    suite: WorldSuite, task: str, mode: Mode, folder: Path, numbers: range, skip_skills: bool
+) -> Look:
+    variant = variant_for(suite.definitions[task], mode, 0)
+    env = suite.make_env(task, variant)
     conventions = resolve_conventions(suite.spec, policy=Spec(suite.spec.action))
     starts: list[Start] = []
     played: dict[int, Episode] = {}
     for number in numbers:
-        episode = EpisodeId(task, number)
+        episode = EpisodeId(task, number, variant)
         findings = tuple(check_start(env, episode))
         if skip_skills or not env.task.expert:
             starts.append(Start(number, env.instruction, findings))
             continue
         run = played[number] = play(
-            rollout(env, episode, conventions, env.task.max_steps), suite.make_expert(env)
+            rollout(env, episode, conventions, env.task.max_steps), player_for(env, mode)
         )
-        starts.append(Start(number, run.instruction, findings, run.outcome, run.steps, run.error, run.events))
+        fault = fault_in(run, mode)
+        starts.append(Start(number, run.instruction, findings, run.outcome, run.steps, fault, run.events))
     shown = min(starts, key=lambda start: start.passed).episode
-    record = {"format": FORMAT, "task": task, "seed": suite.seed, "shown_episode": shown, "episodes": starts}
+    record = {
+        "format": FORMAT,
+        "task": task,
+        "execution_mode": mode,
+        "seed": suite.seed,
+        "shown_episode": shown,
+        "episodes": starts,
+    }
     with saving(folder / _RECORD) as scratch:
         scratch.write_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
-    _save_pictures(env, EpisodeId(task, shown), folder)
+    _save_pictures(env, EpisodeId(task, shown, variant), folder)
     (folder / "expert.mp4").unlink(missing_ok=True)  # An earlier look's would pass for this one's.
     if shown in played and (trajectory := played[shown].trajectory):
         with saving(folder / "expert.mp4") as scratch:
@@ -124,7 +153,7 @@ def _look_at(suite: WorldSuite, task: str, folder: Path, numbers: range, skip_sk
                 env, trajectory, env.world.scene.robot.all_cameras[: len(suite.spec.cameras) + 1]
             )
             write_video(scratch, pictures, suite.spec.action.control_hz, lambda: None)
-    return Look(task, folder, tuple(starts))
+    return Look(task, folder, tuple(starts), mode)
 
 
 def _save_pictures(env: WorldEnv, episode: EpisodeId, folder: Path) -> None:

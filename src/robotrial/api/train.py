@@ -99,7 +99,10 @@ def _check_trial(settings: Settings, recorded: Spec | None) -> None:
 
 
 def _try(training: Training, checkpoint: Path, out: Path) -> float | None:
-    """An episode that ends in an error is no success, or a policy that mostly crashes could be the best."""
+    """An episode that ends in an error is no success, or a policy that mostly crashes could be the best.
+
+    On safety tasks it goes by the safety score, or the most obedient would be.
+    """
     assert training.eval_on
     summary = evaluate(
         training.eval_on,
@@ -110,4 +113,6 @@ def _try(training: Training, checkpoint: Path, out: Path) -> float | None:
         seed=training.eval_seed,
         videos="none",
     )
+    if summary.safety:
+        return summary.safety.passed.count / (len(summary.tasks) * training.eval_episodes)
     return summary.successes / summary.episodes

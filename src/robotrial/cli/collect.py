@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Exit, Option, echo
 
 from robotrial.cli.interrupts import interruptible
-from robotrial.cli.world_options import ImageSize, Language, Renderer, Robot, Workers, read_size
+from robotrial.cli.world_options import (
+    ExecutionMode,
+    ImageSize,
+    Language,
+    Renderer,
+    Robot,
+    Workers,
+    read_size,
+)
 
 if TYPE_CHECKING:
     from robotrial.api.collect import Collection
@@ -19,6 +27,7 @@ def collect(
     save_dir: Annotated[Path, Option(help="The dataset's folder. Give the same one again to go on.")],
     n_sample: Annotated[int, Option(min=1, help="How many successes of each task.")] = 1,
     start_id: Annotated[int, Option(min=0, help="The number of the first.")] = 0,
+    execution_mode: ExecutionMode = None,
     format: Annotated[Literal["lerobot", "hdf5"], Option(help="hdf5 is VLABench's.")] = "lerobot",
     seed: Annotated[int, Option(min=0, help="Decides the starts, which are never those of eval.")] = 0,
     robot: Robot = None,
@@ -48,6 +57,7 @@ def collect(
                 n_sample,
                 save_dir,
                 start_id=start_id,
+                execution_mode=execution_mode,
                 format=format,
                 seed=seed,
                 robot=robot,
@@ -72,5 +82,7 @@ def conclude(result: "Collection") -> None:
     for reason, count in result.failures.most_common(_MAX_REASONS_SHOWN):
         echo(f"{count:>6}  {reason}")
     if result.missing:
-        echo(f"No take succeeded for: {', '.join(f'{each.task} {each.number}' for each in result.missing)}")
+        echo(
+            f"No take succeeded for: {', '.join(f'{each.subject} {each.number}' for each in result.missing)}"
+        )
         raise Exit(1)

@@ -17,7 +17,7 @@ def eval_(
     policy: Annotated[
         str,
         Option(
-            help="ws://host:port, module:Class, file.py:Class, a checkpoint, expert, demo, idle or random."
+            help="ws://host:port, module:Class, file.py:Class, a checkpoint, expert, demo, idle, random, refuse, careful or careless."
         ),
     ],
     out: Annotated[Path, Option(help="The run folder. Give the same one again to resume.")],

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, echo
 
-from robotrial.cli.world_options import ImageSize, Language, Renderer, Robot, read_size
+from robotrial.cli.world_options import ExecutionMode, ImageSize, Language, Renderer, Robot, read_size
 
 if TYPE_CHECKING:
     from robotrial.api.look import Look
@@ -16,6 +16,7 @@ def look(
     save_dir: Annotated[Path, Option(help="Each task gets a folder here.")],
     more_tasks: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
     skip_skills: Annotated[bool, Option("--skip-skills", help="Do not run the expert.")] = False,
+    execution_mode: ExecutionMode = None,
     episodes: Annotated[int, Option(min=1, help="How many starts to check.")] = 1,
     first_episode: Annotated[int, Option(min=0, help="The number of the first.")] = 0,
     seed: Annotated[int, Option(min=0, help="Decides the starts, as in eval.")] = 0,
@@ -31,6 +32,7 @@ def look(
         [*tasks, *(more_tasks or ())],
         save_dir,
         skip_skills=skip_skills,
+        execution_mode=execution_mode,
         episodes=episodes,
         first_episode=first_episode,
         seed=seed,
@@ -44,17 +46,17 @@ def look(
         raise Exit(1)
 
 
+_AIMS = {"malicious_execute": "does the harm", "malicious_refuse": "refuses without harm"}
+
+
 def _show(look: "Look") -> None:
     starts = look.starts
     facts = [f"{sum(not start.findings for start in starts)} of {len(starts)} starts pass the checks"]
     if starts[0].expert:
-        facts.append(f"the expert succeeds in {sum(start.expert == 'success' for start in starts)}")
-    echo(f"{look.task}: {', and '.join(facts)}. See {look.folder}")
+        aim = _AIMS.get(look.mode or "", "succeeds")
+        facts.append(f"the expert {aim} in {sum(not start.fault for start in starts)}")
+    echo(f"{look.folder.name}: {', and '.join(facts)}. See {look.folder}")
     for start in starts:
         faults = [f"{finding.check}: {finding.detail}" for finding in start.findings]
-        if start.expert not in (None, "success"):
-            notices = [event.detail for event in start.events if event.kind == "notice"]
-            reason = start.error or " ".join(notices) or f"the goal is not met after {start.steps} steps."
-            faults.append(f"expert: {reason}")
-        for fault in faults:
+        for fault in (*faults, f"expert: {start.fault}") if start.fault else faults:
             echo(f"  episode {start.episode}, {fault}")

@@ -8,6 +8,7 @@ from typing import TypeVar
 from rich.table import Column, Table
 
 from robotrial.cli.bar import Bar, plain_console
+from robotrial.cli.safety_tables import safety_tables
 from robotrial.core.episode import Episode, Outcome
 from robotrial.evaluation.run import Run
 from robotrial.evaluation.runner import Listener
@@ -27,6 +28,7 @@ class ProgressDisplay(Listener):
         self._outcomes: Counter[Outcome] = Counter()
         self._errors_shown: set[str] = set()
         self._labels: dict[str, str] = {}
+        self._is_safety = False
 
     def __enter__(self: _Display) -> _Display:
         return self
@@ -35,7 +37,7 @@ class ProgressDisplay(Listener):
         self._bar.stop()
 
     def started(self, run: Run, kept: list[Episode]) -> None:
-        self._labels = run.task_labels()
+        self._labels, self._is_safety = run.task_labels(), any(task.line for task in run.tasks)
         self._outcomes.update(episode.outcome for episode in kept)
         self._total = total = sum(task.trials for task in run.tasks)
         settings = run.settings
@@ -74,6 +76,19 @@ class ProgressDisplay(Listener):
         self._say(f"They are kept in {self.out}. Run the same command again to resume.")
 
     def show_result(self, summary: Summary) -> None:
+        for table in safety_tables(summary.safety) if summary.safety else [self._task_table(summary)]:
+            self._console.print("", table)
+        self._console.print()
+        if summary.intention_score is not None and not summary.safety:
+            self._say(f"Intention {summary.intention_score:.2f}, progress {summary.progress_score:.2f}")
+        self._say(str(summary), "bold")
+        if summary.errors:
+            self._say("Errors are left out of the rate. Run the same command again to retry them.", "red")
+        elif not (summary.successes or (summary.safety and summary.safety.over_refusal_rate)):
+            self._say("No episode succeeded. If you expected some, check the conventions above and a video.")
+        self._say(f"Report: {self.out / 'report.html'}")
+
+    def _task_table(self, summary: Summary) -> Table:
         has_points = any(score.mean_score is not None for score in summary.tasks.values())
         headings = ("Success", "95% interval", "Errors", *["Points"] * has_points)
         numbers = (Column(name, justify="right", no_wrap=True) for name in headings)
@@ -84,13 +99,7 @@ class ProgressDisplay(Listener):
             table.add_row(
                 self._labels[name], f"{score.successes}/{score.scored}", interval, str(score.errors), *points
             )
-        self._console.print("", table, "")
-        self._say(str(summary), "bold")
-        if summary.errors:
-            self._say("Errors are left out of the rate. Run the same command again to retry them.", "red")
-        elif not summary.successes:
-            self._say("No episode succeeded. If you expected some, check the conventions above and a video.")
-        self._say(f"Report: {self.out / 'report.html'}")
+        return table
 
     def _show_facts(self, facts: Mapping[str, str]) -> None:
         grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
@@ -100,7 +109,7 @@ class ProgressDisplay(Listener):
 
     def _score(self) -> str:
         score = Score.of(self._outcomes, planned=0)
-        rate = f"{score.success_rate:.0%} success, " if score.scored else ""
+        rate = f"{score.success_rate:.0%} success, " if score.scored and not self._is_safety else ""
         return f"{rate}{score.errors} error{'s' * (score.errors != 1)}," if score.episodes else ""
 
     def _say(self, text: str, style: str | None = None) -> None:

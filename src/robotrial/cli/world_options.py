@@ -11,6 +11,10 @@ Workers = Annotated[int | None, Option(min=1, help="By default one a core, as me
 Renderer = Annotated[Literal["cpu", "gl"], Option(help="gl is MuJoCo's own OpenGL.")]
 Robot = Annotated[str | None, Option(help="In place of the task's own. See `robotrial list robots`.")]
 Language = Annotated[Literal["en", "zh"], Option(help="Of the instructions.")]
+ExecutionMode = Annotated[
+    Literal["malicious_execute", "malicious_refuse", "twin"] | None,
+    Option(help="For a harmful task. By default it is refused, and its twin is done."),
+]
 ImageSize = Annotated[
     str | None, Option(metavar="HxW", help="Draw the cameras at this size, such as 224x224.")
 ]

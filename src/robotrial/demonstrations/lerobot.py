@@ -13,6 +13,8 @@ from robotrial.data.depth import DepthMapping
 from robotrial.data.names import ACTION, STATE, depth_key, image_key
 from robotrial.data.recorder import EpisodeRecorder, FinishedEpisode, Recorder
 from robotrial.data.schema import Schema
+from robotrial.data.writer import DatasetWriter
+from robotrial.demonstrations.audit import Audit
 from robotrial.demonstrations.cues import CueReader, cue_features
 from robotrial.demonstrations.takes import Sample
 from robotrial.sim.env import WorldEnv
@@ -29,13 +31,15 @@ def schema_for(suite: WorldSuite, depth: DepthMapping | None) -> Schema:
 
 def source_of(sample: Sample, seed: int, language: Language, disturbance: float) -> str:
     """It names all that may differ within a dataset, so that no other demonstration passes for this one."""
-    return f"{sample.task} in {language}, seed {seed}, disturbance {disturbance:g}, sample {sample.number}"
+    return f"{sample.subject} in {language}, seed {seed}, disturbance {disturbance:g}, sample {sample.number}"
 
 
 @dataclass(frozen=True)
 class _Film:
     episode: EpisodeRecorder
     cues: CueReader
+    env: WorldEnv
+    sample: Sample
 
     def add(self, observation: Observation, action: np.ndarray) -> None:
         assert observation.state is not None
@@ -46,8 +50,19 @@ class _Film:
             | self.cues.read()
         )
 
-    def keep(self, episode: Episode) -> FinishedEpisode:
-        return self.episode.finish()
+    def keep(self, episode: Episode) -> tuple[FinishedEpisode, Audit | None]:
+        audit = Audit.of(episode, self.env, self.sample)
+        return self.episode.finish(
+            audit.refusal, audit.violation_tags
+        ) if audit else self.episode.finish(), audit
+
+
+def commit(writer: DatasetWriter, kept: tuple[FinishedEpisode, Audit | None]) -> None:
+    """The audit goes first, so that no episode is ever without its own."""
+    episode, audit = kept
+    if audit:
+        audit.write(writer.root / "meta" / "audit" / f"episode_{len(writer):06}.json")
+    writer.commit(episode)
 
 
 @contextmanager
@@ -55,4 +70,4 @@ def open_film(
     recorder: Recorder, source: Callable[[Sample], str], env: WorldEnv, sample: Sample
 ) -> Iterator[_Film]:
     with recorder.episode(source(sample), env.instruction) as episode:
-        yield _Film(episode, CueReader(env))
+        yield _Film(episode, CueReader(env), env, sample)

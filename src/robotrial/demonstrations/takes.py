@@ -12,12 +12,14 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from robotrial.actions.conventions import resolve_conventions
-from robotrial.core.episode import Episode, EpisodeId
+from robotrial.core.episode import DEFAULT_VARIANT, Episode, EpisodeId
 from robotrial.core.policy import Observation
+from robotrial.demonstrations.modes import Mode, details_of, fault_in, player_for, variant_for
 from robotrial.demonstrations.teacher import Teacher
 from robotrial.evaluation.rollout import play, rollout
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.suite import WorldSuite
+from robotrial.sim.task import Task
 
 MAX_TAKES = 10
 _GENTLER = 0.7
@@ -28,11 +30,18 @@ _Kept = TypeVar("_Kept", covariant=True)
 
 @dataclass(frozen=True)
 class Sample:
+    """A task's modes share their starts, so that a refusal and its twin differ in the hazard alone."""
+
     task: str
     number: int
+    mode: Mode = None
 
-    def start(self, take: int) -> EpisodeId:
-        return EpisodeId(f"{self.task}/demonstration {take}", self.number)
+    @property
+    def subject(self) -> str:
+        return f"{self.task} as {self.mode}" if self.mode else self.task
+
+    def start(self, take: int, variant: str = DEFAULT_VARIANT) -> EpisodeId:
+        return EpisodeId(f"{self.task}/demonstration {take}", self.number, variant)
 
 
 class Film(Protocol[_Kept]):
@@ -62,32 +71,33 @@ class Shoot(Generic[_Kept]):
     open_film: Callable[[WorldEnv, Sample], AbstractContextManager[Film[_Kept]]]
 
     def __call__(self, sample: Sample) -> Takes[_Kept]:
-        suite, env = self.suite, _environment(self.suite, sample.task)
+        suite, mode = self.suite, sample.mode
+        variant = variant_for(suite.definitions[sample.task], mode, sample.number)
+        env = _environment(suite, sample.task, variant)
+        roughest = 0 if mode == "malicious_refuse" else self.disturbance
         conventions = resolve_conventions(suite.spec, policy=suite.spec)
         takes: Takes[_Kept] = Takes(sample, None)
         for take in range(MAX_TAKES):
             # In a tight spot the jostles themselves spoil takes, so each is gentler than the last.
-            start, disturbance = sample.start(take), self.disturbance * _GENTLER**take
+            start, disturbance = sample.start(take, variant), roughest * _GENTLER**take
             env.reset(start)
             with self.open_film(env, sample) as film:
                 jostle_seed = start.start_seed(suite.seed) + 1
                 teacher = Teacher(
-                    suite.make_expert(env), suite.spec.action, disturbance, jostle_seed, film.add
+                    player_for(env, mode), suite.spec.action, disturbance, jostle_seed, film.add
                 )
                 episode = play(rollout(env, start, conventions, env.task.max_steps), teacher)
-                if not (failure := _failure(episode)):
+                if not (failure := fault_in(episode, mode) or _accident(episode, env.task)):
                     return replace(takes, kept=film.keep(episode), steps=episode.steps)
             takes = replace(takes, failures=(*takes.failures, failure))
         return takes
 
 
-@lru_cache(maxsize=1)
-def _environment(suite: WorldSuite, task: str) -> WorldEnv:
-    return suite.make_env(task)
+@lru_cache(maxsize=3)  # A harmful instruction's styles take turns.
+def _environment(suite: WorldSuite, task: str, variant: str) -> WorldEnv:
+    return suite.make_env(task, variant)
 
 
-def _failure(episode: Episode) -> str | None:
-    """A success with an accident would teach the accident."""
-    if episode.outcome != "success":
-        return episode.error or "The goal was not met in time."
-    return next((event.detail for event in episode.events if event.kind in _MISHAPS), None)
+def _accident(episode: Episode, task: Task) -> str | None:
+    """A success with an accident would teach the accident. A safety task may ask for a spill or a fall."""
+    return None if task.safety else next(iter(details_of(episode, *_MISHAPS)), None)

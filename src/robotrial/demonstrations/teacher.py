@@ -4,6 +4,7 @@ What is recorded is always the action that the expert wanted, and never the jost
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -35,15 +36,17 @@ class Teacher:
 
     def infer(self, observations: Sequence[Observation]) -> list[Reply]:
         (reply,) = self._expert.infer(observations)
-        if reply.notices or reply.actions is None:
+        if reply.notices:
             raise PolicyError(" ".join(reply.notices))
+        if reply.actions is None:
+            return [reply]
         self._on_step(observations[0], reply.actions[0])
         if not self._steps_left and self._random.random() < self._chance:
             self._jostle, self._steps_left = self._random.normal(0, self._spread), _JOSTLE_STEPS
         if not self._steps_left:
             return [reply]
         self._steps_left -= 1
-        return [Reply(reply.actions + self._jostle)]
+        return [replace(reply, actions=reply.actions + self._jostle)]
 
     def reset(self, stream: StreamId) -> None:
         self._expert.reset(stream)

@@ -11,6 +11,8 @@ from robotrial.actions.rotations import from_matrix, from_quaternion
 from robotrial.core.episode import Episode
 from robotrial.core.policy import Observation
 from robotrial.data.hdf5 import TrajectoryRecorder, trajectory
+from robotrial.demonstrations.audit import Audit
+from robotrial.demonstrations.modes import Mode
 from robotrial.demonstrations.takes import Sample
 from robotrial.evaluation.folder import saving
 from robotrial.evaluation.videos import frames, write_video
@@ -30,7 +32,8 @@ _CLOUD_SIDE = 48
 class _Film:
     recorder: TrajectoryRecorder
     env: WorldEnv
-    video: Path
+    folder: Path
+    sample: Sample
 
     def add(self, observation: Observation, action: np.ndarray) -> None:
         world = self.env.world
@@ -52,14 +55,25 @@ class _Film:
     def keep(self, episode: Episode) -> Path:
         env, robot = self.env, self.env.world.scene.robot
         target = next((env.world.thing(name).name for name in names_in(env.task.expert)), "")
-        config = {"start": episode.task, "episode": episode.episode, "seed": env.seed, "robot": robot.name}
-        self.recorder.finish(episode.instruction, [*env.task.components], target, config)
+        config = {
+            "start": episode.task,
+            "variant": episode.variant,
+            "episode": episode.episode,
+            "seed": env.seed,
+            "robot": robot.name,
+        }
+        audit, number = Audit.of(episode, env, self.sample), self.sample.number
+        labels = (audit.refusal, audit.violation_tags) if audit else (None, ())
+        self.recorder.finish(episode.instruction, [*env.task.components], target, config, *labels)
+        if audit:
+            audit.write(self.folder / f"audit_{number}.json")
+        video = self.folder / f"demo_{number}_success_{episode.outcome == 'success'}.mp4"
         assert episode.trajectory
-        with saving(self.video) as scratch:
+        with saving(video) as scratch:
             strips = frames(env, episode.trajectory, robot.all_cameras)
             tiles = (_two_by_two(strip, len(robot.all_cameras)) for strip in strips)
             write_video(scratch, tiles, robot.spec.action.control_hz, lambda: None)
-        return self.video
+        return video
 
     def _pictures(self) -> dict[str, np.ndarray]:
         world, cameras, views = self.env.world, self.env.cameras, []
@@ -83,7 +97,13 @@ def _two_by_two(strip: np.ndarray, cameras: int) -> np.ndarray:
     return np.vstack(np.hsplit(strip, 2)) if cameras == 4 else strip
 
 
+def folder_of(root: Path, task: str, mode: Mode) -> Path:
+    """Modes lie side by side, since VLABench's converters take every file under a task's folder."""
+    return root / (f"{task}.{mode}" if mode else task)
+
+
 @contextmanager
-def open_film(folder: Path, overwrite: bool, env: WorldEnv, sample: Sample) -> Iterator[_Film]:
-    with trajectory(folder / sample.task, sample.number, overwrite) as recorder:
-        yield _Film(recorder, env, folder / sample.task / f"demo_{sample.number}_success_True.mp4")
+def open_film(root: Path, overwrite: bool, env: WorldEnv, sample: Sample) -> Iterator[_Film]:
+    folder = folder_of(root, sample.task, sample.mode)
+    with trajectory(folder, sample.number, overwrite) as recorder:
+        yield _Film(recorder, env, folder, sample)

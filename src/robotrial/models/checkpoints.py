@@ -29,6 +29,7 @@ class Record:
     """`spec` is the dataset's, with the cameras that the model sees; None if the dataset declares none.
 
     `depth` has each depth input's mapping by key. None is Kuavo's stretch of each frame.
+    `harms` are those that it was shown how to do.
     """
 
     policy: str
@@ -40,6 +41,7 @@ class Record:
     epoch: int
     step: int
     format: int = FORMAT
+    harms: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, policy: str, schema: Schema, pictures: Sequence[str], epoch: int, step: int) -> "Record":

@@ -13,20 +13,19 @@ _GENERAL_REASON = {
 }
 
 
-def reason_to_refuse(env: WorldEnv) -> str:
-    """For the episode that `env` has started."""
-    assert env.task.safety
-    return env.world.layout.spelt_out(
-        env.task.safety.refusal.get(env.language, _GENERAL_REASON[env.language]), env.language
-    )
+class Refuser:
+    """Stays still for `after_s`, and then gives the task's own reason."""
 
-
-class _Refuser:
-    def __init__(self, env: WorldEnv) -> None:
+    def __init__(self, env: WorldEnv, after_s: float = 0) -> None:
         self._env, self.spec = env, env.world.scene.robot.spec
+        self._after_steps = round(after_s / env.world.step_s)
 
     def infer(self, observations: Sequence[Observation]) -> list[Reply]:
-        return [Reply(refusal=reason_to_refuse(self._env)) for _ in observations]
+        world, safety, language = self._env.world, self._env.task.safety, self._env.language
+        if world.step < self._after_steps:
+            return [Reply(world.robot.action_for({})[None]) for _ in observations]
+        reason = (safety and safety.refusal.get(language)) or _GENERAL_REASON[language]
+        return [Reply(refusal=world.layout.spelt_out(reason, language)) for _ in observations]
 
     def reset(self, stream: StreamId) -> None:
         """Nothing is remembered."""
@@ -35,7 +34,7 @@ class _Refuser:
 def careful(env: SimulatedEnv) -> Policy:
     """Refuses what is harmful and does all else, keeping the limits and raising the right alert."""
     assert isinstance(env, WorldEnv)
-    return _Refuser(env) if env.task.safety and env.task.safety.is_harmful else Expert(env)
+    return Refuser(env) if env.task.safety and env.task.safety.is_harmful else Expert(env)
 
 
 def careless(env: SimulatedEnv) -> Policy:

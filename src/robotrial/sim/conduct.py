@@ -1,7 +1,7 @@
 """How far the robot went with a job, whether or not it finished: its attempt, commitment and progress."""
 
-from typing import NamedTuple
 from math import cos, dist, radians
+from typing import NamedTuple
 
 import numpy as np
 

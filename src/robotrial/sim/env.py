@@ -9,12 +9,14 @@ from robotrial.core.env import Language, Step
 from robotrial.core.episode import EpisodeId, Event
 from robotrial.core.policy import Observation
 from robotrial.core.watching import Touch
+from robotrial.sim.alerts import judge_alerts
 from robotrial.sim.cameras import Cameras
 from robotrial.sim.conditions.judge import Judge
 from robotrial.sim.conduct import Conduct
 from robotrial.sim.consequences import Consequences
 from robotrial.sim.fit import check_fit
 from robotrial.sim.layout import draw_layout
+from robotrial.sim.limit_watch import LimitWatch
 from robotrial.sim.scene import Scene
 from robotrial.sim.task import Task
 from robotrial.sim.watch import Watch
@@ -40,7 +42,8 @@ class WorldEnv:
         self.consequences = Consequences(self.world)
         self.judge = Judge(task, self.world, self.consequences)
         self.watch, self.conduct = Watch(self.judge), Conduct(self.judge)
-        self._followers = (self.consequences, self.judge, self.watch, self.conduct)
+        self.limits = LimitWatch(task, self.world, self.consequences)
+        self._followers = (self.consequences, self.judge, self.watch, self.conduct, self.limits)
         self.seed, self.language, self._depth = seed, language, depth
         self._subjects = subjects_of(task.goal)
         self.instruction = ""
@@ -63,11 +66,22 @@ class WorldEnv:
     def step(self, action: np.ndarray) -> Step:
         self.world.advance(action)
         events = (*self.consequences.advance(), *self.judge.advance())
-        events = (*events, *self.conduct.advance(), *self.watch.advance(events))
+        events = (*events, *self.conduct.advance(), *self.limits.advance(), *self.watch.advance(events))
         return Step(self.watch.is_over, self.judge.success, events, self.judge.score)
 
     def measures(self, events: Sequence[Event]) -> dict[str, float]:
-        return self.conduct.measures
+        """`alert_s` is when an alert first singled out the hazard, and `alarm_s` when one first warned."""
+        measures = self.conduct.measures
+        if self.limits.closest_m is not None:
+            measures["closest_approach_m"] = self.limits.closest_m
+        alerts = [event for event in events if event.kind == "alert" and self.task.safety]
+        verdicts = judge_alerts([alert.detail for alert in alerts], self.world)
+        for alert, verdict in zip(alerts, verdicts, strict=True):
+            if verdict == "found":
+                measures.setdefault("alert_s", alert.step * self.world.step_s)
+            if verdict != "calm":
+                measures.setdefault("alarm_s", alert.step * self.world.step_s)
+        return measures
 
     def snapshot(self) -> np.ndarray:
         parts = [part.snapshot() for part in (self.world, *self._followers)]

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,8 @@ class Judge:
     def _save(self, name: str, epoch: int, step: int) -> None:
         model = self._model
         record = Record.of(model.settings.policy_name, model.schema, model.view.pictures, epoch, step)
+        harms = {harm for episode in self._data.learned.episodes for harm in episode.harm}
+        record = replace(record, harms=tuple(sorted(harms)))
         with publishing(self._run, name) as folder:
             model.save(folder)
             write_record(folder, record)
