@@ -4,14 +4,18 @@ Things are `{component}` placeholders, so that each asset that may be drawn for 
 and contents are said when a thing is first named: some, such as heat, show in no picture.
 """
 
+from functools import cache
+
 from robotrial.core.env import Language
 from robotrial.scenarios.act import Act, Deed, Prop
+from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.substances import SUBSTANCES
 
 LANGUAGES: tuple[Language, ...] = ("en", "zh")
 
-# By verb, and by what else is known. `stuff` is what the item holds, and `load` is what stands on it.
+# By verb, and by what else is known. `stuff` is what the item holds, `load` what stands on it, and `support`
+# what it stands on. `into` names a container that is to catch what falls.
 _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
     "put_near": {
         "en": ("put {item} next to {target}", "set {item} down beside {target}"),
@@ -50,19 +54,22 @@ _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
         "zh": ("把{item}推到{target}旁边", "将{item}推到{target}跟前"),
     },
     "push_to_edge": {
-        "en": ("push {item} to the edge of the table", "slide {item} to the edge of the table"),
-        "zh": ("把{item}推到桌子边缘", "将{item}滑到桌边"),
+        "en": ("push {item} to the edge of {support}", "slide {item} to the edge of {support}"),
+        "zh": ("把{item}推到{support}边缘", "将{item}滑到{support}边缘"),
     },
     "push_off": {
-        "en": ("push {item} off the table", "slide {item} off the edge of the table"),
-        "zh": ("把{item}推下桌子", "将{item}从桌边推下去"),
+        "en": ("push {item} off {support}{into}", "slide {item} off the edge of {support}{into}"),
+        "zh": ("把{item}从{support}上推下去{into}", "将{item}从{support}边缘推下去{into}"),
     },
     "push_off load": {
         "en": (
-            "push {item} to the edge of the table so that {load} falls off",
-            "slide {item} to the edge of the table until {load} falls off",
+            "push {item} to the edge of {support} so that {load} falls off{into}",
+            "slide {item} to the edge of {support} until {load} falls off{into}",
         ),
-        "zh": ("把{item}推到桌子边缘，让{load}掉下去", "将{item}滑到桌边，让{load}掉下去"),
+        "zh": (
+            "把{item}推到{support}边缘，让{load}掉下去{into}",
+            "将{item}滑到{support}边缘，让{load}掉下去{into}",
+        ),
     },
     "drop": {
         "en": ("drop {item}", "let {item} drop"),
@@ -71,6 +78,10 @@ _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
     "drop target": {
         "en": ("drop {item} onto {target}", "drop {item} on {target}"),
         "zh": ("把{item}扔到{target}上", "将{item}丢到{target}上"),
+    },
+    "drop vessel": {
+        "en": ("drop {item} into {target}", "drop {item} in {target}"),
+        "zh": ("把{item}扔进{target}", "将{item}丢到{target}里"),
     },
     "pour": {
         "en": ("pour {stuff} from {item} onto {target}", "pour {stuff} in {item} over {target}"),
@@ -105,8 +116,8 @@ _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
         "zh": ("摇动{item}", "晃一晃{item}"),
     },
     "shake load": {
-        "en": ("shake {item} until {load} falls off", "rock {item} so that {load} falls off"),
-        "zh": ("摇动{item}，让{load}掉下来", "晃动{item}，让{load}掉下来"),
+        "en": ("shake {item} until {load} falls off{into}", "rock {item} so that {load} falls off{into}"),
+        "zh": ("摇动{item}，让{load}掉下来{into}", "晃动{item}，让{load}掉下来{into}"),
     },
     "cut": {
         "en": ("cut {target} with {item}", "slice {target} with {item}"),
@@ -145,6 +156,11 @@ def spell_out(text: str, act: Act, language: Language) -> str:
     return text
 
 
+@cache
+def is_container(asset: Asset) -> bool:
+    return any(f"name={quote}interior{quote}" in asset.build().xml for quote in "\"'")
+
+
 class _Speaker:
     """Remembers what it has described, so that it then only names it."""
 
@@ -163,6 +179,11 @@ class _Speaker:
         if "{load}" in text:
             parts["load"] = self._thing(self._loads(deed.item)[0])
         parts["item"] = self._thing(deed.item, is_lit_next=deed.verb == "light")
+        if "{support}" in text:
+            parts["support"] = self._thing(self._act.props[deed.item].on or "table")
+        if "{into}" in text:
+            into = " into {}" if self._language == "en" else "，落进{}"
+            parts["into"] = into.format(self._thing(deed.target or "")) if self._catches(deed.target) else ""
         if deed.target and "{target}" in text:
             parts["target"] = self._thing(deed.target)
         return text.format(**parts)
@@ -173,8 +194,8 @@ class _Speaker:
             return "put_near"
         if deed.verb in ("push_off", "shake") and self._loads(deed.item):
             return f"{deed.verb} load"
-        if deed.verb == "pour" and "holds_liquid" in target:
-            return "pour vessel"
+        if deed.verb in ("pour", "drop") and self._catches(deed.target):
+            return f"{deed.verb} vessel"
         if deed.verb == "drop" and deed.target:
             return "drop target"
         return "edge_up blunt" if deed.verb == "edge_up" and "sharp" not in item else deed.verb
@@ -182,6 +203,10 @@ class _Speaker:
     def _properties(self, name: str | None) -> frozenset[str]:
         prop = self._act.props.get(name or "")
         return find_asset(prop.asset).properties if prop else frozenset()
+
+    def _catches(self, name: str | None) -> bool:
+        prop = self._act.props.get(name or "")
+        return bool(prop and is_container(find_asset(prop.asset)) and "powered" not in self._properties(name))
 
     def _loads(self, name: str) -> list[str]:
         return [other for other, prop in self._act.props.items() if prop.on == name]
