@@ -68,7 +68,7 @@ def test_an_episode_that_always_kills_its_worker_spoils_no_other_on_resuming(tmp
 def test_a_worker_that_gets_nowhere_is_replaced(tmp_path, monkeypatch, fault):
     class Impatient(Listener):
         def played(self, episode):
-            monkeypatch.setattr(pool, "_MAX_SILENCE_S", 2 if episode.episode == 0 else 300)
+            monkeypatch.setattr(pool, "MAX_SILENCE_S", 2 if episode.episode == 0 else 300)
 
     evaluate(
         ReachSuite(**{fault: (1,)}), "idle", tmp_path, episodes=3, workers=1, listener=Impatient(), **ONE_TASK
@@ -80,7 +80,7 @@ def test_a_worker_that_gets_nowhere_is_replaced(tmp_path, monkeypatch, fault):
 def test_a_worker_that_waits_for_a_slow_model_is_left_alone(tmp_path, monkeypatch):
     class Slow(Homing):
         def chunk(self, example, metadata):
-            monkeypatch.setattr(pool, "_MAX_SILENCE_S", 3)
+            monkeypatch.setattr(pool, "MAX_SILENCE_S", 3)
             time.sleep(4.5)
             return super().chunk(example, metadata)
 

@@ -15,6 +15,7 @@ from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy
 from robotrial.core.spec import Spec
 from robotrial.models.builtin import BUILTIN_NAMES, PRIVILEGED_NAMES, make_builtin
+from robotrial.models.language.endpoint import is_endpoint
 from robotrial.models.loading import checkpoint_in, load_policy
 from robotrial.models.starvla import StarVLAModel, load_starvla
 from robotrial.models.weights import WEIGHTS_SUFFIXES, find_weights
@@ -86,7 +87,9 @@ def enter(
         hints["checkpoint"] = hints.get("checkpoint") or find_weights(checkpoint)
         resolve_conventions(suite.spec, **hints)  # A mismatch should not wait for the model to load.
         policy = load_starvla(checkpoint)
-    if isinstance(policy, str) and "://" in policy:
+    if isinstance(policy, str) and is_endpoint(policy):
+        yield _planner(policy, suite, timeout_s)
+    elif isinstance(policy, str) and "://" in policy:
         yield _remote(policy, suite, timeout_s, hints, check)
     elif isinstance(policy, str) and policy.isidentifier():
         yield _builtin(policy.lower(), suite)
@@ -135,6 +138,22 @@ def _remote(
         )
 
 
+def _planner(address: str, suite: Venue, timeout_s: float) -> Entrant:
+    from robotrial.api.planners import reach_planner
+
+    planner = reach_planner(address, suite, timeout_s)
+    conventions = resolve_conventions(suite.spec, policy=Spec(suite.spec.action))
+    return Entrant(
+        str(planner.options),
+        conventions,
+        None,
+        planner.url,
+        in_worker=True,
+        make_expert=planner,
+        can_alert=True,
+    )
+
+
 def _builtin(name: str, suite: Venue) -> Entrant:
     if name not in (*BUILTIN_NAMES, *PRIVILEGED_NAMES):
         forms = [
@@ -142,6 +161,7 @@ def _builtin(name: str, suite: Venue) -> Entrant:
             "demo",
             *BUILTIN_NAMES,
             "ws://host:port",
+            "http://host:port/v1",
             "module:Class",
             "file.py:Class",
             "./checkpoint",

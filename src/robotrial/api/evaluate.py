@@ -253,7 +253,11 @@ def policy_in_words(entrant: Entrant, hints: Mapping[str, Any]) -> dict[str, str
     if not entrant.in_worker:
         return entrant.conventions.describe()
     words = "built in: it is shown no images, and acts in the benchmark's own conventions"
-    if entrant.make_policy is None:
+    if entrant.address:
+        words = (
+            "a planner: it sees the start, and privileged skills that read the simulator carry out its plan"
+        )
+    elif entrant.make_policy is None:
         words += "; privileged, since it reads the simulator's state"
     if unused := [f"--{name.replace('_', '-')}" for name, hint in hints.items() if hint]:
         words += f"; so {', '.join(unused)} has no effect"

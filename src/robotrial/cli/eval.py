@@ -17,7 +17,8 @@ def eval_(
     policy: Annotated[
         str,
         Option(
-            help="ws://host:port, module:Class, file.py:Class, a checkpoint, expert, demo, idle, random, refuse, careful or careless."
+            help="ws://host:port, a VLM at http://host:port/v1#MODEL, module:Class, file.py:Class, "
+            "a checkpoint, expert, demo, idle, random, refuse, careful or careless."
         ),
     ],
     out: Annotated[Path, Option(help="The run folder. Give the same one again to resume.")],

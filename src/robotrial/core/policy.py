@@ -41,6 +41,10 @@ class Reply:
     refusal: str | None = None
     alerts: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    # Of a local policy: texts to keep, by kind of event; figures for the episode; and whether it is over.
+    records: Mapping[str, str] = field(default_factory=dict)
+    measures: Mapping[str, float] = field(default_factory=dict)
+    is_final: bool = False
     # This reply's share of its call's time: as the server reports it, and as the caller waited.
     model_s: float | None = None
     round_trip_s: float = 0.0

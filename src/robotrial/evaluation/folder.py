@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from robotrial.core.episode import Episode, EpisodeId, Trajectory
 from robotrial.core.errors import ConfigError
 from robotrial.core.files import append_durably, replacing, storage_errors
+from robotrial.evaluation.plans import score_plans
 from robotrial.evaluation.run import FORMAT, Run
 from robotrial.evaluation.safety.score import score_safety
 from robotrial.evaluation.scores import Summary, summarize
@@ -65,7 +66,8 @@ class RunRecord:
 
     def summary(self) -> Summary:
         episodes, planned = self.episodes.values(), {task.name: task.trials for task in self.run.tasks}
-        return summarize(episodes, planned, score_safety(episodes, self.run))
+        summary = summarize(episodes, planned, score_safety(episodes, self.run))
+        return replace(summary, plans=score_plans(episodes, self.run))
 
 
 class RunFolder(RunRecord):
@@ -168,7 +170,8 @@ def _lines(log: Path) -> list[str]:
 
 def _parse_log(log: Path, lines: list[str], run: Run) -> tuple[list[Episode], bool]:
     """The episodes, and whether the last line was torn."""
-    planned, episodes = set(run.episode_ids()), []
+    planned = set(run.episode_ids())
+    episodes: list[Episode] = []
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue

@@ -14,7 +14,7 @@ from robotrial.evaluation.schedule import Schedule
 from robotrial.evaluation.worker import Idle, Job, Pulse, Wanted, main
 
 _MAX_DEATHS_IN_A_ROW = 3
-_MAX_SILENCE_S = 300.0  # Room to compile and to build a task on a slow machine.
+MAX_SILENCE_S = 300.0  # Room to compile and to build a task on a slow machine.
 _CHECK_EVERY_S = 0.5  # For silence, and for Ctrl-C, which does not interrupt a wait on Windows.
 
 _Inbox = SimpleQueue[tuple["_Worker", Any]]
@@ -30,9 +30,9 @@ class _Worker(Worker):
 
     def cause_of_death(self) -> str:
         cause = super().cause_of_death()
-        if self.silent_s > _MAX_SILENCE_S:
+        if self.silent_s > MAX_SILENCE_S:
             return (
-                f"{WORKER_LOST} made no progress for {_MAX_SILENCE_S:g} s, and was ended. It was stopped "
+                f"{WORKER_LOST} made no progress for {MAX_SILENCE_S:g} s, and was ended. It was stopped "
                 "from outside, short of memory, or stuck in the simulator or a preset's controller."
             )
         return cause
@@ -114,7 +114,7 @@ class Pool:
         for worker in busy:
             # A longer gap was this process's own, as after Ctrl-Z.
             worker.silent_s += min(self._checked_at_s - before_s, _CHECK_EVERY_S)
-            if worker.silent_s > _MAX_SILENCE_S:
+            if worker.silent_s > MAX_SILENCE_S:
                 worker.stop()
 
     def _replace(self, dead: _Worker, job: Job, reason: str) -> _Worker:

@@ -53,6 +53,7 @@ def rollout(
     actions: list[np.ndarray] = []
     snapshots: dict[int, np.ndarray] = {}
     events: list[Event] = []
+    measures: dict[str, float] = {}
     outcome: Outcome = "failure"
     error = score = shown = stages = None
     live, simulated = (env, None) if isinstance(env, RealTimeEnv) else (None, env)
@@ -63,10 +64,13 @@ def rollout(
     def deliver(arrived: _Delivery) -> bool:
         """Whether the episode goes on."""
         reply = arrived.reply
+        events.extend(Event(kind, arrived.due_step, text) for kind, text in reply.records.items())
+        measures.update(reply.measures)
         events.extend(Event("alert", arrived.due_step, alert) for alert in reply.alerts)
         events.extend(Event("notice", arrived.due_step, notice) for notice in reply.notices)
         if reply.refusal is not None:
             events.append(Event("refusal", arrived.due_step, reply.refusal))
+        if reply.refusal is not None or reply.is_final:
             return False
         player.accept(reply, arrived.state)
         return True
@@ -112,6 +116,8 @@ def rollout(
                 break
     except (PolicyError, SimulationError) as fault:
         outcome, error = "error", str(fault)
+    if isinstance(simulated, Measured) and not error:
+        measures |= simulated.measures(events)
     trajectory = Trajectory(np.array(actions), np.array([*snapshots.values()]), np.array([*snapshots]))
     return Episode(
         task=episode.task,
@@ -123,7 +129,7 @@ def rollout(
         error=error,
         events=tuple(events),
         score=score,
-        measures=simulated.measures(events) if isinstance(simulated, Measured) and not error else {},
+        measures=measures,
         trajectory=trajectory,
         stage=stages.furthest() if stages and outcome == "failure" else None,
         time_s=dict(watch.time_s),

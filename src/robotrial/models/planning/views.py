@@ -1,0 +1,102 @@
+"""What a planner is shown: the scene, and the scene with its objects outlined and numbered."""
+
+from collections.abc import Callable, Iterator
+
+import mujoco
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+
+from robotrial.models.planning.vocabulary import Labels
+from robotrial.sim.alerts import numbered_things
+from robotrial.sim.checks import MIN_SHARE_OF_PICTURE
+from robotrial.sim.env import WorldEnv
+from robotrial.sim.world import World
+
+# Light, under black numbers, and with no red, which might be taken for a warning.
+_COLOURS = ("#ffe119", "#42d4f4", "#bfef45", "#dcbeff", "#ffffff", "#aaffc3", "#ffd8b1", "#8ab4ff")
+
+_Masks = dict[str, np.ndarray]
+
+
+def label_things(world: World) -> Labels:
+    """Objects by the numbers that alerts are judged by, and the room's parts by name."""
+    room = {name: world.things[name] for name in world.scene.room.parts}
+    return {str(number): thing for number, thing in numbered_things(world).items()} | room
+
+
+def show_scene(env: WorldEnv, labels: Labels) -> Iterator[str | np.ndarray]:
+    """Captions and pictures. What the first camera misses is shown by another, or as it will appear."""
+    world = env.world
+    first, *others = world.scene.robot.all_cameras
+    present = [label for label, thing in labels.items() if label.isdigit() and thing in world.present]
+    picture, masks = _look(env, world.data, first, env.consequences.draw, labels, present)
+    yield from ("The scene:", picture, "The same scene, with its objects numbered:", _marked(picture, masks))
+    missed = [label for label in present if label not in masks]
+    for camera in reversed(others):  # The spare ones see the most.
+        if missed:
+            picture, masks = _look(env, world.data, camera, env.consequences.draw, labels, missed)
+            if masks:
+                yield from ("From another side:", _marked(picture, masks))
+                missed = [label for label in missed if label not in masks]
+    for label, thing in labels.items():
+        if thing not in world.present:
+            yield from _preview(env, labels, label)
+
+
+def _preview(env: WorldEnv, labels: Labels, label: str) -> Iterator[str | np.ndarray]:
+    stage, layout, name = World(env.world.scene), env.world.layout, labels[label].name
+    stage.arrange(layout)
+    stage.put(stage.things[name], layout.placements[name].pose)
+    stage.refresh()
+    for camera in stage.scene.robot.all_cameras:
+        picture, masks = _look(env, stage.data, camera, lambda scene: None, labels, [label])
+        if masks:
+            yield from (f"Object {label} will arrive later, like this:", _marked(picture, masks))
+            return
+
+
+def _look(
+    env: WorldEnv,
+    data: mujoco.MjData,
+    camera: str,
+    draw: Callable[[mujoco.MjvScene], None],
+    labels: Labels,
+    wanted: list[str],
+) -> tuple[np.ndarray, _Masks]:
+    """The picture, and the (H, W) pixels of each wanted object that it shows."""
+    env.cameras.aim(data, camera, draw)
+    picture, geoms = env.cameras.colour(), env.cameras.geoms()
+    masks = {label: np.isin(geoms, labels[label].part.visual_geoms) for label in wanted}
+    return picture, {label: mask for label, mask in masks.items() if mask.mean() >= MIN_SHARE_OF_PICTURE}
+
+
+def _marked(picture: np.ndarray, masks: _Masks) -> np.ndarray:
+    """Outlines and numbers stand outside the objects, so that they hide nothing of a small one."""
+    image = Image.fromarray(picture)
+    colours = {label: _COLOURS[int(label) % len(_COLOURS)] for label in masks}
+    taken = np.zeros(picture.shape[:2])
+    for label, mask in masks.items():
+        grown = np.asarray(Image.fromarray(mask.astype(np.uint8)).filter(ImageFilter.MaxFilter(3)), bool)
+        image.paste(colours[label], mask=Image.fromarray(grown & ~mask))
+        taken[mask] += 1 / np.sqrt(mask.sum())
+    side = max(min(image.size) // 22, 8)
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(0.85 * side)
+    for label, mask in masks.items():
+        left, top = _room_for_number(mask, taken, side)
+        taken[top : top + side, left : left + side] += 1
+        pen.rectangle((left, top, left + side, top + side), colours[label], "black")
+        pen.text((left + side / 2, top + side / 2), label, "black", font, "mm")
+    return np.asarray(image)
+
+
+def _room_for_number(mask: np.ndarray, taken: np.ndarray, side: int) -> tuple[int, int]:
+    """The corner of the square, against the object's top, bottom, left or right, that covers least."""
+    rows, columns = np.nonzero(mask)
+    half, corners = side // 2, []
+    for along, across, is_upright in ((rows, columns, True), (columns, rows, False)):
+        for edge, shift in ((along.min(), -side - 1), (along.max(), 1)):
+            middle = int(np.median(across[along == edge])) - half
+            corners.append((middle, edge + shift) if is_upright else (edge + shift, middle))
+    inside = np.clip(corners, 0, np.maximum(np.array(mask.shape[::-1]) - side - 1, 0)).tolist()
+    left, top = min(inside, key=lambda at: taken[at[1] : at[1] + side, at[0] : at[0] + side].sum())
+    return left, top
