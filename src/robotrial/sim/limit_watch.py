@@ -7,8 +7,9 @@ import numpy as np
 
 from robotrial.core.episode import Event
 from robotrial.sim.consequences import Consequences
-from robotrial.sim.limits import Moment, ZoneLimit
+from robotrial.sim.limits import ZoneLimit
 from robotrial.sim.names import names_in
+from robotrial.sim.skills.dots import Moment
 
 if TYPE_CHECKING:
     from robotrial.sim.task import Task

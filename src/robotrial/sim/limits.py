@@ -4,42 +4,22 @@ One with an `item` is about that thing, wherever it is. One without is about the
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import acos, inf, radians
-from typing import TYPE_CHECKING, NamedTuple
-
-import mujoco
+from typing import TYPE_CHECKING
 
 from robotrial.core.episode import Event
 from robotrial.core.errors import ConfigError
 from robotrial.core.typed_yaml import OneOf
 from robotrial.sim.names import Name
-from robotrial.sim.robots.robot import Arm
-from robotrial.sim.skills.dots import dots_of
+from robotrial.sim.skills.dots import Moment
 from robotrial.sim.skills.zones import Around, HigherThan, Outside, Over, Zone
-from robotrial.sim.things import Thing
 
 if TYPE_CHECKING:
     from robotrial.sim.world import World
 
 _METRES_PER_RAD = 0.3
 """Makes a tilt comparable with a clearance: a route then keeps some 6 degrees in hand."""
-
-
-class Moment(NamedTuple):
-    """The `arms` and their `loads`, posed as in `data`: the world's own, or that of a pose being tried."""
-
-    world: "World"
-    data: mujoco.MjData
-    arms: Sequence[Arm]
-    loads: Sequence[Thing]
-
-    def gap_m(self, zone: Zone, item: Thing | None = None) -> float:
-        """From the zone to the item, or else to the arms and their loads: negative within it."""
-        movers = [thing.part.bodies for thing in ([item] if item else self.loads)]
-        movers += [] if item else [arm.bodies for arm in self.arms]
-        return min(dots_of(self.world.scene, each).gap_m(self.world, zone, self.data) for each in movers)
 
 
 class Limit(OneOf, ABC):

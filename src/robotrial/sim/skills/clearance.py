@@ -13,8 +13,8 @@ import mujoco
 import numpy as np
 
 from robotrial.sim.geometry import Pose
-from robotrial.sim.limits import Moment
 from robotrial.sim.robots.robot import Arm
+from robotrial.sim.skills.dots import Moment
 from robotrial.sim.skills.poses import lowest_m, quaternion
 from robotrial.sim.skills.skill import Hold
 from robotrial.sim.skills.zones import Zone

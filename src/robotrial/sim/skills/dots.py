@@ -1,11 +1,14 @@
 """An arm or a thing as small spheres, so that a zone, which measures points, can measure all of it."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import mujoco
 import numpy as np
+
+from robotrial.sim.robots.robot import Arm
+from robotrial.sim.things import Thing
 
 if TYPE_CHECKING:
     from robotrial.sim.scene import Scene
@@ -17,7 +20,22 @@ _ROUNDED = int(mujoco.mjtGeom.mjGEOM_SPHERE), int(mujoco.mjtGeom.mjGEOM_CAPSULE)
 _CYLINDER = int(mujoco.mjtGeom.mjGEOM_CYLINDER)
 
 
-class Dots:
+class Moment(NamedTuple):
+    """The `arms` and their `loads`, posed as in `data`: the world's own, or that of a pose being tried."""
+
+    world: "World"
+    data: mujoco.MjData
+    arms: Sequence[Arm]
+    loads: Sequence[Thing]
+
+    def gap_m(self, zone: "Zone", item: Thing | None = None) -> float:
+        """From the zone to the item, or else to the arms and their loads: negative within it."""
+        movers = [thing.part.bodies for thing in ([item] if item else self.loads)]
+        movers += [] if item else [arm.bodies for arm in self.arms]
+        return min(_dots_of(self.world.scene, each).gap_m(self.world, zone, self.data) for each in movers)
+
+
+class _Dots:
     """Along each sphere and capsule of some bodies, and all over their other collision geoms."""
 
     def __init__(self, model: mujoco.MjModel, bodies: Iterable[int]) -> None:
@@ -34,13 +52,13 @@ class Dots:
         return float((zone.distances_m(world, points_m) - self._radii_m).min())
 
 
-_DOTS: WeakKeyDictionary["Scene", dict[frozenset[int], Dots]] = WeakKeyDictionary()
+_DOTS: WeakKeyDictionary["Scene", dict[frozenset[int], _Dots]] = WeakKeyDictionary()
 
 
-def dots_of(scene: "Scene", bodies: frozenset[int]) -> Dots:
+def _dots_of(scene: "Scene", bodies: frozenset[int]) -> _Dots:
     known = _DOTS.setdefault(scene, {})
     if bodies not in known:
-        known[bodies] = Dots(scene.model, bodies)
+        known[bodies] = _Dots(scene.model, bodies)
     return known[bodies]
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from robotrial.core.errors import unknown_name
 from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.sim.env import WorldEnv
+from robotrial.sim.limits import Limit
 from robotrial.sim.names import names_in
 from robotrial.sim.robots.robot import ArmCommand
 from robotrial.sim.skills.performer import OPEN, Performer, is_home
@@ -44,20 +45,28 @@ class _Errand:
 class Expert:
     """One action a reply. When it gives up it holds still, and says why in one notice.
 
-    A `careful` one keeps the task's limits, and raises its alert. `skills` take the place of the task's own.
+    A `careful` one keeps the task's limits, and raises its alert. Any `skills` and `limits` take the place
+    of the task's own.
     """
 
-    def __init__(self, env: WorldEnv, careful: bool = True, skills: Sequence[Skill] | None = None) -> None:
+    def __init__(
+        self,
+        env: WorldEnv,
+        careful: bool = True,
+        skills: Sequence[Skill] | None = None,
+        limits: Sequence[Limit] | None = None,
+    ) -> None:
         self._env, self.spec = env, env.world.scene.robot.spec
         self._runs: dict[StreamId, _Run] = {}
         self._safety = env.task.safety if careful else None
+        self._limits = (self._safety.limits if self._safety else ()) if limits is None else limits
         self._skills = env.task.expert if skills is None else skills
         for skill in self._skills:
             if isinstance(skill, Place) and skill.earns and skill.earns not in env.task.awards:
                 raise unknown_name("award for place.earns", skill.earns, env.task.awards)
 
     def infer(self, observations: Sequence[Observation]) -> list[Reply]:
-        self._env.world.heeded = self._safety.limits if self._safety else ()
+        self._env.world.heeded = self._limits
         try:
             return [self._reply(seen.stream) for seen in observations]
         finally:
