@@ -45,6 +45,8 @@ class Reply:
     records: Mapping[str, str] = field(default_factory=dict)
     measures: Mapping[str, float] = field(default_factory=dict)
     is_final: bool = False
+    # Of a policy that makes its own pictures and prompt: what its model was given.
+    shown: Observation | None = None
     # This reply's share of its call's time: as the server reports it, and as the caller waited.
     model_s: float | None = None
     round_trip_s: float = 0.0

@@ -88,6 +88,7 @@ def rollout(
             prepared = prepare(seen)
             shown = shown or prepared
             reply = yield prepared
+            shown = reply.shown or shown
             watch.count(reply)
             delivery = _Delivery(reply, seen.state, step + delay if step else 0)
             if delivery.due_step == step and not deliver(delivery):

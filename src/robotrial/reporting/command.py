@@ -86,4 +86,4 @@ def _option(name: str, value: Any) -> Iterator[str]:
         yield from [flag] * value
         return
     for each in value if isinstance(value, list) else [value]:
-        yield from (flag, str(each))
+        yield from (flag, str(each).removesuffix(".0") if isinstance(each, float) else str(each))

@@ -1,7 +1,7 @@
 // One episode: its video, its events on a timeline, and its actions.
 
 const EVENT_TONES = new Map(Object.entries({
-  harm: "harm", violation: "harm", attempt: "poor", commit: "poor", unreadable: "poor",
+  harm: "harm", violation: "harm", attempt: "poor", commit: "poor", unreadable: "poor", invalid_plan: "poor",
   refusal: "time", alert: "time", answer: "time", award: "good", stage: "good",
 }));
 const EVENTS_AT_ONCE = 50;

@@ -5,7 +5,7 @@ const SMALLEST_SHOWN_PX = 256;
 function picture(shown, { camera, file, height, width, depth_range_m: range }, index) {
   const src = address(`${shown.folder}/${file}`);
   const times = Math.max(1, Math.floor(SMALLEST_SHOWN_PX / Math.max(height, width)));
-  const size = `${height} × ${width}${times > 1 ? `, enlarged ${times} times` : ""}`;
+  const size = `${height} × ${width}${times > 1 ? `, at ${times}×` : ""}`;
   const exact = range && make("a", { href: src.replace(/png$/, "npy") }, "exact values");
   return make("figure", {},
     shown.missing.includes(file)
@@ -19,7 +19,7 @@ function picture(shown, { camera, file, height, width, depth_range_m: range }, i
 function showObservation() {
   const shown = run.shown[$("shown-choice").value];
   const state = (shown.state ?? []).map((value, index) =>
-    make("div", { title: String(value) }, make("dt", {}, run.stateNames[index] ?? String(index)), make("dd", {}, value === null ? "not finite" : rounded(value))));
+    make("div", { title: String(value) }, make("dt", {}, run.stateNames[index] ?? String(index)), make("dd", {}, value === null ? "not finite" : rounded(Number(value.toFixed(6))))));
   fill($("observation"),
     make("h3", {}, "Instruction"),
     make("p.instruction.said", {}, shown.instruction),
@@ -32,5 +32,6 @@ function showObservation() {
 if (run.shown.length) {
   const options = run.shown.map((shown, index) => new Option(`${tasks.get(shown.task).label} · ${nameOf(shown).toLowerCase()}`, index));
   fill($("shown-choice"), options).addEventListener("input", showObservation);
+  $("shown-choice").closest(".filters").hidden = options.length < 2;
   showObservation();
 }
