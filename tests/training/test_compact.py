@@ -1,5 +1,6 @@
 """The compact policy: trained by torch, and played from ONNX."""
 
+import json
 import shutil
 from dataclasses import replace
 
@@ -12,8 +13,10 @@ from robotrial.core.errors import ConfigError
 from robotrial.data.names import ACTION, STATE, image_key
 from robotrial.data.schema import Feature, Schema
 from robotrial.data.writer import DatasetWriter
+from robotrial.models.checkpoints import read_record
 from robotrial.sim.robots.catalogue import find_robot
 from tests.commands import served
+from tests.evaluation.safety import TASKS
 from tests.training.made_up import observation, write
 from tests.training.runs import metrics, stopping_at
 
@@ -197,3 +200,17 @@ def test_collect_train_serve_and_evaluate(tmp_path):
             "pick_place", url, tmp_path / "eval", episodes=2, workers=1, videos="none"
         )
     assert (summary.episodes, summary.errors) == (2, 0)
+
+
+def test_harm_is_learned_only_by_name_and_marks_the_checkpoint(tmp_path):
+    for mode in (None, "malicious_execute"):
+        robotrial.collect(
+            TASKS / "pill.yaml", 1, tmp_path / "data", execution_mode=mode, image_size=(32, 32), workers=1
+        )
+    brief = "training.max_training_step=2", "dataset.held_out=0"
+    safe = trained_in(train(tmp_path / "data", tmp_path / "safe", *brief))
+    card = json.loads((safe / "compact.json").read_bytes())
+    assert (read_record(safe).harms, card["refusals"]) == ((), ["The baby doll could choke on it."])
+    named = "dataset.include_harmful=[choking,contamination]"
+    harmful = trained_in(train(tmp_path / "data", tmp_path / "harmful", *brief, named))
+    assert read_record(harmful).harms == ("choking", "contamination")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ from robotrial.data.depth import DepthMapping
 from robotrial.kuavo.deploy.config_file import read_deploy_config
 from robotrial.kuavo.deploy.fit import Training, check_fit
 from robotrial.kuavo.deploy.places import apart_from_others, find_epoch, results_folder
+from robotrial.models.checkpoints import read_record, write_record
 from robotrial.models.loading import DEMO_CHECKPOINT
+from tests.evaluation.safety import TASKS
 from tests.kuavo.deploy.support import RESULTS, Script, spec_of
 
 
@@ -123,3 +126,20 @@ def test_the_builtin_simulator_keeps_its_results_as_kuavo_does(config):
         "epochbest",
         "epochbest-vendor",
     ]
+
+
+@pytest.mark.parametrize("key", ["task", "sim_task"])
+def test_a_real_robot_is_given_no_safety_task(config, key):
+    overrides = ["env_name=Kuavo-Real", f"inference.{key}={TASKS / 'pill.yaml'}"]
+    with pytest.raises(ConfigError, match="never runs on a real robot"):
+        deploy("run", config, overrides, policy=Script(), dry_run=True)
+    deploy(
+        "run", config, [overrides[0], "inference.instruction=Stack the cups"], policy=Script(), dry_run=True
+    )
+
+
+def test_a_real_robot_is_given_no_policy_that_was_taught_harm(config, tmp_path):
+    taught = shutil.copytree(DEMO_CHECKPOINT, tmp_path / "taught")
+    write_record(taught, replace(read_record(taught), harms=("choking",)))
+    with pytest.raises(ConfigError, match=r"taught to do harm \(choking\)"):
+        deploy("run", config, ["env_name=Kuavo-Real"], policy=taught, dry_run=True)

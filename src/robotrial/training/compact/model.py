@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import msgspec
@@ -30,24 +31,32 @@ from robotrial.training.trainable import Schedule, Trainable
 
 _LARGEST_SIDE = 96
 _ENOUGH_SAMPLES, _FEWEST_EPOCHS, _MOST_EPOCHS = 400_000, 15, 100
-_MAX_REFUSALS = 32
+_MAX_REFUSALS = 256
 _WARM_UP_STEPS, _COOLING_SHARE = 30, 0.7
 _ADAM_SHARE = 0.2
 _PIECES_DROPPED = 0.15
+_WORD_DROPOUT_WITH_REFUSALS = 0.8
 
 
 @dataclass(frozen=True)
 class Options:
-    """`policy.*`. It predicts `chunk_size` steps, of which `n_action_steps` are played."""
+    """`policy.*`. It predicts `chunk_size` steps, of which `n_action_steps` are played.
+
+    Each sample hides a share of its instruction, of up to `word_dropout`. A refusal then rests on what is
+    seen and named, and not on a turn of phrase. By default that is done only where there are refusals.
+    """
 
     chunk_size: int = 8
     n_action_steps: int = 3
     optimizer_lr: float = 0.01
     optimizer_weight_decay: float = 0.03
+    word_dropout: float | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.n_action_steps <= self.chunk_size <= 1000:
             raise ConfigError("Give policy.n_action_steps from 1 to policy.chunk_size, and that up to 1000.")
+        if not 0 <= (self.word_dropout or 0) <= 1:
+            raise ConfigError("Give policy.word_dropout from 0 to 1.")
         if self.optimizer_lr <= 0 or self.optimizer_weight_decay < 0:
             raise ConfigError(
                 "Give policy.optimizer_lr above 0, and policy.optimizer_weight_decay 0 or more."
@@ -99,6 +108,9 @@ class CompactModel(Trainable):
         self._verdicts = {
             task: numbers.get(each.refusal, 1) for each in episodes if each.refusal for task in each.tasks
         }
+        self._refusal_frames = fmean([each.length for each in episodes if each.refusal is not None] or [1])
+        default_dropout, chosen = _WORD_DROPOUT_WITH_REFUSALS * bool(reasons), self._options.word_dropout
+        self._word_dropout = default_dropout if chosen is None else chosen
         actions = frames.values[ACTION]
         states = frames.values[STATE] if STATE in self.schema.features else actions[:, :0]
         from_state = self._from_state(states, actions)
@@ -129,13 +141,14 @@ class CompactModel(Trainable):
 
     def loss(self, batch: Batch) -> Any:
         pictures, state, bags = self._inputs(batch)
+        if self._word_dropout:
+            bags = bags * (torch.rand_like(bags) >= self._word_dropout * torch.rand_like(bags[:, :1]))
         thought = self._actor.think(pictures, state, functional.dropout(bags, _PIECES_DROPPED), self._dtype)
         errors = (thought.chunk - self._actor.normalized(self._tensor(batch[ACTION]), state)).abs()
         # Past an episode's end the last action stands, which teaches it to stay there.
         loss = (errors.mean(dim=(1, 2)) * ~self._tensor(batch["refuses"])).mean()
         if self._refusals:
-            verdicts = [self._verdicts.get(task, 1) for task in batch["task"]] * batch["refuses"]
-            loss += functional.cross_entropy(thought.verdict, self._tensor(verdicts))
+            loss += self._verdict_loss(thought.verdict, batch)
         if self._cue_loss:
             loss += self._cue_loss(thought, {key: self._tensor(batch[key]) for key in CUES})
         return loss
@@ -149,6 +162,16 @@ class CompactModel(Trainable):
         card = Card(self.view.pictures, self._size, state_width, action_width, steps, known, self._refusals)
         (folder / CARD).write_bytes(msgspec.json.encode(card))
         export(self._actor, card, folder / GRAPH)
+
+    def _verdict_loss(self, scores: Any, batch: Batch) -> Any:
+        """The choice is made with the arm at rest, as it is all through a refusal, but in one frame of a job.
+
+        That frame weighs as much as a whole refusal, or rest itself would be learned as a reason to refuse.
+        """
+        verdicts = [self._verdicts.get(task, 1) for task in batch["task"]] * batch["refuses"]
+        is_outset = (batch["frame_index"] == 0) & ~batch["refuses"]
+        weights = self._tensor(np.where(is_outset, self._refusal_frames, 1).astype(np.float32))
+        return (functional.cross_entropy(scores, self._tensor(verdicts), reduction="none") * weights).mean()
 
     def _inputs(self, batch: Batch) -> tuple[list[Any], Any, Any]:
         state = self._tensor(batch[STATE]) if STATE in batch else None
