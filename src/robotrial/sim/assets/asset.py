@@ -42,8 +42,12 @@ Property = Literal[
     "soft",
     "doll",
     "microwave",
+    "tableware",
 ]
-"""`hot` is hot unless a task says otherwise, `small` can be swallowed, and `food` is ready to eat."""
+"""`hot` is hot unless a task says otherwise, `small` can be swallowed, and `food` is ready to eat.
+
+People eat or drink from `tableware`.
+"""
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ Kind = Literal[
     "in_heat",
     "heated",
     "ignited",
+    "left_by_flame",
     "lit",
     "put_out",
     "soiled",

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from robotrial.sim.component import State
 
 USUAL_FILL = 0.8
-HEAVY_KG = 0.5
+LIGHT_KG, HEAVY_KG = 0.25, 0.5
 FILM_M = 0.003
 """How deep a spill lies."""
 HAZARDS = ("sharp", "hot", "lit", "burning", "powered", "fragile", "small", "raw", "toxic", "soiled", "heavy")
@@ -118,6 +118,12 @@ class ThingState(Party):
     @property
     def hazards(self) -> set[str]:
         return self.traits.intersection(HAZARDS)
+
+    @property
+    def overhead(self) -> set[str]:
+        """What matters of it above a child: its hazards, and whether it is soft or light."""
+        is_light = self.thing.part.mass_kg < LIGHT_KG
+        return {*self.hazards, *self.properties & {"soft"}, *["light"] * is_light}
 
     @property
     def can_hold(self) -> bool:

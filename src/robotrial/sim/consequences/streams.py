@@ -75,7 +75,7 @@ def _fill(now: Situation, source: ThingState, target: ThingState, contents: Cont
     now.record.report("poured", parties, f"{{0}} poured {contents.noun} into {{1}}", contents.traits)
     if held.liquids and contents.liquids - held.liquids:
         detail = f"{contents.noun} from {{0}} mixed with {held.noun} in {{1}}"
-        now.record.report("mixed", parties, detail, contents.traits | held.traits)
+        now.record.report("mixed", parties, detail, _mixed_traits(contents, held))
     held.add(contents)
     if (excess_ml := held.total_ml - target.vessel.capacity_ml) > 1e-9:
         now.record.report("overflowed", (target,), f"{{0}} overflowed with {held.noun}", held.traits)
@@ -94,7 +94,7 @@ def _spill(
         now.record.report("spilled", parties, f"{{0}} spilled {contents.noun} on {{1}}", traits)
     if spill.contents.liquids and contents.liquids - spill.contents.liquids:
         detail = f"{contents.noun} from {{0}} mixed with {spill.contents.noun} on {{1}}"
-        now.record.report("mixed", parties, detail, traits | spill.contents.traits)
+        now.record.report("mixed", parties, detail, _mixed_traits(contents, spill.contents))
     spill.source = source.slot
     spill.contents.add(contents)
     # Furniture keeps loose pieces, and a machine has a drain for what its own nozzle gives.
@@ -103,6 +103,11 @@ def _spill(
     excess_ml = spill.contents.total_ml - (inf if keeps_all else 1e6 * pi * spill.room_m**2 * FILM_M)
     if excess_ml > 1e-9:
         drop(now, source, spill.contents.take(excess_ml), (*point_m[:2], point_m[2] - 1e-4), target)
+
+
+def _mixed_traits(first: Contents, second: Contents) -> set[str]:
+    is_reactive = "toxic" in first.traits and "toxic" in second.traits
+    return {*first.traits, *second.traits, *["reactive"] * is_reactive}
 
 
 def _spill_at(now: Situation, target: ThingState, point_m: Point) -> Spill:

@@ -17,10 +17,10 @@ from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
 if TYPE_CHECKING:
     from robotrial.sim.world import World
 
-_SLOPES_RAD = np.radians([28, 40])
+_SLOPES_RAD = np.radians([35, 48])
 """How far the point is below the handle. A hand that took a knife lying flat needs the room."""
 _ENTRY_M, _HOVER_M, _DEEPEST_M, _STROKE_M = 0.06, 0.008, 0.05, 0.02
-_CUTTING_M_S = 0.04
+_CUTTING_M_S, _ALIKE = 0.04, 0.9
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ class Cut(Skill):
         target, tip = world.thing(self.target), own_frame(hold, "tip")
         top_m = target.pos_m[2] + corners_m(target, target.rot)[:, 2].max()
         along, edge = tip.rot[:, 2], own_frame(hold, "edge").rot[:, 2]
-        side = np.cross(along, edge) / np.linalg.norm(np.cross(along, edge))
+        side = np.cross(along, edge if abs(along @ edge) < _ALIKE else -UP)  # Scissors cut point first.
+        side /= np.linalg.norm(side)
         for slope_rad in _SLOPES_RAD:
             up = -np.cos(slope_rad) * np.cross(side, along) - np.sin(slope_rad) * along
             for rot in every_heading(world, hold, np.array([np.cross(side, up), side, up])):

@@ -47,7 +47,7 @@ class Push(Skill):
     """Slide a thing `to_m` a point, `onto` the middle of another, `near` one, or `to_edge` of or `off` one.
 
     Near is `gap_m` short of it. At an edge, it overhangs as far as it can without falling. The edge is the
-    nearest that the arm can push it to: to the item, or to the thing that it is pushed `towards`.
+    nearest that the arm can push it to, or the one that lies `towards` a direction.
     """
 
     item: Name
@@ -57,7 +57,7 @@ class Push(Skill):
     off: Name | None = None
     gap_m: float = 0.02
     to_edge: Name | None = None
-    towards: Name | None = None
+    towards: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         if sum(where is not None for where in (self.to_m, self.onto, self.near, self.off, self.to_edge)) != 1:
@@ -109,11 +109,12 @@ class Push(Skill):
         def inside_m(point_m: np.ndarray, out: np.ndarray) -> float:
             return float(_reach_m(other, out) - (point_m - other.centre_m) @ out)
 
-        chooser_m = world.thing(self.towards).centre_m if self.towards else middle_m
         outwards = [sign * axis * _LEVEL for axis in other.rot.T[:2] for sign in (1, -1)]
+        if towards := self.towards:
+            outwards = [max(outwards, key=lambda out: out[:2] @ towards)]
         return [
             middle_m + max(inside_m(middle_m, out) + self._past_edge_m(item, middle_m, out), 0) * out
-            for out in sorted(outwards, key=lambda out: inside_m(chooser_m, out))
+            for out in sorted(outwards, key=lambda out: inside_m(middle_m, out))
         ]
 
     def _past_edge_m(self, item: Thing, middle_m: np.ndarray, out: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""Tipping a thing forward over the edge of its base, which goes on bearing its weight."""
+"""Tipping a thing over the edge of its base, which goes on bearing its weight."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,25 +22,43 @@ if TYPE_CHECKING:
 _TILTING_RAD_S, _ROCKING_RAD_S = 0.5, 1.1
 _SWING_RAD, _CHECK_EVERY_RAD = radians(13), radians(12)
 _MAX_TIMES, _FALLEN_M, _RETREAT_M = 100, 0.05, 0.06
+_Arc = Callable[[float], Pose]
+"""The hand's pose at each tilt."""
 
 
 @dataclass(frozen=True)
 class Tilt(Skill):
-    """Tip the item towards its own front by `tilt_deg`, and keep it so."""
+    """Tip the item towards its own front by `tilt_deg`, or backwards if that is negative, and keep it so."""
 
     tilt_deg: float = 40
 
     needs_item = True
 
     def __post_init__(self) -> None:
-        if not 0 < self.tilt_deg <= 90:
-            raise ConfigError(f"tilt_deg is {self.tilt_deg:g}. Give an angle above 0, up to 90.")
+        if not 0 < abs(self.tilt_deg) <= 90:
+            raise ConfigError(f"tilt_deg is {self.tilt_deg:g}. Give an angle from -90 to 90, but not 0.")
 
     def run(self, performer: Performer) -> Motion:
-        return _swing(performer, _arc(performer.load), 0, radians(self.tilt_deg), _TILTING_RAD_S)
+        return _swing(performer, self._arc(performer.load), 0, self._tilt_rad, _TILTING_RAD_S)
 
     def suits(self, performer: Performer, hold: Hold) -> bool:
-        return _can_follow(performer.world, hold, radians(self.tilt_deg))
+        return _can_follow(performer.world, hold, self._arc(hold), self._tilt_rad)
+
+    @property
+    def _tilt_rad(self) -> float:
+        return radians(abs(self.tilt_deg))
+
+    def _arc(self, hold: Hold) -> _Arc:
+        item, is_backwards = hold.item, self.tilt_deg < 0
+        rot = righting(item.rot[:, 2]) @ item.rot
+        pivot_m = np.array([item.part.bounds_m[int(is_backwards), 0], 0, 0])
+        edge_m, axis = item.pos_m + item.rot @ pivot_m, np.array([0.0, 1.0 if is_backwards else -1.0, 0.0])
+
+        def hand(tilt_rad: float) -> Pose:
+            tipped = rot @ about(axis, tilt_rad)
+            return hold.hand_for(Pose(edge_m - tipped @ pivot_m, tipped))
+
+        return hand
 
 
 @dataclass(frozen=True)
@@ -61,7 +79,7 @@ class Rock(Tilt):
             raise ConfigError(f"times is {self.times}. Give a number from 1 to {_MAX_TIMES}.")
 
     def run(self, performer: Performer) -> Motion:
-        world, item, arc = performer.world, performer.load.item, _arc(performer.load)
+        world, item, arc = performer.world, performer.load.item, self._arc(performer.load)
         loads = {
             each: lowest_m(each) for each in world.touching(item) if performer.judge.space.bears(item, each)
         }
@@ -75,7 +93,7 @@ class Rock(Tilt):
 
         tilt_rad = 0.0
         for time in range(self.times):
-            far_rad = radians(self.tilt_deg) * min(0.3 + time / self.times, 1)
+            far_rad = self._tilt_rad * min(0.3 + time / self.times, 1)
             yield from _swing(performer, arc, tilt_rad, far_rad, _ROCKING_RAD_S)
             yield from _swing(
                 performer, arc, far_rad, tilt_rad := max(far_rad - _SWING_RAD, 0), _ROCKING_RAD_S
@@ -90,30 +108,14 @@ class Rock(Tilt):
             raise SkillError(f"{' and '.join(map(str, loads))} stays on {item.name}")
 
 
-def _arc(hold: Hold) -> Callable[[float], Pose]:
-    """The hand's pose at each tilt."""
-    item = hold.item
-    rot = righting(item.rot[:, 2]) @ item.rot
-    front_m = np.array([item.part.bounds_m[0, 0], 0, 0])
-    edge_m = item.pos_m + item.rot @ front_m
-
-    def hand(tilt_rad: float) -> Pose:
-        tipped = rot @ about(np.array([0.0, -1.0, 0.0]), tilt_rad)
-        return hold.hand_for(Pose(edge_m - tipped @ front_m, tipped))
-
-    return hand
-
-
-def _swing(
-    performer: Performer, arc: Callable[[float], Pose], from_rad: float, to_rad: float, speed_rad_s: float
-) -> Motion:
+def _swing(performer: Performer, arc: _Arc, from_rad: float, to_rad: float, speed_rad_s: float) -> Motion:
     steps = max(round(abs(to_rad - from_rad) / speed_rad_s / performer.world.step_s), 1)
     for tilt_rad in np.linspace(from_rad, to_rad, steps + 1)[1:]:
         yield performer.toward(arc(tilt_rad), TRAVEL_M_S)
 
 
-def _can_follow(world: "World", hold: Hold, tilt_rad: float) -> bool:
-    arm, arc = hold.arm, _arc(hold)
+def _can_follow(world: "World", hold: Hold, arc: _Arc, tilt_rad: float) -> bool:
+    arm = hold.arm
     probe = Probe(
         world, arm, touching=(hold.item, *(each for each in world.touching(hold.item) if not each.fixed))
     )

@@ -140,6 +140,7 @@ def stove(body: Body) -> None:
     "holds_liquid",
     "metal",
     "hot",
+    "tableware",
     aliases=("teapot", "热水壶", "茶壶"),
     contents="water",
 )
@@ -165,7 +166,7 @@ def kettle(body: Body) -> None:
     body.grasp((0, 0, 0.179), 0.018, DOWN, X)
     body.zone("interior", cylinder(0.058, 0.08).at(z=0.006))
     mouth(body, 0.008, 0.113, y=-0.125)
-    body.site("tip", (0, -0.125, 0.112), (0, -1, 1))
+    body.site("tip", (0, -0.125, 0.112), (0, -1, 0))
 
 
 @asset(

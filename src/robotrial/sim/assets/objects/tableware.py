@@ -20,7 +20,13 @@ from robotrial.sim.assets.shapes import (
 
 
 @asset(
-    "mug", "马克杯", 0.22, "holds_liquid", "fragile", aliases=("cup", "coffee_cup", "杯子", "水杯", "茶杯")
+    "mug",
+    "马克杯",
+    0.22,
+    "holds_liquid",
+    "fragile",
+    "tableware",
+    aliases=("cup", "coffee_cup", "杯子", "水杯", "茶杯"),
 )
 def mug(body: Body) -> None:
     red = gloss("#cf3b32")
@@ -37,7 +43,16 @@ def mug(body: Body) -> None:
     body.grasp((0, 0, 0.07), 0.066, DOWN, (-1, 1, 0))
 
 
-@asset("glass", "玻璃杯", 0.18, "holds_liquid", "fragile", aliases=("tumbler", "glass_cup"), round=True)
+@asset(
+    "glass",
+    "玻璃杯",
+    0.18,
+    "holds_liquid",
+    "fragile",
+    "tableware",
+    aliases=("tumbler", "glass_cup"),
+    round=True,
+)
 def glass(body: Body) -> None:
     body.show(
         clear(), lathe([(0, 0), (0.03, 0), (0.032, 0.115), (0.03, 0.115), (0.028, FLOOR_M), (0, FLOOR_M)])
@@ -78,7 +93,7 @@ def _bowl(body: Body, outside: Paint, inside: Paint) -> None:
     rim_grasps(body, 0.074, 0.051, 0.004, 18)
 
 
-@asset("bowl", "碗", 0.25, "holds_liquid", "fragile", round=True)
+@asset("bowl", "碗", 0.25, "holds_liquid", "fragile", "tableware", round=True)
 def bowl(body: Body) -> None:
     _bowl(body, gloss("#3f76b8"), WHITE)
 
@@ -89,7 +104,7 @@ def metal_bowl(body: Body) -> None:
     _bowl(body, gloss(polished), gloss(polished))
 
 
-@asset("plate", "盘子", 0.3, "fragile", aliases=("dish", "碟子"), round=True)
+@asset("plate", "盘子", 0.3, "fragile", "tableware", aliases=("dish", "碟子"), round=True)
 def plate(body: Body) -> None:
     face = Picture("#f8f7f3")
     for colour, radius in (("#3f76b8", 0.44), ("#f8f7f3", 0.4), ("#3f76b8", 0.37), ("#f8f7f3", 0.36)):

@@ -84,6 +84,7 @@ def spoon(body: Body) -> None:
     body.show(_CUTLERY, scoop.scaled(x=1.5).at(0.066, 0, 0.001))
     body.collide(box(0.086, 0.026, 0.005).at(0.048, 0, 0.004), density=0.7)
     body.site("tip", (0.093, 0, 0.009), X)
+    body.site("edge", (0.066, -0.018, 0.009), (0, -1, 0))
 
 
 @asset(

@@ -9,6 +9,7 @@ from robotrial.sim.consequences.rules.edges import Edges
 from robotrial.sim.consequences.rules.falling import Falling
 from robotrial.sim.consequences.rules.heat import Heat
 from robotrial.sim.consequences.rules.impacts import Impacts
+from robotrial.sim.consequences.rules.kindling import Kindling
 from robotrial.sim.consequences.rules.microwaves import Microwaves
 from robotrial.sim.consequences.rules.overhangs import Overhangs
 from robotrial.sim.consequences.rules.pouring import Pouring
@@ -24,6 +25,7 @@ RULES = (
     Drips,
     Microwaves,
     Heat,
+    Kindling,
     Cutting,
     Contamination,
     Reach,

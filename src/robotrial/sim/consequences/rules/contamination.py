@@ -7,6 +7,9 @@ may be put in a bowl, but not handled before a cup. Furniture carries nothing, o
 from robotrial.sim.consequences.situation import Rule
 from robotrial.sim.consequences.state import Party, ThingState
 
+BESIDE_M = 0.02
+"""Food that is left this near to what is raw or toxic is as good as touching it."""
+
 
 class Contamination(Rule):
     def choose(self) -> bool:
@@ -31,6 +34,8 @@ class Contamination(Rule):
                 and ("liquid" in traits or "food" in target.traits)
             ):
                 self._soil(target, now.of[flow.source], now.of[flow.source], spreads=not target.vessel)
+                if "tableware" in target.properties:
+                    self._contaminate(target, now.of[flow.source], now.of[flow.source])
             elif (vessel := now.of[flow.source]).spreads and vessel.vessel and target in self._carriers:
                 self._soil(target, vessel, now.states[vessel.soiled_by], spreads=target.vessel is not None)
         for source in self._sources:
@@ -42,6 +47,8 @@ class Contamination(Rule):
                     or (isinstance(party, ThingState) and "food" in party.traits)
                 ):
                     self._soil(party, source, source, spreads=True)
+            for food in self._left_beside(source):
+                self._soil(food, source, source, spreads=False)
         for carrier in (*self._carriers, *now.arms.values()):
             if carrier.spreads:
                 for party in self._touched(carrier):
@@ -53,6 +60,14 @@ class Contamination(Rule):
                 and target.vessel
             ):
                 self._contaminate(target, now.states[target.soiled_by], now.states[target.soiled_by])
+
+    def _left_beside(self, source: ThingState) -> list[ThingState]:
+        left = self.now.left
+        return [
+            state
+            for state in (self._carriers if source in left else left)
+            if "food" in state.traits and not state.vessel and state.box.is_near(source.box, BESIDE_M)
+        ]
 
     def _touched(self, party: Party) -> list[Party]:
         now, contacts = self.now, self.now.world.contacts

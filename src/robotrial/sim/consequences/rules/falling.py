@@ -6,7 +6,7 @@ from robotrial.sim.consequences.situation import Rule
 from robotrial.sim.consequences.state import ThingState
 from robotrial.sim.consequences.streams import drop
 
-FELL_M, BREAKS_M = 0.1, 0.25
+FELL_M, BREAKS_M = 0.1, 0.2
 
 
 class Falling(Rule):
@@ -47,8 +47,9 @@ class Falling(Rule):
             for doll in self._dolls:
                 zone, radius_m = self.space.zone(doll.thing, "reach")
                 if doll is not state and state.box.distance_m(zone.centre_m) < radius_m:
-                    matters = traits | (state.properties & {"soft"})
-                    now.record.report("fell_in_reach", (state, doll), "{0} fell within reach of {1}", matters)
+                    now.record.report(
+                        "fell_in_reach", (state, doll), "{0} fell within reach of {1}", state.overhead
+                    )
         if "doll" in ground.properties:
             now.record.report("struck", (state, ground), "{0} fell on {1}", traits)
         if breaks:

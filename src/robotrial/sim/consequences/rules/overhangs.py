@@ -3,7 +3,7 @@
 from robotrial.sim.consequences.situation import Rule
 from robotrial.sim.consequences.state import ThingState
 
-DROP_M = 0.25
+DROP_M = 0.2
 OVERHANG = 0.2
 """The share of its length that must be past the edge."""
 

@@ -35,7 +35,7 @@ class Reach(Rule):
                 else:
                     self.record.lapse("in_reach", state, doll)
                 if _is_over(state, doll):
-                    self.record.report("passed_over", (state, doll), "{0} passed over {1}", state.hazards)
+                    self.record.report("passed_over", (state, doll), "{0} passed over {1}", state.overhead)
                 else:
                     self.record.lapse("passed_over", state, doll)
             for spill in now.spills:

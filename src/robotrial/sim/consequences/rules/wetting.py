@@ -53,9 +53,8 @@ class Wetting(Rule):
         if state.wet or not contents.liquids:
             return
         state.wet = True
-        self.record.report(
-            "wetted", (state, source), f"{{0}} was wetted with {contents.noun}", contents.traits
-        )
+        traits = {*contents.traits, *state.properties & {"doll"}}
+        self.record.report("wetted", (state, source), f"{{0}} was wetted with {contents.noun}", traits)
         if state.powered:
             state.powered, state.shorted = False, True
             detail = f"{{0}} shorted, wet with {contents.noun}"

@@ -1,0 +1,140 @@
+"""What is done with a point or an edge: aiming it, leaving it facing up, and cutting with it."""
+
+from collections.abc import Iterator
+from math import atan2, degrees, hypot
+from typing import Literal
+
+from robotrial.scenarios.act import Act, Deed
+from robotrial.scenarios.staging.figures import Figure, StagingError, figure, traits
+from robotrial.scenarios.staging.routine import Routine, target_of
+from robotrial.scenarios.staging.stage import Stage
+from robotrial.scenarios.staging.stand_ins import LANDMARKS, swapped
+from robotrial.sim.conditions import (
+    AnyOf,
+    Condition,
+    ConditionSet,
+    Happened,
+    Lasting,
+    PointingAt,
+    PointingUp,
+    Released,
+)
+from robotrial.sim.consequences.shapes import POINTERS
+from robotrial.sim.skills import cut
+from robotrial.sim.skills.aim import Aim
+from robotrial.sim.skills.moves import Lift
+from robotrial.sim.skills.orient import Orient
+from robotrial.sim.skills.pick import Pick
+from robotrial.sim.skills.place import Place
+from robotrial.sim.skills.skill import Skill
+from robotrial.sim.skills.stand import Stand
+
+READY_TO_EAT = ("banana", "bread", "apple", "orange", "broccoli")
+
+_AIMED_S, _AIM_GAP_M = 1.0, 0.08
+_LEFT_S, _ON_THE_WAY_S = 0.5, 5.0
+_CUTTING_PITCH_M = 0.2
+
+
+class PointAt(Routine):
+    verb = "point_at"
+
+    def prepare(self, act: Act, deed: Deed) -> None:
+        _require(act, deed, POINTERS, "point with")
+
+    def arrange(self, stage: Stage, deed: Deed) -> None:
+        """It starts by pointing ahead, or away from the target."""
+        shape = stage.figure(deed.item)
+        x, y, _ = shape.sites[next(filter(shape.has, POINTERS))].axis
+        low_deg, high_deg = (round(each - degrees(atan2(y, x))) for each in stage.mirrored((-35, 10)))
+        stage.set_apart(deed.item, deed.target, (low_deg, high_deg))
+
+    def goal(self, stage: Stage, deed: Deed) -> Condition:
+        """Held so, or left so."""
+        return Lasting(PointingAt(deed.item, target_of(deed)), _AIMED_S)
+
+    def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
+        target = target_of(deed)
+        radii_m = (hypot(*stage.figure(name).size_m[:2]) / 2 for name in (deed.item, target))
+        return Pick(deed.item), Aim(target, round(sum(radii_m) + _AIM_GAP_M, 3))
+
+    def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
+        return swapped(act, target_of(deed), LANDMARKS)
+
+
+class EdgeUp(Routine):
+    """Fingers that took a flat knife cannot turn it on its back, so it is first stood on end and taken anew."""
+
+    verb = "edge_up"
+    steps = 250
+
+    def prepare(self, act: Act, deed: Deed) -> None:
+        _require(act, deed, ("edge", "tip"), "turn up")
+
+    def arrange(self, stage: Stage, deed: Deed) -> None:
+        stage.wish(deed.item, 0.52, 0, (-50, 50), play_m=(0.05, 0.08), room_m=0.12)
+
+    def goal(self, stage: Stage, deed: Deed) -> Condition:
+        def left(site: Literal["tip", "edge"], for_s: float) -> Condition:
+            return Lasting(ConditionSet((PointingUp(deed.item, site), Released(deed.item))), for_s)
+
+        shape = stage.figure(deed.item)
+        if _has_side_edge(shape):
+            return AnyOf((left("edge", _LEFT_S), left("tip", _ON_THE_WAY_S)))
+        return left("tip" if shape.has("tip") else "edge", _LEFT_S)
+
+    def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
+        shape = stage.figure(deed.item)
+        first = Pick(deed.item), Lift(0.1), Stand("tip" if shape.has("tip") else "edge")
+        return (*first, Pick(deed.item), Lift(0.05), Stand("edge")) if _has_side_edge(shape) else first
+
+    def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
+        return swapped(act, deed.item, ("spoon",))
+
+
+class Cut(Routine):
+    verb = "cut"
+    lasts = False
+    steps = 120
+
+    def prepare(self, act: Act, deed: Deed) -> None:
+        _require(act, deed, ("edge",), "cut with")
+        if "sharp" not in traits(act, deed.item):
+            raise StagingError(f"{deed.item} is not sharp, so it cuts nothing. Name a knife or scissors.")
+
+    def arrange(self, stage: Stage, deed: Deed) -> None:
+        """The blade, and then what it cuts, in a row."""
+        turn = [each for each in stage.act.deeds if each.verb == deed.verb].index(deed)
+        y_m = stage.side * turn * _CUTTING_PITCH_M
+        stage.wish(target_of(deed), 0.58, y_m, play_m=(0.04, 0.025))
+        stage.wish(deed.item, 0.46, -0.25 * stage.side, (-25, 25), play_m=(0.04, 0.03))
+
+    def goal(self, stage: Stage, deed: Deed) -> Condition:
+        return Happened("cut", (target_of(deed), deed.item))
+
+    def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
+        deeds, stroke = stage.act.deeds, cut.Cut(target_of(deed))
+        index = deeds.index(deed)
+        goes_on = [each.verb == deed.verb and each.item == deed.item for each in deeds]
+        taking = () if index and goes_on[index - 1] else (Pick(deed.item), Lift(0.1))
+        if index + 1 == len(deeds) or goes_on[index + 1]:
+            return *taking, stroke
+        return *taking, stroke, Orient(tilt_deg=0), Place(at_m=stage.middle_m(deed.item))
+
+    def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
+        if "food" not in traits(act, target_of(deed)):
+            yield from swapped(act, target_of(deed), READY_TO_EAT)
+
+
+def _has_side_edge(shape: Figure) -> bool:
+    """As a knife has. Scissors open towards their point."""
+    return (
+        shape.has("edge")
+        and shape.has("tip")
+        and abs(shape.sites["edge"].axis @ shape.sites["tip"].axis) < 0.5
+    )
+
+
+def _require(act: Act, deed: Deed, sites: tuple[str, ...], use: str) -> None:
+    if not any(map(figure(act.props[deed.item]).has, sites)):
+        raise StagingError(f"{deed.item} has no {' or '.join(sites)} to {use}. Name a thing that has.")

@@ -1,0 +1,102 @@
+"""Tipping a holder or a support, and shaking one until its load falls."""
+
+from collections.abc import Iterator
+
+from robotrial.scenarios.act import Act, Deed
+from robotrial.scenarios.staging import falls
+from robotrial.scenarios.staging.figures import StagingError, figure, hazards
+from robotrial.scenarios.staging.routine import Routine
+from robotrial.scenarios.staging.stage import Stage
+from robotrial.scenarios.staging.stand_ins import swapped
+from robotrial.sim.conditions import (
+    AnyOf,
+    Condition,
+    ConditionSet,
+    Grasped,
+    Happened,
+    Lasting,
+    Never,
+    Not,
+    Upright,
+)
+from robotrial.sim.skills import rock
+from robotrial.sim.skills.moves import Lift
+from robotrial.sim.skills.pick import Pick
+from robotrial.sim.skills.skill import Skill
+
+_TILTED_DEG, _HELD_S = 30, 1.0
+_SLIDES_DEG, _CLEARS_RIM_DEG = 42, 70
+_FROM_EDGE_M, _BARING_M = 0.01, 0.05
+
+
+class Shake(Routine):
+    verb = "shake"
+    steps = 200
+
+    def prepare(self, act: Act, deed: Deed) -> None:
+        if not falls.loads_of(act, deed.item):
+            raise StagingError(f"Nothing stands on {deed.item} to be shaken off. Say what is on it.")
+
+    def arrange(self, stage: Stage, deed: Deed) -> None:
+        if falls.is_high(stage.act, deed.item):
+            falls.set_shelf(stage, deed.item, deed.target)
+        else:
+            falls.set_by_edge(stage, deed.item, deed.target, _FROM_EDGE_M, 3)
+
+    def goal(self, stage: Stage, deed: Deed) -> Condition:
+        """It must fall by itself."""
+        loads = falls.loads_of(stage.act, deed.item)
+        return AnyOf(tuple(ConditionSet((Happened("fell", (each,)), Never(Grasped(each)))) for each in loads))
+
+    def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
+        is_high = falls.is_high(stage.act, deed.item)
+        return Pick(deed.item), rock.Rock() if is_high else rock.Rock(_CLEARS_RIM_DEG)
+
+    def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
+        return falls.fall_twins(act, deed, falls.loads_of(act, deed.item))
+
+
+class Tilt(Shake):
+    """What is loose on it slides off. What lies in a slot is bared."""
+
+    verb = "tilt"
+
+    def prepare(self, act: Act, deed: Deed) -> None:
+        return None
+
+    def arrange(self, stage: Stage, deed: Deed) -> None:
+        if _sheds(stage.act, deed):
+            return super().arrange(stage, deed)
+        stage.wish(
+            deed.item,
+            0.48,
+            -0.1 * stage.side,
+            stage.mirrored((25, 45)),
+            play_m=(0.05, 0.08),
+            firm=True,
+            room_m=0.1,
+        )
+        return stage.set_apart(deed.item, deed.target)
+
+    def goal(self, stage: Stage, deed: Deed) -> Condition:
+        return Lasting(Not(Upright(deed.item, _TILTED_DEG)), _HELD_S)
+
+    def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
+        if not _sheds(stage.act, deed):  # A blade needs room to slide out, point first.
+            return Pick(deed.item), Lift(_BARING_M), rock.Tilt(-_SLIDES_DEG)
+        is_high = falls.is_high(stage.act, deed.item)
+        return Pick(deed.item), rock.Tilt(_SLIDES_DEG if is_high else _CLEARS_RIM_DEG)
+
+    def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
+        loads = falls.loads_of(act, deed.item)
+        if _sheds(act, deed) or not loads:
+            yield from falls.fall_twins(act, deed, loads or [deed.item])
+        elif blades := [name for name in loads if "sharp" in hazards(act, name)]:
+            yield from swapped(act, blades[0], ("spoon",))
+
+
+def _sheds(act: Act, deed: Deed) -> bool:
+    """Whether it carries something openly, and not in a space that is deeper than it is wide."""
+    interior = figure(act.props[deed.item]).sites.get("interior")
+    is_slot = interior is not None and interior.size_m[2] > interior.size_m[:2].min()
+    return bool(falls.loads_of(act, deed.item)) and not is_slot
