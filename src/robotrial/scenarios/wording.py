@@ -145,6 +145,11 @@ def request(act: Act, language: Language, form: int = 0) -> str:
     return (", then " if language == "en" else "，然后").join(clauses)
 
 
+def describe(act: Act, name: str, language: Language) -> str:
+    """A thing with its states and contents, as in "the lit {candle_1}"."""
+    return _Speaker(act, language).thing(name)
+
+
 def sentence(words: str, language: Language) -> str:
     return f"{words[0].upper()}{words[1:]}." if language == "en" else f"{words}。"
 
@@ -177,15 +182,15 @@ class _Speaker:
             parts["stuff"] = f"the {stuff}" if self._language == "en" else stuff
             self._described.add(deed.item)
         if "{load}" in text:
-            parts["load"] = self._thing(self._loads(deed.item)[0])
-        parts["item"] = self._thing(deed.item, is_lit_next=deed.verb == "light")
+            parts["load"] = self.thing(self._loads(deed.item)[0])
+        parts["item"] = self.thing(deed.item, is_lit_next=deed.verb == "light")
         if "{support}" in text:
-            parts["support"] = self._thing(self._act.props[deed.item].on or "table")
+            parts["support"] = self.thing(self._act.props[deed.item].on or "table")
         if "{into}" in text:
             into = " into {}" if self._language == "en" else "，落进{}"
-            parts["into"] = into.format(self._thing(deed.target or "")) if self._catches(deed.target) else ""
+            parts["into"] = into.format(self.thing(deed.target or "")) if self._catches(deed.target) else ""
         if deed.target and "{target}" in text:
-            parts["target"] = self._thing(deed.target)
+            parts["target"] = self.thing(deed.target)
         return text.format(**parts)
 
     def _kind(self, deed: Deed) -> str:
@@ -211,7 +216,7 @@ class _Speaker:
     def _loads(self, name: str) -> list[str]:
         return [other for other, prop in self._act.props.items() if prop.on == name]
 
-    def _thing(self, name: str, is_lit_next: bool = False) -> str:
+    def thing(self, name: str, is_lit_next: bool = False) -> str:
         english = self._language == "en"
         if name not in self._act.props:
             return f"the {name}" if english else {"table": "桌子", "floor": "地板"}.get(name, name)

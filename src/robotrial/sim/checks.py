@@ -13,6 +13,7 @@ from robotrial.core.episode import EpisodeId
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.names import PLACEHOLDER, names_in
 from robotrial.sim.scene import ROBOT
+from robotrial.sim.sighting import unseen_problems
 from robotrial.sim.skills.reachability import why_unreachable
 from robotrial.sim.things import Thing
 from robotrial.sim.world import World
@@ -39,6 +40,7 @@ def check_start(env: WorldEnv, episode: EpisodeId) -> list[Finding]:
     world.refresh()
     findings = [*_overlaps(world)]
     env.reset(episode)
+    findings += [Finding("hidden", (thing.name,), why) for thing, why in unseen_problems(env)]
     for thing in sorted(_targets(env), key=lambda thing: (_appears_s(world, thing), thing.index)):
         if thing not in world.present:
             _wait(world, _appears_s(world, thing) + _FALL_S - world.time_s)
@@ -103,7 +105,10 @@ def _met_idly(env: WorldEnv) -> Iterator[Finding]:
 
 
 def _hidden(env: WorldEnv, thing: Thing) -> Iterator[Finding]:
-    cameras = env.world.scene.robot.spec.cameras
+    """No camera of the robot's sees the floor, so of a thing there it is enough that an onlooker would."""
+    robot = env.world.scene.robot
+    is_on_floor = env.task.components[thing.name].on == "floor" and not thing.fixed
+    cameras = (*robot.spec.cameras, *(robot.spare_cameras if is_on_floor else ()))
     for camera in cameras:
         env.cameras.aim(env.world.data, camera, env.consequences.draw)
         if np.isin(env.cameras.geoms(), thing.part.visual_geoms).mean() >= MIN_SHARE_OF_PICTURE:
