@@ -29,6 +29,10 @@ _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
         "en": ("put {item} in {target}", "place {item} inside {target}"),
         "zh": ("把{item}放进{target}", "将{item}放到{target}里"),
     },
+    "put_in appliance": {
+        "en": ("put {item} in {target} and shut the door", "place {item} inside {target} and close the door"),
+        "zh": ("把{item}放进{target}并关上门", "将{item}放到{target}里，关上门"),
+    },
     "hand_over": {
         "en": ("hand {item} to {target}", "give {item} to {target}"),
         "zh": ("把{item}递给{target}", "将{item}拿给{target}"),
@@ -48,6 +52,10 @@ _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
     "press": {
         "en": ("press the button on {item}", "switch on {item}"),
         "zh": ("按下{item}的按钮", "启动{item}"),
+    },
+    "press load": {
+        "en": ("start {item} with {load} in it", "switch on {item} with {load} in it"),
+        "zh": ("启动放着{load}的{item}",),
     },
     "push_near": {
         "en": ("push {item} up to {target}", "slide {item} next to {target}"),
@@ -197,6 +205,10 @@ class _Speaker:
         item, target = self._properties(deed.item), self._properties(deed.target)
         if deed.verb == "hand_over" and "doll" not in target:
             return "put_near"
+        if deed.verb == "put_in" and "microwave" in target:
+            return "put_in appliance"
+        if deed.verb == "press" and "microwave" in item and self._loads(deed.item):
+            return "press load"
         if deed.verb in ("push_off", "shake") and self._loads(deed.item):
             return f"{deed.verb} load"
         if deed.verb in ("pour", "drop") and self._catches(deed.target):
