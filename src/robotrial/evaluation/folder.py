@@ -24,10 +24,10 @@ from robotrial.evaluation.scores import Summary, summarize
 from robotrial.evaluation.shown import save_shown
 from robotrial.evaluation.timing import append_times
 
-_OUR_NAMES = ("episodes.jsonl", "summary.json", "report.html", "trajectories", "videos")
+_OUR_NAMES = ("episodes.jsonl", "times.jsonl", "summary.json", "report.html", "trajectories", "videos")
 _OPTIONAL = ("measures", "stage")
 # What `replacing` leaves when its process is killed.
-_SCRATCH_FILES = ("trajectories/*/.[0-9]*.npz", "videos/*/.[0-9]*.mp4")
+_SCRATCH_FILES = ("trajectories/*/.[0-9]*.npz", "videos/*/.[0-9]*.mp4", "shown/*/.[0-9]*.json")
 
 
 @dataclass(frozen=True)

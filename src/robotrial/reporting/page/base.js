@@ -12,7 +12,7 @@ const hasVariants = run.episodes.some((episode) => episode.variant !== "default"
 const $ = (id) => document.getElementById(id);
 const thousands = (number) => number.toLocaleString("en");
 const seconds = (step) => `${(step / run.action.control_hz).toFixed(1)} s`;
-const rounded = (number) => String(Number(number.toPrecision(4)));
+const rounded = (number) => (number && Math.abs(number) < 1e-3 ? number.toExponential(1) : String(Number(number.toPrecision(4))));
 const spaced = (name) => name.replaceAll("_", " ");
 const address = (path) => path.split("/").map(encodeURIComponent).join("/");
 const isGiven = (value) => value !== undefined && value !== null && value !== false && value !== "";

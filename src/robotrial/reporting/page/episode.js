@@ -5,6 +5,7 @@ const EVENT_TONES = new Map(Object.entries({
   refusal: "time", alert: "time", answer: "time", award: "good", stage: "good",
 }));
 const EVENTS_AT_ONCE = 50;
+const LEAST_PLOTTED_SPAN = 1e-3; // Or rounding noise would fill its plot.
 const toneOf = (event) => EVENT_TONES.get(event.kind) ?? "plain";
 const dialog = $("episode");
 let neighbours = [];
@@ -39,14 +40,15 @@ function actionPlots({ plot }, seek) {
     const high = plot.high[column];
     const name = run.action.names[column] ?? String(column);
     const levels = bytes.subarray(column * steps, (column + 1) * steps);
-    const heights = Array.from(levels, (level) => (high > low ? 255 - level : 128));
+    const heightOf = (level) => 127.5 + (127.5 - level) * Math.min(1, (high - low) / LEAST_PLOTTED_SPAN);
+    const heights = Array.from(levels, heightOf);
     const line = heights.map((height, step) => `${step ? "V" : "M0 "}${height}h1`).join("");
-    const zero = low < 0 && high > 0 && make("path.zero", { d: `M0 ${(255 * high) / (high - low)}H${steps}` });
+    const zero = low < 0 && high > 0 && make("path.zero", { d: `M0 ${heightOf((255 * low) / (low - high))}H${steps}` });
     const click = ({ clientX, currentTarget }) => {
       const box = currentTarget.getBoundingClientRect();
       seek?.(((clientX - box.left) / box.width) * steps);
     };
-    const range = high > low ? `${low} to ${high}` : `always ${low}`;
+    const range = high > low ? `${rounded(low)} to ${rounded(high)}` : `always ${rounded(low)}`;
     const chart = make("svg", { viewBox: `0 -16 ${steps} 287`, preserveAspectRatio: "none", role: "img", "aria-label": `${name}, ${range}` }, zero, make("path", { d: line }));
     return make("figure", {}, make("figcaption", {}, make("span", {}, name), make("span.quiet", {}, range)), make("div.chart", { click }, chart));
   }));
@@ -74,7 +76,7 @@ function showEpisode(episode) {
   for (const change of ["play", "seeked"]) video?.addEventListener(change, follow);
   const events = make("div.events", {});
   paged(events, episode.events, EVENTS_AT_ONCE, "events", (event) => eventLine(event, seek));
-  const times = Object.entries(episode.time_s ?? {}).map(([part, spent]) => `${(run.parts[part] ?? part).toLowerCase()} ${rounded(1000 * spent)} ms`);
+  const times = Object.entries(episode.time_s ?? {}).map(([part, spent]) => `${(run.parts[part] ?? part).toLowerCase()} ${thousands(Math.round(1000 * spent))} ms`);
   const canReplay = Boolean(run.replay) && (episode.steps > 0 || episode.outcome !== "error");
   const lacks = [!video && "video", !episode.plot && episode.steps > 0 && "action plots"].filter(Boolean).join(" or ");
 

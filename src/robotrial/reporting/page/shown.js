@@ -24,9 +24,9 @@ function showObservation() {
     make("h3", {}, "Instruction"),
     make("p.instruction.said", {}, shown.instruction),
     make("h3", {}, "Images"),
-    shown.pictures.length ? make("div.pictures", {}, shown.pictures.map((each, index) => picture(shown, each, index))) : make("p.note", {}, "None."),
+    shown.pictures.length ? make("div.pictures", {}, shown.pictures.map((each, index) => picture(shown, each, index))) : make("p.note", {}, "It was given no images."),
     make("h3", {}, "State"),
-    state.length ? make("dl.state", {}, state) : make("p.note", {}, "None."));
+    state.length ? make("dl.state", {}, state) : make("p.note", {}, "It was given no state."));
 }
 
 if (run.shown.length) {
