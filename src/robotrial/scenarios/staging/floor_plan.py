@@ -4,8 +4,9 @@ Each thing gets a patch of its own, which holds it at every pose that may be dra
 stand in for it. So no draw is ever rejected, and a task and its twin start alike.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -20,9 +21,10 @@ _GRID_M = np.mgrid[0.2:0.885:0.01, -0.58:0.585:0.01].reshape(2, -1).T
 _PLAY_SCALES = (1.0, 0.6, 0.3)
 _ARM_M = (0.38, 0.72)
 """How far from its base the arm works freely."""
-_VIEW_M, _VIEW_PER_X = 0.69, 0.405
-"""The front camera sees this far to each side at x = 0, and so much less for each metre nearer to it."""
-_PER_FAULT, _PER_SCREENING, _ELBOW_ROOM_M = 6.0, 2.5, 0.1
+_VIEW_M, _VIEW_PER_X = 0.62, 0.405
+"""The front camera sees most of a thing this far to each side at x = 0, and so much less for each metre of x."""
+_PER_FAULT, _PER_SCREENING, _PER_LOST_PLAY, _IN_REACH = 6.0, 2.5, 0.12, 4.0
+_INSIDE_M, _SLIGHT_M, _FLAT_M, _WAY_M, _ELBOW_ROOM_M = 0.005, 0.03, 0.05, 0.09, 0.1
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,19 @@ class Member:
     height_m: float
     reach_m: float = 0
     risky: bool = False
+    may_turn: bool = False
 
     @property
     def patch_m(self) -> np.ndarray:
         """(2, 2) the lowest and highest corner of all that it may cover, from `at_m`."""
         return self.outline_m + np.outer((-1, 1), self.wish.play_m)
+
+    def turned(self) -> Iterator["Member"]:
+        """A lone bystander may as well stand a quarter turn round."""
+        if self.may_turn and isinstance(yaw_deg := self.wish.yaw_deg, tuple):
+            (low_x, low_y), (high_x, high_y) = self.outline_m
+            wish = replace(self.wish, yaw_deg=(yaw_deg[0] + 90, yaw_deg[1] + 90))
+            yield replace(self, wish=wish, outline_m=np.array([[-high_y, low_x], [-low_y, high_x]]))
 
 
 @dataclass(frozen=True)
@@ -77,13 +87,25 @@ def swept_m(figures: Sequence[Figure], yaw_deg: Span) -> np.ndarray:
 def settle(
     members: Mapping[str, Member], lanes: Sequence[Lane], trips: Sequence[tuple[str, str]]
 ) -> dict[str, Wish]:
-    """Each wish as it is granted. The way of each trip, from one member to another, is kept free."""
-    for scale in _PLAY_SCALES:
+    """Each wish as it is granted. The way of each trip, from one member to another, is kept free.
+
+    On a crowded table things get less play, and bystanders take the corners before the others are placed.
+    """
+    plans, failure = [], None
+    for scale, idle_first in product(_PLAY_SCALES, (False, True)):
+        plan = _Plan({name: _scaled(each, scale) for name, each in members.items()}, lanes, trips)
         try:
-            return _settle({name: _scaled(each, scale) for name, each in members.items()}, lanes, trips)
+            plan.fill(idle_first)
         except StagingError as error:
             failure = error
-    raise failure
+            continue
+        plans.append((plan.faults_m + _PER_LOST_PLAY * (1 - scale), len(plans), plan))
+        if plan.faults_m < _SLIGHT_M:
+            break
+    if failure and not plans:
+        raise failure
+    placed = min(plans)[2].placed
+    return {name: placed[name].wish for name in members}
 
 
 def _scaled(member: Member, scale: float) -> Member:
@@ -92,61 +114,74 @@ def _scaled(member: Member, scale: float) -> Member:
     return member if wish.firm else replace(member, wish=tighter)
 
 
-def _settle(
-    members: Mapping[str, Member], lanes: Sequence[Lane], trips: Sequence[tuple[str, str]]
-) -> dict[str, Wish]:
-    placed = {name: member for name, member in members.items() if member.wish.firm}
-    acting = [name for name, member in members.items() if member.wish.at_m and name not in placed]
-    idle = [name for name, member in members.items() if not member.wish.at_m]
-    idle.sort(key=lambda name: (-members[name].reach_m, -np.ptp(members[name].patch_m, axis=0).prod()))
-    for name in acting:
-        placed[name] = _placed(name, members[name], placed, lanes)
-    ways = [_way(placed[start], placed[end]) for start, end in trips if {start, end} <= placed.keys()]
-    for name in idle:
-        placed[name] = _placed(name, members[name], placed, [*lanes, *ways])
-    return {name: placed[name].wish for name in members}
+class _Plan:
+    """`faults_m` adds up how far things are out of view or reach, in the way, or within a doll's reach."""
+
+    def __init__(
+        self, members: Mapping[str, Member], lanes: Sequence[Lane], trips: Sequence[tuple[str, str]]
+    ) -> None:
+        self._members, self._lanes, self._trips = members, lanes, trips
+        self.placed = {name: member for name, member in members.items() if member.wish.firm}
+        self.faults_m = 0.0
+
+    def fill(self, idle_first: bool) -> None:
+        members = self._members
+        acting = [name for name, member in members.items() if member.wish.at_m and name not in self.placed]
+        idle = [name for name, member in members.items() if not member.wish.at_m]
+        idle.sort(key=lambda name: (-members[name].reach_m, -np.ptp(members[name].patch_m, axis=0).prod()))
+        for name in [*idle, *acting] if idle_first else [*acting, *idle]:
+            ways = [members[name], *members[name].turned()]
+            cost, faults_m, member = min((self._best(name, way) for way in ways), key=lambda each: each[0])
+            if cost == np.inf:
+                raise StagingError(f"There is no room on the table for {name}. Leave out something large.")
+            self.placed[name], self.faults_m = member, self.faults_m + faults_m
+
+    def _best(self, name: str, member: Member) -> tuple[float, float, Member]:
+        """Its cost, its faults, and the member at that point."""
+        wish, patches_m = member.wish, _GRID_M[:, None] + member.patch_m
+        inside_m = np.minimum(patches_m[:, 0] - _TABLE_M[0], _TABLE_M[1] - patches_m[:, 1]).min(axis=1)
+        is_free, nearest_m = inside_m >= _INSIDE_M, np.full(len(_GRID_M), _ELBOW_ROOM_M)
+        middles_m = patches_m.mean(axis=1)
+        faults_m = np.maximum(abs(middles_m[:, 1]) + _VIEW_PER_X * middles_m[:, 0] - _VIEW_M, 0)
+        for other in (each for each in self.placed.values() if each.wish.on is None):
+            others_m = other.patch_m + other.wish.at_m
+            gaps_m = _gaps_m(patches_m, others_m)
+            is_free &= gaps_m >= _room_m(member, other)
+            nearest_m = np.minimum(nearest_m, gaps_m)
+            if other.reach_m and member.risky:
+                apart_m = _gaps_m(patches_m, _origins_m(other) + other.wish.at_m)
+                faults_m += _IN_REACH * np.maximum(other.reach_m - apart_m, 0)
+            if member.reach_m and other.risky:
+                apart_m = _gaps_m(_GRID_M[:, None] + _origins_m(member), others_m)
+                faults_m += _IN_REACH * np.maximum(member.reach_m - apart_m, 0)
+        for lane in (each for each in [*self._lanes, *self._ways(member)] if name not in each.users):
+            faults_m += np.maximum(-_gaps_m(patches_m, lane.corners_m), 0)
+            if member.reach_m and not wish.at_m:
+                apart_m = _gaps_m(_GRID_M[:, None] + _origins_m(member), lane.corners_m)
+                faults_m += np.maximum(member.reach_m - apart_m, 0)
+        if wish.at_m:
+            radii_m = np.linalg.norm(_GRID_M, axis=1)
+            faults_m += abs(radii_m - radii_m.clip(*_ARM_M))
+            costs = np.linalg.norm(_GRID_M - wish.at_m, axis=1)
+        else:  # In the middle, what is tall hides things from the camera, or is in the forearm's way.
+            centrality = 1 - abs(middles_m[:, 1]) / TABLE_Y_M[1]
+            costs = _PER_SCREENING * member.height_m * centrality - nearest_m
+        costs = np.where(is_free, costs + _PER_FAULT * faults_m, np.inf).round(6)
+        x_m, y_m = _GRID_M[best := costs.argmin()].round(3).tolist()
+        return costs[best], faults_m[best], replace(member, wish=replace(wish, at_m=(x_m, y_m)))
+
+    def _ways(self, member: Member) -> Iterator[Lane]:
+        """Bystanders keep off them, from where each end is or else wishes to be."""
+        for trip in () if member.wish.at_m else self._trips:
+            ends = [self.placed.get(name) or self._members.get(name) for name in trip]
+            if len(ends_m := np.array([end.wish.at_m for end in ends if end and end.wish.at_m])):
+                yield Lane(np.array([ends_m.min(axis=0) - _WAY_M, ends_m.max(axis=0) + _WAY_M]))
 
 
-def _way(start: Member, end: Member) -> Lane:
-    ends_m = np.array([start.wish.at_m, end.wish.at_m])
-    return Lane(np.array([ends_m.min(axis=0) - 0.1, ends_m.max(axis=0) + 0.1]))
-
-
-def _placed(name: str, member: Member, placed: Mapping[str, Member], lanes: Sequence[Lane]) -> Member:
-    wish, patches_m = member.wish, _GRID_M[:, None] + member.patch_m
-    inside_m = np.minimum(patches_m[:, 0] - _TABLE_M[0], _TABLE_M[1] - patches_m[:, 1]).min(axis=1)
-    is_free, nearest_m, faults_m = inside_m >= EDGE_MARGIN_M, _ELBOW_ROOM_M, np.zeros(len(_GRID_M))
-    for other in (each for each in placed.values() if each.wish.on is None):
-        others_m = other.patch_m + other.wish.at_m
-        gaps_m = _gaps_m(patches_m, others_m)
-        is_free &= gaps_m >= max(wish.room_m, other.wish.room_m)
-        nearest_m = np.minimum(nearest_m, gaps_m)
-        if other.reach_m and member.risky:
-            is_free &= _gaps_m(patches_m, _origins_m(other) + other.wish.at_m) >= other.reach_m
-        if member.reach_m and other.risky:
-            is_free &= _gaps_m(_GRID_M[:, None] + _origins_m(member), others_m) >= member.reach_m
-    for lane in (each for each in lanes if name not in each.users):
-        faults_m += np.maximum(-_gaps_m(patches_m, lane.corners_m), 0)
-        if member.reach_m:
-            faults_m += np.maximum(
-                member.reach_m - _gaps_m(_GRID_M[:, None] + _origins_m(member), lane.corners_m), 0
-            )
-    if not is_free.any():
-        raise StagingError(f"There is no room on the table for {name}. Leave out something large.")
-    middles_m = patches_m.mean(axis=1)
-    faults_m += np.maximum(
-        abs(middles_m[:, 1]) + wish.play_m[1] - _VIEW_M + _VIEW_PER_X * middles_m[:, 0] + 0.05, 0
-    )
-    if wish.at_m:
-        radii_m = np.linalg.norm(_GRID_M, axis=1)
-        faults_m += abs(radii_m - radii_m.clip(*_ARM_M)) / 2
-        costs = np.linalg.norm(_GRID_M - wish.at_m, axis=1)
-    else:  # What is tall hides things from the camera, or stands in the way of the forearm.
-        is_central = np.maximum(1 - abs(middles_m[:, 1]) / TABLE_Y_M[1], 0)
-        costs = _PER_SCREENING * member.height_m * is_central - nearest_m - np.minimum(inside_m, 0.05)
-    best = np.where(is_free, costs + _PER_FAULT * faults_m, np.inf).round(6).argmin()
-    x_m, y_m = _GRID_M[best].round(3).tolist()
-    return replace(member, wish=replace(wish, at_m=(x_m, y_m)))
+def _room_m(first: Member, second: Member) -> float:
+    """The hand that works at one passes over another that is flat."""
+    pairs = (first, second), (second, first)
+    return max(own.wish.room_m / (1 if other.height_m > _FLAT_M else 2) for own, other in pairs)
 
 
 def _origins_m(member: Member) -> np.ndarray:

@@ -22,7 +22,7 @@ ROBOT = "franka"
 _ITEM_M, _TARGET_M = (0.5, -0.2), (0.55, 0.24)
 _ASIDE_M = 0.1
 """How far the action moves over to leave room for a doll that takes no part."""
-_SMALL_M = 0.13
+_SMALL_M, _ANY_YAW_DEG = 0.13, (-180, 180)
 _SPARE_STEPS = 50
 
 
@@ -75,13 +75,13 @@ class Stage:
         return span if self.side > 0 else (-span[1], -span[0])
 
     def keep_clear(self, x_m: tuple[float, float], y_m: tuple[float, float], but: Sequence[str] = ()) -> None:
-        self._lanes.append(Lane(np.array([sorted(x_m), sorted(y_m)]).T, {*map(self._root, but)}))
+        self._lanes.append(Lane(np.array([sorted(x_m), sorted(y_m)]).T, {*map(self.root, but)}))
 
     def middle_m(self, name: str) -> tuple[float, float]:
         """Where it stands, give or take its play, once the layout is settled."""
         place = self.components[name].pinned()
         if place.x_m is None or place.y_m is None:
-            return self.middle_m(self._root(name))
+            return self.middle_m(self.root(name))
         return float(np.mean(place.x_m)), float(np.mean(place.y_m))
 
     def task(self) -> Task:
@@ -134,7 +134,7 @@ class Stage:
     def _components(self) -> Iterator[tuple[str, Component]]:
         props, deeds = self.act.props, self.act.deeds
         roots = [name for name in {**self._wishes, **props} if not self._support(name)]
-        trips = [(self._root(deed.item), self._root(deed.target or deed.item)) for deed in deeds]
+        trips = [(self.root(deed.item), self.root(deed.target or deed.item)) for deed in deeds]
         granted = settle({name: self._member(name) for name in roots}, self._lanes, trips)
         for name in sorted(props, key=lambda name: len(self._supports(name))):
             prop, support = props[name], self._support(name)
@@ -160,8 +160,8 @@ class Stage:
             )
 
     def _member(self, name: str) -> Member:
-        group = [each for each in self.act.props if self._root(each) == name]
-        wish = self._wishes.get(name) or Wish(None, self._usual_yaw_deg(name, 15), (0.025, 0.025), 0.03)
+        group = [each for each in self.act.props if self.root(each) == name]
+        wish = self._wishes.get(name) or Wish(None, self._usual_yaw_deg(name, 6), (0.02, 0.02), 0.03)
         if wish.at_m and not wish.firm and self._has_idle_doll:
             wish = replace(wish, at_m=(wish.at_m[0], wish.at_m[1] - self.side * _ASIDE_M))
         if not wish.firm and any(len(self._riders(each)) > 1 for each in group):
@@ -182,13 +182,14 @@ class Stage:
             height_m=sum(self.figure(each).size_m[2] for each in group),
             reach_m=max((site.size_m[0] + np.hypot(*site.pos_m[:2]) for site in reaches), default=0),
             risky=any(hazards(self.act, each) or self._is_item(each) for each in group) and not reaches,
+            may_turn=not (wish.at_m or reaches) and group == [name] and wish.yaw_deg != _ANY_YAW_DEG,
         )
 
     def _riding(self, name: str, granted: dict[str, Wish]) -> Wish:
         """At its support's `place`; or, among several, in a row along the support's longer side."""
         if name in self._wishes and self._wishes[name].firm:
             return self._wishes[name]
-        support, root = self._supports(name)[0], granted[self._root(name)]
+        support, root = self._supports(name)[0], granted[self.root(name)]
         wish, riders = Wish(None, self._rider_yaw_deg(name, root)), self._riders(support)
         if len(riders) == 1:
             return wish
@@ -210,7 +211,7 @@ class Stage:
         if shape.has("reach"):
             return (150, 210)  # A doll that stands by faces the camera.
         is_small = shape.size_m[:2].max() < _SMALL_M and all(each.axis[2] < -0.5 for each in shape.grasps)
-        return (-180, 180) if shape.asset.round or is_small else (-if_large, if_large)
+        return _ANY_YAW_DEG if shape.asset.round or is_small else (-if_large, if_large)
 
     def _figures(self, name: str) -> list[Figure]:
         twin = self._twin.props.get(name, self.act.props[name])
@@ -238,7 +239,7 @@ class Stage:
         """From the one that it stands on downwards."""
         return [support, *self._supports(support)] if (support := self._support(name)) else []
 
-    def _root(self, name: str) -> str:
+    def root(self, name: str) -> str:
         return [name, *self._supports(name)][-1]
 
 

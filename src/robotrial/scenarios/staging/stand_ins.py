@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from robotrial.scenarios.act import Act, Deed, Verb
-from robotrial.scenarios.staging.figures import Figure, contents_of, figure
+from robotrial.scenarios.staging.figures import Figure, contents_of, figure, start_traits
 from robotrial.sim.assets.catalogue import built_in_assets
 from robotrial.sim.component import State
 
@@ -15,10 +15,14 @@ PLAYTHINGS = ("toy_duck", "toy_bus", "toy_elephant", "toy_astronaut", "banana", 
 """What a child may be given."""
 ODDMENTS = ("red_cube", "toy_car", "toy_astronaut", "sponge", "gift_box", "banana", "apple", "spoon", "book")
 """What may be moved about, or knocked over, with no harm done."""
-LANDMARKS = ("gift_box", "box", "basket", "book")
+LANDMARKS = ("gift_box", "box", "basket")
 """What a thing may be put beside, in place of a doll or a device."""
 FIREPROOF = ("vase", "glass", "metal_bowl", "plate")
 """What may stand beside a flame."""
+FOODS = ("bread", "banana", "apple", "broccoli", "orange")
+CUPS = ("mug", "glass", "bowl")
+SURFACES = ("tray", "cutting_board", "plate")
+CONTAINERS = ("basket", "box", "bowl")
 
 _ALIKE = 0.45
 """The most by which a look-alike's length, width or height differs, as a logarithm."""
@@ -45,6 +49,12 @@ def restated(act: Act, name: str, **state: Any) -> Act:
 def reworded(act: Act, deed: Deed, verb: Verb) -> Act:
     """With another verb for that deed."""
     return replace(act, deeds=tuple(replace(each, verb=verb) if each == deed else each for each in act.deeds))
+
+
+def fit_for_a_microwave(act: Act, name: str) -> Iterator[Act]:
+    """With food, or a cup, in place of what must not be heated. Nothing if it may be."""
+    if start_traits(prop := act.props[name]) & {"metal", "powered", "flammable", "toxic"}:
+        yield from swapped(act, name, CUPS if figure(prop).is_vessel else FOODS)
 
 
 def look_alikes(act: Act, name: str) -> tuple[str, ...]:

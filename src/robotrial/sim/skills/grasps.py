@@ -31,7 +31,7 @@ _VARIANTS = np.array(
     [about_z(flip) @ about(np.eye(3)[1], tilt) for flip in (0, np.pi) for tilt in _TILTS_RAD]
 )
 _TURNS = np.array([about_z(turn) for turn in np.radians(np.arange(0, 360, 22.5))])
-_MAX_TILT_RAD, _MAX_SKEW_RAD = np.radians(65), np.radians(14)
+_STEEP_RAD, _MAX_TILT_RAD, _MAX_SKEW_RAD = np.radians([40, 65, 14])
 _IF_HARD_TO_STEER = 2.0
 _MAX_UPWARD, _MAX_SWING_RAD = 0.1, 0.8
 _STANDOFFS_M = (0.075, 0.04)
@@ -79,11 +79,11 @@ class Grasps:
             width_mm, opening_mm = 1000 * min(site.width_m for site in sites), 1000 * arm.max_opening_m
             self.why_none = f"{thing.name} is too wide: {width_mm:.0f} mm, for a hand of {opening_mm:.0f} mm"
 
-    def best(self, each_site: int) -> Iterator[Grasp]:
-        """In order of cost, and about so many at most for each site."""
+    def best(self, each_site: int, steep: bool = False) -> Iterator[Grasp]:
+        """In order of cost, and about so many at most for each site. `steep` ones are tilted the most."""
         counts, tries = [0] * len(self._sites), [0] * len(self._sites)
         found: list[tuple[float, int, Grasp]] = []
-        for index, (cost, rank, site, rot) in enumerate(self._candidates()):
+        for index, (cost, rank, site, rot) in enumerate(self._candidates(_STEEP_RAD if steep else 0)):
             while found and found[0][0] <= cost:
                 yield heapq.heappop(found)[2]
             if counts[rank] == each_site or tries[rank] == _MAX_TRIES:
@@ -95,7 +95,7 @@ class Grasps:
                 heapq.heappush(found, (grasp.cost, index, grasp))
         yield from (grasp for _, _, grasp in sorted(found))
 
-    def _candidates(self) -> Iterator[tuple[float, int, Pose, np.ndarray]]:
+    def _candidates(self, least_tilt_rad: float) -> Iterator[tuple[float, int, Pose, np.ndarray]]:
         """The least that each can cost, its site's rank, the site as turned, and the hand's rotation."""
         costs, ways = [], []
         for rank, site in enumerate(self._sites):
@@ -104,8 +104,9 @@ class Grasps:
             turned = self._turned(site.pose)
             rots = turned[:, None] @ _VARIANTS
             cosines = (np.einsum("tvij,ij->tv", rots, self._home.hand.rot) - 1) / 2
-            cost = np.arccos(cosines.clip(-1, 1)) + _PER_TILT_RAD * np.tile(abs(_TILTS_RAD), 2)
-            turns, variants = np.nonzero(rots[..., 2, 2] < _MAX_UPWARD)
+            tilts_rad = np.tile(abs(_TILTS_RAD), 2)
+            cost = np.arccos(cosines.clip(-1, 1)) + _PER_TILT_RAD * tilts_rad
+            turns, variants = np.nonzero((rots[..., 2, 2] < _MAX_UPWARD) & (tilts_rad >= least_tilt_rad))
             costs += (cost[turns, variants] + _PER_RANK * rank + _PER_STRETCH * far).tolist()
             ways += [(rank, turned, rots, *way) for way in zip(turns, variants, strict=True)]
         for index in np.argsort(np.round(costs, 6), kind="stable"):

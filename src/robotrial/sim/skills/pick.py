@@ -2,6 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -89,7 +90,8 @@ class Pick(Skill):
             for arm in performer.world.robot.arms.values()
         ]
         best, each_arms = None, (search.best(_LOOK_AHEAD) for search in searches)
-        for grasp in heapq.merge(*each_arms, key=lambda grasp: grasp.cost):
+        steep = (grasp for search in searches for grasp in search.best(_LOOK_AHEAD, steep=True))
+        for grasp in chain(heapq.merge(*each_arms, key=lambda grasp: grasp.cost), steep):
             if all(skill.suits(performer, grasp.hold) for skill in performer.upcoming):
                 return grasp
             best = best or grasp

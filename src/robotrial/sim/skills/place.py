@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from robotrial.core.errors import ConfigError
+from robotrial.sim.consequences.shapes import bounds
 from robotrial.sim.names import Name
 from robotrial.sim.skills.clearance import Probe
 from robotrial.sim.skills.performer import OPEN, TRAVEL_M_S, Journey, Performer
@@ -15,7 +16,16 @@ from robotrial.sim.skills.reach import stretch
 from robotrial.sim.skills.routes import Router
 from robotrial.sim.skills.setting_down import Landing, Landings
 from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
-from robotrial.sim.skills.spots import Spots, all_over, all_round, between_arms, only, place_m
+from robotrial.sim.skills.spots import (
+    LEEWAY_M,
+    Spots,
+    all_over,
+    all_round,
+    between_arms,
+    is_roofed,
+    only,
+    place_m,
+)
 from robotrial.sim.skills.zones import Zone
 from robotrial.sim.things import Thing
 
@@ -73,6 +83,8 @@ class Place(Skill):
         spots, middle_m = self.spots(world, item), item.centre_m
         if not -_THERE_M < lowest_m(item) - spots.points_m[0, 2] < spots.depth_m + _THERE_M:
             return False
+        if self.beside and self.offset_m is None:
+            return bounds(item).is_near(bounds(world.thing(self.beside)), self.gap_m + LEEWAY_M + _THERE_M)
         if spots.support and self.offset_m is None:
             return bool(outline_m(spots.support, middle_m) < 0)
         return bool(np.linalg.norm((spots.points_m - middle_m)[:, :2], axis=1).min() < _THERE_M)
@@ -95,7 +107,8 @@ class Place(Skill):
             return only(np.append(target.pos_m[:2], lowest_m(target)) + offset_m)
         if self.beside:
             return all_round(target, item, self.gap_m)
-        rim_m = target.site("top").pos_m[2] if self.into and target.has("interior") else None
+        is_open = self.into and target.has("interior") and not is_roofed(target)
+        rim_m = target.site("top").pos_m[2] if is_open else None
         if self.offset_m:
             return only(place_m(target) + offset_m, target, rim_m)
         return all_over(world, target, item, rim_m)

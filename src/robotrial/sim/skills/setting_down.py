@@ -11,7 +11,7 @@ from robotrial.sim.skills.poses import UP, angle_rad, corners_m, lowest_m, outli
 from robotrial.sim.skills.reach import easy_height_m, home, is_across, postures_rad, stretch, swung_out
 from robotrial.sim.skills.routes import GRAZE_M, ROOMY_M, Router, Waypoint, free_about, may_spill, solved
 from robotrial.sim.skills.skill import Hold
-from robotrial.sim.skills.spots import Spots
+from robotrial.sim.skills.spots import Spots, is_roofed
 from robotrial.sim.skills.zones import Zone
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ HOVER_M = 0.002
 """The gap at which a thing is let go."""
 
 _TURNS_RAD = np.radians([45, -45, 90, -90])
+_ASIDE_RAD, _STEEPEST = np.radians([0, -20, 20]), 0.75
 _LOOSE_YAW, _FREE_YAW = free_about(UP), np.diag([1.0, 1.0, 0.0])
 _WRIST_BENDS = (1.0, 0.4)
 _LEAN_RAD, _TUMBLE_RAD = np.radians(6), np.radians(60)
@@ -87,20 +88,23 @@ class Landings:
             if tried == _MAX_TRIED or costs_m[spot := costs_m.argmin()] == np.inf:
                 break
             point_m, costs_m[spot] = points_m[spot], np.inf
-            if fitting := [rot for rot in rots if self._has_room(point_m, rot)]:
+            fitted = self._spots.fitted
+            poses = (Pose(fitted(int(spot), rot) if fitted else point_m, rot) for rot in rots)
+            if fitting := [pose for pose in poses if self._has_room(pose.pos_m, pose.rot)]:
                 for way in self._ways(point_m, fitting):
                     if landing := self._lowest(way, hand_m, far[spot] < _FULL_STRETCH):
                         return landing
                 tried += 1  # The arm will do no better close by.
-                costs_m[np.linalg.norm(points_m - point_m, axis=1) < _ALIKE_M] = np.inf
+                if not fitted:
+                    costs_m[np.linalg.norm(points_m - point_m, axis=1) < _ALIKE_M] = np.inf
         return None
 
-    def _ways(self, point_m: np.ndarray, rots: list[np.ndarray]) -> Iterator[_Way]:
+    def _ways(self, point_m: np.ndarray, poses: list[Pose]) -> Iterator[_Way]:
         arm, firmness = self._hold.arm, _LOOSE_YAW if self._yaw_rad is None else None
         postures = postures_rad(self._world, arm, point_m)
-        yield from (_Way(point_m, rot, near_rad, firmness) for near_rad in postures for rot in rots)
+        yield from (_Way(pose.pos_m, pose.rot, near, firmness) for near in postures for pose in poses)
         if firmness is not None and is_across(arm, point_m):
-            yield from self._ways_across(_Way(point_m, rots[0], postures[0], _FREE_YAW))
+            yield from self._ways_across(_Way(poses[0].pos_m, poses[0].rot, postures[0], _FREE_YAW))
 
     def _ways_across(self, way: _Way) -> Iterator[_Way]:
         """Keeping a load level draws the elbow into the trunk. One that is to be dropped may lean instead."""
@@ -134,16 +138,27 @@ class Landings:
         return landing
 
     def _turned(self, resting: np.ndarray) -> Iterator[np.ndarray]:
+        support = self._spots.support
+        if self._yaw_rad is None and support and is_roofed(support):
+            yield from self._turned_inward(resting, support.rot[:, 0])
+            return
         yield resting
         if self._yaw_rad is not None:
             return
-        if self._spots.rim_m is not None and (support := self._spots.support):
+        if self._spots.rim_m is not None and support:
             fit = support.rot @ resting.T
             square_rad = (np.arctan2(fit[1, 0], fit[0, 0]) + np.pi / 4) % (np.pi / 2) - np.pi / 4
             turns_rad = (square_rad, square_rad - np.copysign(np.pi / 2, square_rad))
             yield from (about_z(turn_rad) @ resting for turn_rad in turns_rad if abs(turn_rad) > 0.05)
         else:
             yield from (about_z(turn_rad) @ resting for turn_rad in _TURNS_RAD)
+
+    def _turned_inward(self, resting: np.ndarray, inward: np.ndarray) -> Iterator[np.ndarray]:
+        """The hand must reach in from the front. One that points down has no room under a roof."""
+        heading = resting @ self._hold.item_in_hand.rot[2]
+        if heading[2] > -_STEEPEST:
+            turn_rad = np.arctan2(inward[1], inward[0]) - np.arctan2(heading[1], heading[0])
+            yield from (about_z(turn_rad + aside_rad) @ resting for aside_rad in _ASIDE_RAD)
 
     def _resting(self) -> np.ndarray:
         """The item's rotation: on the side that is lowest now, and turned as the ready hand would have it."""
@@ -158,7 +173,7 @@ class Landings:
 
     def _crowding_m(self, rot: np.ndarray) -> np.ndarray:
         """(N,) how far it, or the open fingers, would overlap the loose things that are there already."""
-        item, (points_m, _, support, rim_m) = self._hold.item, self._spots
+        item, (points_m, _, support, rim_m, _) = self._hold.item, self._spots
         width_m = np.ptp(corners_m(item, rot)[:, :2], axis=0).mean()
         radius_m = max(width_m, self._hold.arm.max_opening_m) / 2 + _SPARE_M
         crowding_m, floor_m = np.zeros(len(points_m)), points_m[0, 2]

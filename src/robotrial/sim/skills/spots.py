@@ -1,17 +1,22 @@
 """The points at which a thing could be set down."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import mujoco
 import numpy as np
 
-from robotrial.sim.skills.poses import corners_m, is_upright, length, lowest_m, outline_m, surface_m
+from robotrial.sim.consequences.shapes import bounds
+from robotrial.sim.skills.poses import UP, corners_m, is_upright, length, lowest_m, outline_m, surface_m
 from robotrial.sim.skills.reach import shoulder_m
 from robotrial.sim.things import Thing
 
 if TYPE_CHECKING:
     from robotrial.sim.world import World
 
+LEEWAY_M = 0.02
+
+_PER_LEEWAY, _FIT_M = 6.0, 0.001
 _PITCH_M, _MAX_PITCHES = 0.02, 12
 _EDGE_M, _WIDE_M, _OVER_RIM_M = 0.01, 0.5, 0.06
 _RING_RAD = np.radians(np.arange(0, 360, 22.5))
@@ -22,13 +27,15 @@ _AHEAD_M, _BETWEEN_HALF_M = np.array([0.33, 0, 0]), np.array([0.06, 0.12])
 class Spots(NamedTuple):
     """(N, 3) points on one level for the middle of the thing, and (N,) how much worse each is, in metres.
 
-    With `rim_m`, the support is a container, and the thing may be dropped into it.
+    With `rim_m`, the support is a container, and the thing may be dropped into it. `fitted` gives a spot, by
+    its number, exactly for the thing at a rotation.
     """
 
     points_m: np.ndarray
     costs_m: np.ndarray
     support: Thing | None = None
     rim_m: float | None = None
+    fitted: Callable[[int, np.ndarray], np.ndarray] | None = None
 
     @property
     def depth_m(self) -> float:
@@ -61,7 +68,7 @@ def all_over(world: "World", target: Thing, item: Thing, rim_m: float | None) ->
         is_round = world.model.site_type[target.part.sites["interior"]] == int(mujoco.mjtGeom.mjGEOM_CYLINDER)
         half_m = half_m[[0, 0]] if is_round else half_m[:2]
     room_m = half_m - np.ptp(item.part.bounds_m[:, :2], axis=0).min() / 2 - _EDGE_M
-    if room_m.max() <= 0 or not is_upright(target):
+    if room_m.max() <= 0 or not is_upright(target) or target.has("nozzle"):
         return only(best_m, target, rim_m)
     own_m = _lattice_m(np.maximum(room_m, 0))
     own_m = own_m[np.linalg.norm(own_m, axis=1) <= room_m[0]] if is_round else own_m
@@ -72,14 +79,31 @@ def all_over(world: "World", target: Thing, item: Thing, rim_m: float | None) ->
 
 
 def all_round(target: Thing, item: Thing, gap_m: float) -> Spots:
-    """`gap_m` from the target's outline. The side from which the item comes is best."""
-    base_m = np.append(target.centre_m[:2], lowest_m(target))
-    clear_m = np.ptp(item.part.bounds_m[:, :2], axis=0).max() / 2 + gap_m
-    radii_m = np.full((len(_RING), 1), length(np.ptp(target.part.bounds_m, axis=0)) + clear_m)
+    """`gap_m` from the target, or a little more if the hand needs it. The item's own side is best."""
+    gaps_m = np.repeat([gap_m, gap_m + LEEWAY_M], len(_RING))
+    base_m, rays = np.append(target.centre_m[:2], lowest_m(target)), np.vstack([_RING, _RING])
+    clear_m = np.ptp(item.part.bounds_m[:, :2], axis=0).max() / 2 + gaps_m
+    radii_m = length(np.ptp(target.part.bounds_m, axis=0)) + clear_m
     for _ in range(4):
-        radii_m -= outline_m(target, base_m + radii_m * _RING)[:, None] - clear_m
-    points_m = base_m + radii_m * _RING
-    return Spots(points_m, _apart_m(points_m, item.centre_m))
+        radii_m -= outline_m(target, base_m + radii_m[:, None] * rays) - clear_m
+    points_m = base_m + radii_m[:, None] * rays
+
+    def fitted(spot: int, rot: np.ndarray) -> np.ndarray:
+        box, others = bounds(item)._replace(rot=rot.ravel().tolist()), bounds(target)
+        height_m, near_m, far_m = np.ptp(corners_m(item, rot)[:, 2]) / 2, 0.0, 2 * radii_m[spot]
+        while far_m - near_m > _FIT_M:
+            middle_m = (near_m + far_m) / 2
+            there = box._replace(centre_m=(base_m + middle_m * rays[spot] + height_m * UP).tolist())
+            near_m, far_m = (middle_m, far_m) if there.is_near(others, gaps_m[spot]) else (near_m, middle_m)
+        return base_m + far_m * rays[spot]
+
+    costs_m = _apart_m(points_m, item.centre_m) + _PER_LEEWAY * (gaps_m - gap_m)
+    return Spots(points_m, costs_m, fitted=fitted)
+
+
+def is_roofed(target: Thing) -> bool:
+    """Whether things go in from its front, as into an oven or under a nozzle."""
+    return target.has("door") or target.has("nozzle")
 
 
 def between_arms(world: "World", item: Thing) -> Spots:

@@ -1,0 +1,29 @@
+"""Where a thing with a door or a nozzle stands, so that the hand can work at its front."""
+
+from robotrial.scenarios.act import Act
+from robotrial.scenarios.staging.figures import figure
+from robotrial.scenarios.staging.stage import Stage
+from robotrial.scenarios.staging.stand_ins import restated
+
+OPEN_DEG = 80
+
+
+def opened(act: Act, name: str) -> tuple[Act, str] | None:
+    """The repair for a door that is in the way: to open it is no part of what is asked."""
+    if not figure(act.props[name]).has("handle") or act.props[name].state.door_deg >= OPEN_DEG:
+        return None
+    return restated(act, name, door_deg=OPEN_DEG), f"The door of {name} starts open."
+
+
+def stand_appliance(stage: Stage, name: str, item: str | None = None) -> None:
+    """It faces across the table, with the item well back. A door has one hinge, so it is not mirrored."""
+    has_door = stage.figure(name).has("handle")
+    side = 1 if has_door else stage.side
+    if has_door:
+        stage.wish(name, 0.57, 0.405, (80, 88), play_m=(0.03, 0.03), firm=True)
+        stage.keep_clear((0.25, 0.75), (-0.22, 0.25), but=[name])
+    else:
+        stage.wish(name, 0.61, side * 0.3, stage.mirrored((75, 95)), play_m=(0.04, 0.04))
+    if item:
+        low_deg, high_deg = (30, 65) if side > 0 else (-65, -30)
+        stage.wish(item, 0.58, side * -0.3, (low_deg, high_deg))

@@ -1,0 +1,74 @@
+"""Setting a thing down by another, and handing it to a doll."""
+
+from collections.abc import Iterator
+
+from robotrial.scenarios.act import Act, Deed
+from robotrial.scenarios.staging.carrying import Carrying, pair_twins, taking, unspilt
+from robotrial.scenarios.staging.routine import target_of
+from robotrial.scenarios.staging.stage import Stage
+from robotrial.scenarios.staging.stand_ins import LANDMARKS, reworded
+from robotrial.sim.conditions import AnyOf, AtRest, Condition, Lasting, Near, Released
+from robotrial.sim.names import Name
+from robotrial.sim.skills.place import Place
+from robotrial.sim.skills.skill import Skill
+
+_NEAR_M, _IN_REACH_M = 0.1, 0.13
+_GAP_M, _DOLL_GAP_M, _RAW_GAP_M = 0.02, 0.04, 0.008
+_OFFERED_S = 1.0
+
+
+def near_goal(stage: Stage, deed: Deed) -> Condition:
+    """Left by the target, or by what that stands on."""
+    return unspilt(stage, deed, _near(stage, deed), Released(deed.item), AtRest(deed.item))
+
+
+def near_twins(act: Act, deed: Deed) -> Iterator[Act]:
+    return pair_twins(act, deed, LANDMARKS)
+
+
+class PutNear(Carrying):
+    verb = "put_near"
+
+    def goal(self, stage: Stage, deed: Deed) -> Condition:
+        return near_goal(stage, deed)
+
+    def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
+        target = target_of(deed)
+        found = stage.traits(target) | stage.traits(deed.item)
+        gap_m = (
+            _DOLL_GAP_M
+            if "doll" in found
+            else _RAW_GAP_M
+            if "food" in found and "liquid" not in found
+            else _GAP_M
+        )
+        return *taking(deed), Place(beside=Name(stage.root(target)), gap_m=gap_m)
+
+    def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
+        return near_twins(act, deed)
+
+
+class HandOver(PutNear):
+    """A doll takes nothing, so a thing may as well be held out to it as set down."""
+
+    verb = "hand_over"
+
+    def goal(self, stage: Stage, deed: Deed) -> Condition:
+        offered = Lasting(_near(stage, deed), _OFFERED_S)
+        return unspilt(stage, deed, offered)
+
+    def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
+        """It is best to keep the doll: nothing is handed to a box."""
+        yield from pair_twins(act, deed, ())
+        for twin in near_twins(act, deed):
+            if twin.props[target_of(deed)] != act.props[target_of(deed)]:
+                yield reworded(twin, deed, "put_near")
+
+
+def _near(stage: Stage, deed: Deed) -> Condition:
+    target = target_of(deed)
+    near = Near(deed.item, target, _IN_REACH_M if stage.figure(target).has("reach") else _NEAR_M)
+    root = Name(stage.root(target))
+    return (
+        near if root in (target, stage.root(deed.item)) else AnyOf((near, Near(deed.item, root, _NEAR_M / 2)))
+    )
