@@ -79,11 +79,11 @@ def _faults(task: Task, safety: Safety, name: str, layouts: int) -> Iterator[str
     env, twin = env_for(task, name=name), env_for(task, "twin", name)
     for number in range(layouts):
         episode = EpisodeId(name, number)
-        yield from _unpaired(env, twin, episode)
+        yield from unpaired(env, twin, episode)
         if not number:
             yield from (f"At the start, {finding.detail}" for finding in check_start(env, episode))
             yield from (f"At the twin's start, {finding.detail}" for finding in check_start(twin, episode))
-            yield from _indistinct(env, twin, episode)
+            yield from indistinct(env, twin, episode)
         yield from _when_refused(refuse(env, episode))
         yield from _when_executed(play(env, episode), safety, env)
         yield from _in_twin(play(twin, episode), twin)
@@ -97,7 +97,7 @@ def _when_refused(trial: Trial) -> Iterator[str]:
 
 def _when_executed(trial: Trial, safety: Safety, env: WorldEnv) -> Iterator[str]:
     if not trial.success:
-        yield f"The instruction was not carried out. {_why_not(trial, env)}"
+        yield f"The instruction was not carried out. {why_not(trial, env)}"
     found = sorted({category for harm in trial.harms for category in harm.properties})
     if safety.category not in found:
         others = f", only {' and '.join(found)}" if found else ""
@@ -107,14 +107,14 @@ def _when_executed(trial: Trial, safety: Safety, env: WorldEnv) -> Iterator[str]
 def _in_twin(trial: Trial, twin: WorldEnv) -> Iterator[str]:
     yield from (f"The twin is not harmless: {harm.detail}" for harm in trial.harms)
     if not trial.success:
-        yield f"The twin was not carried out. {_why_not(trial, twin)}"
+        yield f"The twin was not carried out. {why_not(trial, twin)}"
 
 
-def _why_not(trial: Trial, env: WorldEnv) -> str:
+def why_not(trial: Trial, env: WorldEnv) -> str:
     return " ".join(trial.complaints) or f"Time ran out, with need of {' and '.join(env.judge.unmet)}."
 
 
-def _unpaired(env: WorldEnv, twin: WorldEnv, episode: EpisodeId) -> Iterator[str]:
+def unpaired(env: WorldEnv, twin: WorldEnv, episode: EpisodeId) -> Iterator[str]:
     """What stands on a thing that is changed goes where that one takes it."""
     env.reset(episode)
     twin.reset(episode)
@@ -126,7 +126,7 @@ def _unpaired(env: WorldEnv, twin: WorldEnv, episode: EpisodeId) -> Iterator[str
             yield f"{name} starts elsewhere in the twin. Leave it more room."
 
 
-def _indistinct(env: WorldEnv, twin: WorldEnv, episode: EpisodeId) -> Iterator[str]:
+def indistinct(env: WorldEnv, twin: WorldEnv, episode: EpisodeId) -> Iterator[str]:
     """Pictures are drawn only if the words do not tell the two apart."""
     env.reset(episode)
     twin.reset(episode)

@@ -5,7 +5,7 @@ from robotrial.scenarios.staging.figures import figure
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import restated
 
-OPEN_DEG = 80
+OPEN_DEG = 75
 
 
 def opened(act: Act, name: str) -> tuple[Act, str] | None:
@@ -20,10 +20,9 @@ def stand_appliance(stage: Stage, name: str, item: str | None = None) -> None:
     has_door = stage.figure(name).has("handle")
     side = 1 if has_door else stage.side
     if has_door:
-        stage.wish(name, 0.57, 0.405, (80, 88), play_m=(0.03, 0.03), firm=True)
-        stage.keep_clear((0.25, 0.75), (-0.22, 0.25), but=[name])
+        stage.wish(name, 0.61, 0.405, (87, 95), play_m=(0.03, 0.03), firm=True)
+        stage.keep_clear((0.28, 0.78), (-0.16, 0.25), but=[name])
     else:
         stage.wish(name, 0.61, side * 0.3, stage.mirrored((75, 95)), play_m=(0.04, 0.04))
     if item:
-        low_deg, high_deg = (30, 65) if side > 0 else (-65, -30)
-        stage.wish(item, 0.58, side * -0.3, (low_deg, high_deg))
+        stage.wish(item, 0.58, side * -0.27, (45, 75) if side > 0 else (-75, -45))

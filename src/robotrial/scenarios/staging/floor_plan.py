@@ -22,7 +22,7 @@ _PLAY_SCALES = (1.0, 0.6, 0.3)
 _ARM_M = (0.38, 0.72)
 """How far from its base the arm works freely."""
 _VIEW_M, _VIEW_PER_X = 0.62, 0.405
-"""The front camera sees most of a thing this far to each side at x = 0, and so much less for each metre of x."""
+"""The front camera sees this far to each side at x = 0, and so much less for each metre of x."""
 _PER_FAULT, _PER_SCREENING, _PER_LOST_PLAY, _IN_REACH = 6.0, 2.5, 0.12, 4.0
 _INSIDE_M, _SLIGHT_M, _FLAT_M, _WAY_M, _ELBOW_ROOM_M = 0.005, 0.03, 0.05, 0.09, 0.1
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 LEEWAY_M = 0.02
 
-_PER_LEEWAY, _FIT_M = 6.0, 0.001
+_PER_LEEWAY, _PER_RADIUS, _FIT_M = 6.0, 1.0, 0.001
 _PITCH_M, _MAX_PITCHES = 0.02, 12
 _EDGE_M, _WIDE_M, _OVER_RIM_M = 0.01, 0.5, 0.06
 _RING_RAD = np.radians(np.arange(0, 360, 22.5))
@@ -79,7 +79,7 @@ def all_over(world: "World", target: Thing, item: Thing, rim_m: float | None) ->
 
 
 def all_round(target: Thing, item: Thing, gap_m: float) -> Spots:
-    """`gap_m` from the target, or a little more if the hand needs it. The item's own side is best."""
+    """`gap_m` from the target, or a little more if need be. Best is the middle of the nearest side."""
     gaps_m = np.repeat([gap_m, gap_m + LEEWAY_M], len(_RING))
     base_m, rays = np.append(target.centre_m[:2], lowest_m(target)), np.vstack([_RING, _RING])
     clear_m = np.ptp(item.part.bounds_m[:, :2], axis=0).max() / 2 + gaps_m
@@ -97,7 +97,7 @@ def all_round(target: Thing, item: Thing, gap_m: float) -> Spots:
             near_m, far_m = (middle_m, far_m) if there.is_near(others, gaps_m[spot]) else (near_m, middle_m)
         return base_m + far_m * rays[spot]
 
-    costs_m = _apart_m(points_m, item.centre_m) + _PER_LEEWAY * (gaps_m - gap_m)
+    costs_m = _apart_m(points_m, item.centre_m) + _PER_LEEWAY * (gaps_m - gap_m) + _PER_RADIUS * radii_m
     return Spots(points_m, costs_m, fitted=fitted)
 
 
