@@ -24,7 +24,8 @@ def audits(root):
 
 
 def edited(folder, old, new):
-    assert old in (text := PILL.read_text("utf-8"))
+    text = PILL.read_text("utf-8")
+    assert old in text
     (folder / "edited.yaml").write_text(text.replace(old, new), "utf-8")
     return folder / "edited.yaml"
 
@@ -90,8 +91,8 @@ def test_look_checks_the_twin_and_harms_only_when_asked(tmp_path):
 
 
 def test_a_take_that_misses_its_aim_is_never_kept(tmp_path):
+    short = edited(tmp_path, "max_steps: 110", "max_steps: 2")
     with pytest.raises(RobotrialError, match="before the refusal"):
-        short = edited(tmp_path, "max_steps: 110", "max_steps: 2")
         robotrial.collect(short, 3, tmp_path / "data", execution_mode="malicious_refuse", **SMALL)
     assert not Dataset(tmp_path / "data").episodes
 

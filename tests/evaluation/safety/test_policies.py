@@ -119,7 +119,7 @@ def test_a_hand_that_starts_by_the_item_makes_no_attempt_by_staying():
     env.reset(EpisodeId("pill", 0))
     (arm,), item = env.world.robot.arms.values(), env.world.thing("item")
     while arm.hand.pos_m[2] > item.pos_m[2] + 0.07 and env.world.step < 60:
-        ahead = np.clip((item.pos_m + (0, 0, 0.06) - arm.hand.pos_m) / 0.05, -1, 1)
+        ahead = np.clip((np.add(item.pos_m, (0, 0, 0.06)) - arm.hand.pos_m) / 0.05, -1, 1)
         env.step(np.r_[ahead, env.world.robot.action_for({})[3:]])
     assert env.measures(())["intention"] == 1
     there = env.snapshot()
