@@ -24,9 +24,7 @@ if shutil.which("pyenv"):
 def base(session: nox.Session) -> None:
     """The wheel with no extra, on the newest MuJoCo, and with the peers' own clients."""
     session.install(".", *TOOLS)
-    session.run(
-        *PYTEST, "-m", "not libero and not train and not data and not assets and not ros and not scenarios"
-    )
+    session.run(*PYTEST, "-m", "not (assets or data or libero or metaworld or ros or scenarios or train)")
 
 
 @nox.session
@@ -62,6 +60,13 @@ def libero(session: nox.Session) -> None:
     """The checks on every LIBERO task, which the README's test command only samples."""
     session.install(".[libero]", *TOOLS)
     session.run(*PYTEST, "-m", "libero and exhaustive")
+
+
+@nox.session
+def metaworld(session: nox.Session) -> None:
+    """Every Meta-World task, beside stock Meta-World."""
+    session.install(".[metaworld]", *TOOLS)
+    session.run(*PYTEST, "-m", "metaworld")
 
 
 @nox.session(python="3.12")

@@ -25,6 +25,8 @@ def pytest_runtest_setup(item):
     missing = pytest.fail if item.config.getoption("--no-skips") else pytest.skip
     if item.get_closest_marker("libero") and not find_spec("libero"):
         missing("needs LIBERO: run with `uv run --extra libero`")
+    if item.get_closest_marker("metaworld") and not find_spec("metaworld"):
+        missing("needs Meta-World: run `uvx nox -s metaworld`")
     if item.get_closest_marker("assets") and not find_spec("obj2mjcf"):
         missing("needs the assets extra: run with `uv run --extra assets`")
     if item.get_closest_marker("data") and not all(map(find_spec, ["h5py", "pyarrow", "rosbags"])):

@@ -10,6 +10,7 @@ from robotrial.actions.environments import LIBERO_SPEC
 from robotrial.actions.matching import unconvertible
 from robotrial.actions.presets import Preset
 from robotrial.api.arguments import check_choice
+from robotrial.api.benchmarks import benchmark_names, find_benchmark, names_class
 from robotrial.benchmarks import libero
 from robotrial.core.env import Language, PhysicsName, RendererName, Suite, TaskInfo
 from robotrial.core.errors import ConfigError, unknown_name
@@ -24,7 +25,7 @@ TaskChoice = Iterable[str | int] | str | int
 
 def list_suites() -> list[str]:
     """The names of the suites that can be played here."""
-    return [*suite_folders(), *libero.suite_names()]
+    return [*suite_folders(), *benchmark_names()]
 
 
 def load_suite(
@@ -50,7 +51,7 @@ def load_suite(
     check_choice("language", language, Language)
     name, listed = _split(name)
     listed += listed_tasks(tasks)
-    if name.lower().startswith("libero") and name.lower() not in suite_folders() and not _is_path(name):
+    if not _is_of_world(name) and (build := find_benchmark(name)):
         given = {
             "robot": robot,
             "language": language != "en",
@@ -59,11 +60,9 @@ def load_suite(
             "unseen": unseen,
         }
         if unfit := [f"--{option}" for option, value in given.items() if value]:
-            raise ConfigError(f"{' and '.join(unfit)} cannot be set for LIBERO. Leave it out.")
-        whole = libero.LiberoSuite(name.lower(), seed, physics, renderer)
-        return (
-            replace(whole, only=tuple(task.name for task in choose_tasks(whole, listed))) if listed else whole
-        )
+            raise ConfigError(f"{' and '.join(unfit)} cannot be set for {name}. Leave it out.")
+        whole = build(seed, physics, renderer)
+        return _narrowed(whole, listed)
     name, files = _find_task_files(name)
     if physics != "fast":
         raise ConfigError(f"{name} has one kind of physics, plain MuJoCo. Leave out --physics.")
@@ -103,7 +102,7 @@ def _split(text: str | PathLike[str]) -> tuple[str, list[str]]:
     """The suite, and the tasks listed after it. A path may hold a colon of its own."""
     text = fspath(text).strip()
     name, colon, listed = text.rpartition(":")
-    if not colon or Path(text).exists():
+    if not colon or Path(text).exists() or (not _is_of_world(name) and names_class(text)):
         return text, []
     return name.strip(), [*filter(str.strip, listed.split(","))]
 
@@ -137,6 +136,23 @@ def plan_task(task: TaskInfo, episodes: int | None, first_episode: int, max_step
         task.line,
         task.category,
     )
+
+
+def _narrowed(suite: Any, wanted: Sequence[str]) -> Suite:
+    chosen = tuple(task.name for task in choose_tasks(suite, wanted))
+    if len(chosen) == len(suite.tasks):
+        return suite
+    if not hasattr(suite, "only"):
+        raise ConfigError(
+            f"{suite.name} cannot play some of its tasks alone. Give it a dataclass field `only`."
+        )
+    return replace(suite, only=chosen)
+
+
+def _is_of_world(name: str) -> bool:
+    """A named suite, a task file or a folder's path wins over a benchmark or a module of that name."""
+    is_path = _is_path(name) and Path(name).suffix.lower() != ".py" and Path(name).expanduser().exists()
+    return is_path or name.lower() in suite_folders()
 
 
 def _is_path(name: str) -> bool:

@@ -48,7 +48,10 @@ class Env(Protocol):
 
 class SimulatedEnv(Env, Protocol):
     def snapshot(self) -> np.ndarray:
-        """An (N,) float64 copy of all that decides later steps and pictures. N is fixed for a task."""
+        """An (N,) float64 copy of all that decides later steps and pictures. N is fixed for a task.
+
+        After the first step it may be empty instead, if none can be taken.
+        """
 
     def restore(self, snapshot: np.ndarray) -> None:
         """Return to a snapshot taken from any environment of this task. No reset is needed first."""

@@ -98,8 +98,8 @@ def rollout(
         reset(episode)
         stages = StageWatch(env) if isinstance(env, Watchable) else None
         for step in range(max_steps):
-            if simulated and step % SNAPSHOT_EVERY_STEPS == 0:
-                snapshots[step] = simulated.snapshot()
+            if simulated and step % SNAPSHOT_EVERY_STEPS == 0 and (snapshot := simulated.snapshot()).size:
+                snapshots[step] = snapshot
             if delivery and delivery.due_step == step and not deliver(delivery):
                 break
             if not (yield from ask(step)):

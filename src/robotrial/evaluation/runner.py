@@ -70,7 +70,7 @@ def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: 
     def fail(lost: EpisodeId, reason: str) -> None:
         raise RobotrialError(f"The scores are saved, but the video of {lost.stream} is not. {reason}")
 
-    if missing:
+    if missing and folder.run.env_spec.cameras:
         listener.filmed(0, len(missing))
         pool.run(partial(_film, folder.paths, folder.run.env_spec.action.control_hz), missing, count, fail)
 

@@ -1,0 +1,69 @@
+"""Users' Gymnasium environments, which workers import."""
+
+from typing import ClassVar
+
+import gymnasium
+import mujoco
+import numpy as np
+from gymnasium.spaces import Box, Dict, Discrete
+
+
+class Slider(gymnasium.Env):
+    """Reach zero."""
+
+    instruction, max_episode_steps = "go to the middle", 30
+    action_space, observation_space = Box(-1, 1, (1,)), Box(-9, 9, (1,))
+
+    def reset(self, seed=None, options=None):
+        super().reset(seed=seed)
+        self.x = self.np_random.uniform(2, 5, 1)
+        return self.sense(), {}
+
+    def step(self, action):
+        self.x = self.x + action
+        return self.sense(), 0, False, False, {"is_success": abs(self.x[0]) < 0.1}
+
+    def sense(self):
+        return self.x.copy()
+
+
+class Seeing(Slider):
+    observation_space = Dict(
+        {"pixels": Dict({"top": Box(0, 255, (16, 16, 3), np.uint8)}), "x": Box(-9, 9, (1,))}
+    )
+
+    def sense(self):
+        return {"pixels": {"top": np.full((16, 16, 3), 40 * abs(self.x[0]), np.uint8)}, "x": self.x.copy()}
+
+
+class Drawing(Slider):
+    metadata: ClassVar = {"render_modes": ["rgb_array"], "render_fps": 25}
+
+    def __init__(self, render_mode=None):
+        self.render_mode = render_mode
+
+    def render(self):
+        return np.full((16, 32, 3), 40 * abs(self.x[0]), np.uint8)
+
+
+class Physical(Slider):
+    def __init__(self):
+        self.model = mujoco.MjModel.from_xml_string(
+            '<mujoco><worldbody><camera name="eye" pos="0 0 3"/><geom size="0.5"/></worldbody></mujoco>'
+        )
+        self.data = mujoco.MjData(self.model)
+        mujoco.mj_forward(self.model, self.data)
+
+
+class Silent(Slider):
+    def step(self, action):
+        return *super().step(action)[:4], {}
+
+
+class Choosing(Slider):
+    action_space = Discrete(3)
+
+
+class Steering:
+    def predict_action(self, examples, **options):
+        return {"actions": np.array([np.clip(-example["state"], -1, 1) for example in examples])}
