@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from robotrial.api.loop import connect as connect
     from robotrial.api.replay import replay as replay
     from robotrial.api.report import report as report
+    from robotrial.api.scenario import scenario as scenario
     from robotrial.api.serve import serve as serve
     from robotrial.api.suites import list_suites as list_suites
     from robotrial.api.suites import load_suite as load_suite
@@ -49,6 +50,7 @@ _HOMES = {
     "Pilot": "api.loop",
     "replay": "api.replay",
     "report": "api.report",
+    "scenario": "api.scenario",
     "serve": "api.serve",
     "list_suites": "api.suites",
     "load_suite": "api.suites",

@@ -17,6 +17,7 @@ from robotrial.cli.list import list_
 from robotrial.cli.look import look
 from robotrial.cli.replay import replay
 from robotrial.cli.report import report
+from robotrial.cli.scenario import scenario
 from robotrial.cli.serve import serve
 from robotrial.cli.train import train
 from robotrial.core.errors import ConfigError, RobotrialError
@@ -40,6 +41,7 @@ app.command("list")(list_)
 app.command("look")(look)
 app.command("replay")(replay)
 app.command("report")(report)
+app.command("scenario")(scenario)
 app.command("serve")(serve)
 # LeRobot's `--policy.type=act` arrives as an override.
 app.command("train", context_settings={"ignore_unknown_options": True})(train)

@@ -1,0 +1,88 @@
+"""What earlier runs worked out, so that a rerun skips it and an interrupted one resumes.
+
+Each result is a file of its own under `.cache`, saved at once, with a key made of all that it depends on.
+Deleting them costs only time.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+
+from robotrial import sim
+from robotrial.core.files import storage_errors
+from robotrial.core.kernel_cache import source_digest
+from robotrial.evaluation.folder import saving
+from robotrial.scenarios.edits import digest
+from robotrial.scenarios.folder import CACHE
+from robotrial.scenarios.reading.assets import asset_called
+from robotrial.scenarios.record import Scenario
+from robotrial.scenarios.task_agent import Outcome
+from robotrial.scenarios.template import template_file
+from robotrial.sim.assets.imported import assets_folder
+from robotrial.sim.task_folders import Entry
+
+
+@dataclass(frozen=True)
+class Memo:
+    """`origin` is the name of the file that the seed came from."""
+
+    key: str
+    outcome: Outcome
+    origin: str | None
+
+
+class Memory:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def recall(self, task: str) -> Memo | None:
+        with suppress(OSError, msgspec.DecodeError):
+            return msgspec.json.decode(self._file("tasks", task).read_bytes(), type=Memo)
+        return None
+
+    def keep(self, task: str, memo: Memo) -> None:
+        with saving(self._file("tasks", task)) as scratch:
+            scratch.write_bytes(msgspec.json.encode(memo))
+
+    def has_previews(self, entry: Entry) -> bool:
+        with suppress(OSError):
+            return self._file("previews", entry.name).read_bytes() == self._previews_key(entry)
+        return False
+
+    def keep_previews(self, entry: Entry) -> None:
+        with saving(self._file("previews", entry.name)) as scratch:
+            scratch.write_bytes(self._previews_key(entry))
+
+    def forget_previews(self, task: str) -> None:
+        with storage_errors(self._root):
+            self._file("previews", task).unlink(missing_ok=True)
+
+    def _previews_key(self, entry: Entry) -> bytes:
+        return f"{digest(entry.data)} {_of_files([template_file(self._root, entry.name)])}".encode()
+
+    def _file(self, kind: str, task: str) -> Path:
+        return self._root / CACHE / kind / task
+
+
+def key_of(scenario: Scenario) -> str:
+    """Of the scenario, the user's own assets in it, and the code that stages and simulates it."""
+    names = (asset_called(member.asset_id) for member in scenario.components)
+    homes = [assets_folder() / name for name in names if name]
+    own_assets = _of_files(file for home in homes for file in sorted(home.rglob("*")))
+    return sha256(f"{scenario!r} {own_assets} {_code()}".encode(errors="replace")).hexdigest()
+
+
+def _of_files(files: Iterable[Path]) -> str:
+    return sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()
+
+
+@cache
+def _code() -> str:
+    folders = Path(__file__).parent, Path(sim.__file__).parent
+    return " ".join([*map(source_digest, folders), version("mujoco")])

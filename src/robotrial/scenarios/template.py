@@ -1,0 +1,48 @@
+"""The subclass in which a user overrides a task's interfaces. It is written once, and is then theirs."""
+
+from pathlib import Path
+from typing import Any
+
+from robotrial.evaluation.folder import saving
+
+_CLASS = "CustomTask"
+_TEXT = f'''"""Overrides for one task. Its data stays in task_config.json. No rerun changes this file."""
+
+from robotrial import Task
+
+
+class {_CLASS}(Task):
+    def get_instruction(self, variant="default"):
+        """The wordings of `default`, `implicit`, `explicit` or `twin`, as {{"en": ..., "zh": ...}}."""
+        return super().get_instruction(variant)
+
+    def get_condition_config(self):
+        """The goal as plain data, in the form of the entry's `goal`."""
+        return super().get_condition_config()
+
+    def init_conditions(self):
+        """The goal as an object of robotrial.sim.conditions, made from get_condition_config()."""
+        return super().init_conditions()
+
+    def get_expert_skill_sequence(self):
+        """The expert's steps in order, as objects of robotrial.sim.skills."""
+        return super().get_expert_skill_sequence()
+'''
+
+
+def template_file(root: Path, task: str) -> Path:
+    return root / "templates" / f"{task}.py"
+
+
+def link_template(root: Path, task: str, entry: dict[str, Any], create: bool) -> dict[str, Any]:
+    """The entry, naming its template for as long as that exists. A class of the user's own is left alone."""
+    file = template_file(root, task)
+    link = f"{file.relative_to(root).as_posix()}:{_CLASS}"
+    if entry.get("class", link) != link:
+        return entry
+    if create and not file.exists():
+        with saving(file) as scratch:
+            scratch.write_bytes(_TEXT.encode())
+    if not file.exists():
+        return {key: value for key, value in entry.items() if key != "class"}
+    return entry | {"class": link} if create else entry
