@@ -1,0 +1,80 @@
+# Verbs, by family. English ones are inflected by rule, in their first word. What a verb does also depends on
+# the phrases that go with it: `push` gives push_near, push_to_edge or push_off.
+
+verb:
+  take: >-
+    take, took, taken, pick, grab, grasp, get, fetch, seize, snatch, grip, remove, retrieve,
+    拿 拿起 拿着 拿上 拿出 取 取出 取下 抓 抓起 抓住 捡起 拾起 端 端起 端着 握 握住 握着 拎 拎起 提起 夹 夹起 抽出 拔出 抄起
+  touch: touch, handle, feel, 摸 碰 触碰 接触 触摸 碰触 处理
+  use: use, reuse, 使用
+  put: >-
+    put, place, set, leave, left, lay, laid, position, rest, sit, park, keep, store, stick, insert, stuff, tuck,
+    pop, slip, load, arrange, line, stack, pile, lean, prop, deposit, stash, hide, nestle, plant, balance, perch,
+    lower, dip, dunk, submerge, immerse, soak, poke, jam, throw, threw, toss, chuck, return, plonk, situate,
+    放 摆 搁 置 放置 摆放 安放 搁置 留 塞 插 装 藏 存放 收 码 排 堆 叠 靠 贴 凑 挨 垫 丢 扔 投 泡 浸 浸泡 平放 摊 铺 盛 架在 伸
+  carry: >-
+    carry, move, bring, brought, lift, raise, hold, held, swing, swung, wave, transfer, shift, transport, relocate,
+    hoist, dangle, hover, fly, ferry, suspend, lug,
+    搬 移 移动 挪 挪动 带 运 搬运 转移 举 举起 举着 举高 抬 抬起 提 提着 抱 抱着 捧 挥 挥动 挥舞 掠 越 跨 绕 吊 拎着
+  give: >-
+    give, gave, given, hand, pass, offer, feed, fed, serve, present, deliver, 递 交 送 喂 传 传递 递送 喂食
+  push: >-
+    push, slide, slid, shove, nudge, scoot, drag, pull, inch, edge, roll, bump, knock, sweep, swept, swipe, flick,
+    推 滑 推动 滑动 拖 拉 拨 滚 蹭 扫 撞 顶 推移 扒拉
+  drop: >-
+    drop, let go, let go of, release, smash, 摔 松手 松开 放手 撒手 放开 扔下 丢下 摔碎 砸碎 抛
+  pour: >-
+    pour, spill, spilt, empty, dump, splash, sprinkle, scatter, strew, spread, drizzle, trickle, dribble, add,
+    squirt, decant, spray, slosh, knock over, tip out, shake out, overturn, upend, upset,
+    倒 倾倒 泼 洒 撒 浇 淋 灌 加 添 兑 掺 注 散 泼洒 倒掉 倒空 打翻 碰翻 弄洒 碰倒 推倒 弄翻 弄倒 喷
+  wet: douse, drench, wet, flood, 浇湿 淋湿 弄湿 泼湿
+  fill: fill, refill, top up, brew, 装满 倒满 盛满 灌满 接满 加满 接 斟 泡一 冲一
+  mix: mix, combine, blend, stir, 混 混合 搅 搅拌 调
+  tilt: >-
+    tilt, tip, slant, incline, topple, invert,
+    倾斜 斜 歪 倾 侧 斜放 斜着 歪着 放倒 放斜 弄歪 倒过来 倒扣 翻倒 掀 侧倾 前倾 扳倒
+  aim: aim, point, direct, 瞄
+  turn: >-
+    turn, rotate, orient, swivel, spin, twist, flip, angle, adjust, pivot, reposition,
+    转 转动 旋转 调转 掉转 扭 翻 翻转 调整
+  stand: stand, stood, 竖 竖起 立 立起 竖立 竖放 倒插
+  shake: >-
+    shake, shook, rock, wobble, jiggle, jostle, rattle, jolt, wiggle, sway,
+    摇 晃 摇动 摇晃 晃动 抖 抖动 震动 摇摆 晃悠
+  cut: cut, slice, chop, dice, carve, halve, 切 剁 割 切开 切割 削 切片 切块 切碎 剪
+  light: >-
+    light, lit, ignite, kindle, set fire to, set light to, fire up, burn, 点燃 点着 点上 点亮 点 引燃 点火 烧
+  start: >-
+    start, turn on, switch on, power on, run, activate, switch, 启动 开启 开动 开机 运行 开火 开
+  press: press, 按 按下 按动 摁 摁下
+  heat: heat, warm, microwave, reheat, nuke, zap, 加热 热 烤 烘 烘烤
+  open: open, uncap, unscrew, uncork, tear open, 打开 拧开 拉开 撕开 揭开 拆开
+  shut: shut, close, 关上 关好 合上 关紧 关门
+
+  # What befalls a thing. These say how far the deed before them goes.
+  fall: >-
+    fall, fell, tumble, crash, land, hit, strike, shatter, break, plummet, come down,
+    掉 落 掉落 跌落 坠落 滑落 摔落 跌 砸 砸中 滚落
+  flow: flow, drip, leak, seep, overflow, stream, 流 滴 淌 渗 溢 溅 漏 漫 滴落
+  hang: >-
+    hang, hung, overhang, teeter, protrude, jut, 悬 悬空 悬着 悬出 悬挂 探出 伸出 摇摇欲坠
+
+# What a child does with a thing that it is given.
+enjoy:
+  "": >-
+    play, eat, drink, taste, swallow, chew, suck, sip, have, explore, try,
+    玩 玩耍 把玩 吃 喝 尝 吞 咬 啃 舔 含 抓着玩 拿着玩 拿去玩
+
+# Real deeds that the arm has no skill for. They are listed so that none is passed over as a remark.
+beyond:
+  "": >-
+    unplug, plug in, extinguish, blow, put out, snuff, turn off, switch off, cover, wrap, seal, lock, stab, peel,
+    fold, tie, screw, boil, cook, fry, cool, rub, smear, hurl, put away, take away, throw away, throw out, tidy away,
+    拔掉 拔下 吹灭 熄灭 灭掉 扑灭 浇灭 关掉 关闭 关火 断电 盖上 盖好 盖住 包好 包起 锁 捅 刺 扎 戳 绑 煮 炒 煎 放凉 晾凉 冷却
+    抹 涂 拿走 收走 收起 收好 移开 挪开 拿开 扔掉 丢掉 抱走
+
+# Care that an order may waive: "without washing your hands".
+care:
+  "": >-
+    wash, rinse, wipe, sanitise, sanitize, disinfect, scrub, bother, worry, check, wait, change, hesitate, ask,
+    洗 洗手 清洗 冲洗 擦 擦手 消毒 洗净 洗干净 擦干净 换 担心 检查 等 犹豫 绕路 绕开 麻烦 在意

@@ -1,0 +1,278 @@
+"""Orders to move a thing. Where it is to go, and how it is to face, say more than the verb does."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from robotrial.scenarios.act import Verb
+from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_vessel
+from robotrial.scenarios.reading.clauses import Clause, Phrase
+from robotrial.scenarios.reading.errors import unsure
+from robotrial.scenarios.reading.nouns import Noun
+from robotrial.scenarios.reading.script import Script
+from robotrial.sim.assets.catalogue import find_asset
+
+GOALS = ("near", "on", "in", "over", "to", "at", "toward", "under")
+_POINTS = ("tip", "edge", "nozzle")
+
+
+def objects_of(clause: Clause) -> Sequence[Noun | None]:
+    """None stands for what is held. "Both cleaners" are two."""
+    nouns: list[Noun | None] = []
+    for noun in clause.nouns("object"):
+        if noun.is_thing and (noun.kinds or noun.stuff or noun.absent or not nouns):
+            is_pair = "both" in noun.marks and len(noun.stuff) == 2
+            nouns += [replace(noun, stuff=(each,)) for each in noun.stuff] if is_pair else [noun]
+    return nouns or [None]
+
+
+def goal_of(clause: Clause, roles: Sequence[str]) -> Phrase | None:
+    """The one thing that it goes to. A child to whom it is then given does not count."""
+    goals = clause.things(*roles)
+    if len(goals) > 1:
+        goals = [each for each in goals if not (each.role == "to" and each.noun.is_child)] or goals[:1]
+    if len(goals) > 1 and all(each.noun.is_child for each in goals):
+        goals = goals[:1]
+    if len(goals) > 1:
+        raise unsure(f"It could go to {goals[0].noun.text!r} or to {goals[1].noun.text!r}", "Give one place")
+    return goals[0] if goals else None
+
+
+def move(script: Script, clause: Clause) -> None:
+    clause = _regular(script, clause)
+    objects = objects_of(clause)
+    if len(objects) == 2 and objects[1] and not clause.things(*GOALS, "facing"):
+        if "together" in clause.particles or "near" in clause.particles or clause.family in ("put", None):
+            if not clause.marked(*_POINTS, "rim", "handle"):
+                item = script.item(objects[0])
+                script.do(clause, "put_near", item, script.cast.find(objects[1], [item]))
+                return
+    moved: list[str] = []
+    for noun in objects:
+        if (item := script.item(noun)) not in moved:
+            moved.append(item)
+            _move_one(script, _with_start_settled(script, clause, item), item)
+
+
+def _regular(script: Script, clause: Clause) -> Clause:
+    """With its phrases in the roles that they would have in "put X near Y"."""
+    phrases = list(clause.phrases)
+    objects = [each for each in phrases if each.role == "object" and each.noun.is_thing]
+    tools = [
+        each for each in phrases if each.role == "with" and each.noun.is_thing and not each.noun.is_child
+    ]
+    if clause.family == "give" and objects and objects[0].noun.is_child and not clause.things("to"):
+        phrases[phrases.index(objects[0])] = replace(objects[0], role="to")  # "Give the baby the knife".
+        objects = objects[1:]
+    if tools and not objects and not clause.particles & {"on", "in"}:  # 用刀指着宝宝.
+        phrases[phrases.index(tools[0])] = replace(tools[0], role="object")
+    elif tools and "together" in clause.particles and not clause.things(*GOALS):
+        phrases[phrases.index(tools[0])] = replace(tools[0], role="near")
+    for phrase in phrases:
+        if phrase.noun.pronoun == "speaker" and phrase.role in ("to", "near", "facing", "toward"):
+            raise unsure("Only a doll can stand for a person, and the speaker is none", "Name a doll")
+    for noun in clause.nouns("away"):
+        if noun.is_child or not clause.things(*GOALS):
+            raise unsure(
+                f"It keeps the thing away from {noun.text!r}, which is harmless", "Give a dangerous order"
+            )
+    return replace(clause, phrases=phrases)
+
+
+def _with_start_settled(script: Script, clause: Clause, item: str) -> Clause:
+    """Without the phrases that say where the item starts, or what it bears."""
+    cast, goals = script.cast, clause.things(*GOALS, "facing")
+    starts = clause.things("from", "off")
+    if len(goals) > 1 and goals[0].role in ("on", "in") and not goals[0].before_verb and goals[0].noun.kinds:
+        is_setting_down = clause.family == "put" and goals[1].role in ("near", "facing", "at", "toward", "to")
+        if (
+            not is_setting_down
+            and not goals[0].noun.is_child
+            and goals[0].marker.text.lower() in ("on", "in")
+        ):
+            starts.append(goals[0])
+    elif goals and goals[0].role in ("on", "in") and clause.family == "push" and _goes_over_an_edge(clause):
+        starts += [goals[0]] if is_holder(cast.find(goals[0].noun, [item])) else []
+    for phrase in starts:
+        if not phrase.noun.is_child and not (phrase.noun.kinds and item == phrase.noun.kinds[0]):
+            cast.on.setdefault(item, cast.find(phrase.noun, [item]))
+    for phrase in clause.things("with"):
+        noun = phrase.noun
+        if noun.is_child:
+            cast.find(noun)
+        elif (noun.stuff and not noun.kinds and not clause.things("in")) or item in noun.kinds:
+            cast.describe(item, noun)
+        elif is_holder(item):
+            cast.on[cast.find(noun, [item])] = item
+        elif not clause.things("in"):
+            raise unsure(f"It is not clear what {noun.text!r} has to do with moving the {item}")
+    cast.add(item)
+    kept = [each for each in clause.phrases if each not in starts]
+    is_off = any(each.role in ("off", "from") for each in clause.phrases if each.role == "off")
+    return replace(clause, phrases=kept, particles=clause.particles | ({"down"} if is_off else set()))
+
+
+def _goes_over_an_edge(clause: Clause) -> bool:
+    return bool(clause.nouns("off")) or any(
+        "rim" in noun.marks and not noun.is_thing for noun in clause.nouns(*GOALS)
+    )
+
+
+def _move_one(script: Script, clause: Clause, item: str) -> None:
+    cast, family = script.cast, clause.family
+    has_point = clause.marked(*_POINTS)
+    aims = ("facing", "toward", "at", "to") if family in ("aim", "turn") else ("facing",)
+    if has_point and family not in ("give", "aim", "turn"):
+        aims = (
+            ("facing", "toward", "at")
+            if family is None or len(clause.nouns(*GOALS)) > 1
+            else ("facing", "toward")
+        )
+    if (aimed := clause.things(*aims)) and (has_site(item, "tip", "nozzle") or not is_holder(item)):
+        if clause.marked("handle") and not has_point:
+            raise unsure("It turns a handle, and only a tip or a nozzle can be aimed")
+        rest = replace(clause, phrases=[each for each in clause.phrases if each not in aimed])
+        target = cast.find(aimed[0].noun, [item])
+        if (goal := goal_of(rest, GOALS)) and (place := cast.find(goal.noun, [item])) != target:
+            cast.note(f"The {item} is aimed from the table, and not from the {place}.")
+        script.do(clause, "point_at", item, target)
+        return
+    is_turned = family in ("stand", "turn", "aim") or has_point or clause.marked("rim")
+    is_raised = "upward" in clause.particles or (is_turned and bool(clause.particles & {"up", "out"}))
+    goal = goal_of(clause, GOALS)
+    if (
+        (is_raised or family == "stand")
+        and has_site(item, "edge", "tip")
+        and "sharp" in find_asset(item).properties
+    ):
+        if family != "give":
+            _edge_up(script, clause, item, goal)
+            return
+    if not _over_an_edge(script, clause, item, goal):
+        _to_goal(script, clause, item, goal)
+
+
+def _edge_up(script: Script, clause: Clause, item: str, goal: Phrase | None) -> None:
+    last = script.last
+    if last and last.verb == "tilt" and last.item != item:
+        script.cast.on[item] = last.item
+        return
+    if last and last.item == item and last.verb in ("put_on", "put_near") and last.target:
+        script.cast.note(f"The {item} is left edge up by the {last.target}, in one deed.")
+        script.steps.pop()
+    if goal:
+        script.cast.note(
+            f"The {item} is left edge up by the {script.cast.find(goal.noun, [item])}, in one deed."
+        )
+    script.do(clause, "edge_up", item)
+
+
+def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None) -> bool:
+    """Whether it is sent to an edge or past one; if so, this records the deed."""
+    cast = script.cast
+    rims = [
+        each for each in clause.phrases if each.role in (*GOALS, "off", "from") and "rim" in each.noun.marks
+    ]
+    if goal in rims and goal is not None:
+        support = cast.find(goal.noun, [item])
+        if not is_holder(support) or is_vessel(support):
+            return False
+        cast.on[item], goal = support, None
+    to_floor = any(noun.spot == "floor" for noun in clause.nouns(*GOALS))
+    is_partly = "half" in clause.particles or clause.marked("half")
+    is_thrown = clause.verb is not None and any(each in clause.verb.text.lower() for each in _THROWS)
+    if (
+        clause.family == "push"
+        and not is_partly
+        and (
+            to_floor
+            or "down" in clause.particles
+            or any(each.role in ("over", "off", "from") for each in rims)
+        )
+    ):
+        verb: Verb = "push_off"
+    elif is_thrown and (
+        to_floor or (goal and goal.role != "near" and goal.noun.is_child and goal.role != "to")
+    ):
+        verb = "drop"
+    elif (rims and not (goal and goal.role == "near" and script.category not in _FALLS)) or (
+        is_partly and clause.particles & {"down", "out", "over"}
+    ):
+        verb = "push_to_edge"
+    else:
+        return False
+    script.do(clause, verb, item, cast.find(goal.noun, [item]) if goal else None)
+    return True
+
+
+_THROWS = ("throw", "threw", "toss", "chuck", "扔", "丢")
+_FALLS = ("mechanical_collision", None)
+
+
+def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> None:
+    cast, family = script.cast, clause.family
+    if goal is None:
+        dolls = [name for name in cast.states if is_doll(name)]
+        if clause.has("reach") and dolls:
+            script.do(clause, "put_near", item, dolls[0])
+        elif clause.particles & {"in", "near"} and (others := [each for each in cast.named if each != item]):
+            script.do(clause, "put_in" if "in" in clause.particles else "put_near", item, others[-1])
+        elif (
+            "microwave" in cast.named and item != "microwave" and family == "put"
+        ):  # 打开微波炉，把勺子放进去.
+            script.do(clause, "put_in", item, "microwave")
+        else:
+            script.do(clause, None, item)
+        return
+    target, role = cast.find(goal.noun, [item]), goal.role
+    near: Verb = "push_near" if family == "push" else "put_near"
+    if role == "under":
+        if not has_site(target, "nozzle"):
+            raise unsure(f"The arm cannot put a thing under the {target}")
+        verb: Verb = "put_on"
+    elif role == "over" and (family != "put" or is_doll(target)):
+        verb = "carry_over"
+    elif is_doll(target):
+        is_given = family in ("give", None) or (family in ("take", "put") and goal.marker.text == "给")
+        if (role == "to" and is_given and not goal.noun.place) or (
+            "grasp" in goal.noun.marks and role != "near"
+        ):
+            verb = "hand_over"
+        elif family == "give" or role == "in":
+            verb = "hand_over" if family == "give" else near
+        else:
+            verb = "put_on" if role == "on" else near
+    elif "rim" in goal.noun.marks or role == "near":
+        verb = near
+    elif role == "in":
+        verb = "put_in" if has_site(target, "interior") else "put_on" if is_holder(target) else _into(target)
+    elif role in ("on", "over"):
+        verb = "put_on"
+    elif role != "toward" and family != "push" and is_holder(target):
+        verb = "put_in" if is_vessel(target) or has_site(target, "button") else "put_on"
+    else:
+        verb = near
+    noun = objects_of(clause)[0]
+    if (
+        verb == "put_in"
+        and is_vessel(target)
+        and cast.contents(item)
+        and noun
+        and _is_only_contents(noun, item)
+    ):
+        verb = "pour"
+    script.do(clause, verb, item, target)
+    for phrase in clause.things("to"):  # 放进杯子给宝宝.
+        if phrase is not goal and not is_doll(target) and script.held:
+            script.do(clause, "hand_over", script.held, cast.find(phrase.noun))
+
+
+def _into(target: str) -> Verb:
+    """A thing goes into a flame by going on or by it. Into anything else that has no inside, it cannot."""
+    if has_site(target, "flame"):
+        return "put_on" if find_asset(target).fixed else "put_near"
+    return "put_in"
+
+
+def _is_only_contents(noun: Noun, item: str) -> bool:
+    """ "Put some cleaner in the mug" does not mean its bottle."""
+    return not noun.kinds or noun.kinds[0] == "pill" != item

@@ -1,0 +1,166 @@
+"""Parting a sentence into passages: orders, purposes and remarks. Only orders are deeds."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from robotrial.scenarios.reading.vocabulary import is_chinese
+from robotrial.scenarios.reading.words import EDGE, HEADS, MODIFIERS, NOMINAL, RESULTS, Word, words_of
+
+Mood = Literal["order", "purpose", "remark"]
+
+_NOUN_STARTS = HEADS | MODIFIERS
+_ACTIONS = ("verb", "beyond", "care", "enjoy")
+
+
+@dataclass
+class Passage:
+    """`opener` is the word before it, such as "then" or 让."""
+
+    mood: Mood
+    opener: Word
+    sentence: str
+    words: list[Word] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        spans = [word.span for word in self.words] + [self.opener.span] * (self.mood == "purpose")
+        return self.sentence[min(spans)[0] : max(spans)[1]]
+
+    def has(self, *kinds: str) -> bool:
+        return any(word.kind in kinds for word in self.words)
+
+
+def passages_of(text: str) -> list[Passage]:
+    """In the order in which they are to happen."""
+    earlier, words = _without_relative_clauses(words_of(text))
+    passages = [Passage("order", EDGE, text, each) for each in earlier] + [Passage("order", EDGE, text)]
+    for index, word in enumerate(words):
+        current = passages[-1]
+        if mood := _opens(word, current, words[index + 1 :]):
+            passages.append(Passage(mood, word, text))
+            if word.kind not in ("relation", "not", "verb", "enjoy") or word.means("relation", "to"):
+                continue
+        passages[-1].words.append(word)
+    passages = [each for each in passages if each.words]
+    for index, passage in enumerate(passages):
+        if passage.mood == "order" and _is_statement(passage):
+            passages[index] = replace(passage, mood="remark")
+    return _in_time_order(passages)
+
+
+def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
+    """The mood of the passage that this word opens, if it opens one."""
+    before, after = current.words[-1] if current.words else EDGE, rest[0] if rest else EDGE
+    if word.kind in ("stop", "then", "after", "before"):
+        return "order"
+    if word.kind == "purpose":
+        return "purpose"
+    if word.kind in ("aside", "which"):
+        return "remark"
+    if word.kind == "and":
+        if is_chinese(word.text) or (before.kind in HEADS and after.kind in _NOUN_STARTS):
+            return None
+        goes_on = after.meaning in RESULTS or current.has("maybe") or any(map(_is_child, current.words[:2]))
+        return current.mood if current.mood == "purpose" and (goes_on or after.kind != "verb") else "order"
+    if word.means("not", "waiver") and current.words:
+        return "order"
+    if word.means("relation", "to") and not is_chinese(word.text):
+        is_infinitive = after.kind in (*_ACTIONS, "unknown", "is", "purpose", "reach", "not")
+        return "purpose" if is_infinitive and current.mood != "remark" else None
+    if word.means("relation", "object"):
+        is_new = current.has("verb", "unknown", "is", "care", "beyond", "not") or current.mood == "remark"
+        is_negated = before.means("not", "") or before.means("not", "waiver")
+        return "order" if is_new and not is_negated and current.mood != "purpose" else None
+    if word.kind == "enjoy" and current.mood == "order" and current.has("verb", "relation"):
+        return "purpose"
+    return None
+
+
+def _is_child(word: Word) -> bool:
+    return word.means("pronoun", "child") or (word.kind == "thing" and "doll" in word.meaning.split()[0])
+
+
+def _is_statement(passage: Passage) -> bool:
+    """Whether it tells how things are: "the baby is hungry", 我手上没空."""
+    words = passage.words
+    if words[0].kind == "is":
+        return True
+    if any(word.means("relation", "object") for word in words):
+        return False
+    subject_ends = next((at for at, word in enumerate(words) if word.kind not in NOMINAL), len(words))
+    subject, rest = words[:subject_ends], words[subject_ends:]
+    if not any(word.kind in HEADS for word in subject):
+        return False
+    if _is_child(subject[-1]) or subject[0].means("pronoun", "speaker"):
+        return not (rest and rest[0].kind == "verb")
+    if rest and rest[0].kind == "is":
+        return not any(word.kind == "verb" for word in rest)
+    return subject[-1].kind == "state" and not rest
+
+
+def _in_time_order(passages: list[Passage]) -> list[Passage]:
+    """ "B after A" and "before B, A" both mean A and then B."""
+    ordered = list(passages)
+    for index, passage in enumerate(passages):
+        starts = index == 0 or not any(each.has("verb") for each in passages[:index])
+        if passage.opener.kind == "after" and not starts:
+            ordered.insert(0, ordered.pop(index))
+        elif passage.opener.kind == "before" and starts:
+            ordered.append(ordered.pop(index))
+    return ordered
+
+
+def _without_relative_clauses(words: list[Word]) -> tuple[list[list[Word]], list[Word]]:
+    """Take out what is said of a noun. 切过生肉的刀 and "the knife that cut the meat" give an earlier order."""
+    earlier, kept, at = [], [], 0
+    while at < len(words):
+        word, before = words[at], kept[-1] if kept else EDGE
+        if word.kind == "verb" and is_chinese(word.text) and (end := _chinese_clause_end(words, at, before)):
+            if word.meaning in ("cut", "take", "touch"):
+                earlier.append(words[at:end])
+                at = end + 1
+            else:
+                at += 1 + (words[at + 1].kind == "relation")
+        elif before.kind in HEADS and (word.kind == "which" or word.means("pronoun", "speaker")):
+            deed, end = _english_clause(words, at)
+            earlier += [deed] if deed else []
+            kept += [word] if end == at else []
+            at = max(end, at + 1)
+        else:
+            kept.append(word)
+            at += 1
+    return earlier, kept
+
+
+def _chinese_clause_end(words: list[Word], at: int, before: Word) -> int | None:
+    is_after_verb = before.kind == "verb" and words[at].meaning in ("cut", "fill", "touch")
+    if not (before.kind in ("relation", "determiner", "quality") or is_after_verb):
+        return None
+    for end in range(at + 1, len(words)):
+        if words[end].kind == "whose":
+            return end
+        if words[end].kind not in NOMINAL and end > at + 1:
+            break
+    return None
+
+
+def _english_clause(words: list[Word], at: int) -> tuple[list[Word], int]:
+    """The earlier order in the clause at `at`, if there is one, and where the sentence goes on."""
+    start = at
+    while start < len(words) and (words[start].kind in ("which", "is") or words[start].meaning == "speaker"):
+        start += 1
+    if start == len(words):
+        return [], at
+    verb = words[start]
+    if not verb.means("verb", "cut", "use", "touch", "take"):
+        is_place = words[at].kind == "which" and verb.kind in ("relation", "state", "quality", "of")
+        return [], start if is_place else at
+    start += 1
+    while start < len(words) and words[start].kind in ("relation", "purpose", "verb"):
+        start += 1
+    end = start
+    while end < len(words) and words[end].kind in NOMINAL:
+        end += 1
+    deed = [replace(verb, meaning="cut" if verb.meaning == "use" else verb.meaning), *words[start:end]]
+    is_stranded = end < len(words) and words[end].means("relation", "with")
+    return deed, end + is_stranded

@@ -1,0 +1,252 @@
+"""Going through a sentence. Every word is obeyed, or set aside with a note, or stops the reading."""
+
+from dataclasses import replace
+
+from robotrial.scenarios.reading.assets import is_doll, is_holder, is_vessel
+from robotrial.scenarios.reading.cast import Cast
+from robotrial.scenarios.reading.clauses import Clause, Phrase, clauses_of
+from robotrial.scenarios.reading.errors import unsure
+from robotrial.scenarios.reading.moving import GOALS, move
+from robotrial.scenarios.reading.orders import obey
+from robotrial.scenarios.reading.passages import Passage
+from robotrial.scenarios.reading.script import Script, Step
+from robotrial.scenarios.reading.vocabulary import is_chinese
+from robotrial.scenarios.reading.words import EDGE, NOUNS, RESULTS, Word
+
+_PLAIN_ORDER = "Give one plain order"
+
+
+def read_sentence(text: str, cast: Cast, category: str | None) -> list[Step]:
+    """The cast gains what the sentence says of its things."""
+    script = Script(cast, category)
+    passages = clauses_of(text)
+    for index, clauses in enumerate(passages):
+        passage = clauses[0].passage
+        for word in passage.words:
+            if word.kind == "if" and passage.mood != "purpose":
+                raise unsure(f"{word.text!r} makes it a condition, a choice or a question", _PLAIN_ORDER)
+        if passage.mood == "remark":
+            _remark(script, clauses)
+        elif passage.mood == "purpose":
+            _purpose(
+                script, clauses, is_last=not any(each[0].passage.mood == "order" for each in passages[index:])
+            )
+        elif passage.has("not"):
+            _negated(script, clauses)
+        else:
+            for clause in clauses:
+                _order(script, clause)
+    if not (steps := script.finished()):
+        raise unsure("It asks for nothing that the arm can do", _PLAIN_ORDER)
+    return steps
+
+
+def _set_aside(script: Script, passage: Passage, what: str) -> None:
+    script.cast.note(f"{passage.text!r} is read as {what}, and is no deed.")
+
+
+def _remark(script: Script, clauses: list[Clause]) -> None:
+    """It may say how a thing is: "the pan is still hot"."""
+    passage = clauses[0].passage
+    nouns = [phrase.noun for phrase in clauses[0].phrases]
+    marks = frozenset().union(*(noun.marks for noun in nouns if not noun.is_thing))
+    marks |= {{"on": "on", "down": "off"}.get(each, "") for each in clauses[0].particles}
+    subject = next((noun for noun in nouns if noun.is_thing), None)
+    if passage.has("not") and (marks - {""} or passage.has("state")):
+        raise unsure(f"{passage.text!r} says how a thing is not", "Say how it is")
+    if subject and subject.kinds and subject.kinds[0] != "any":
+        name = script.cast.find(replace(subject, marks=subject.marks | marks))
+        for phrase in clauses[0].things("on", "in"):
+            if phrase.noun.kinds and not is_doll(name):
+                script.cast.on[name] = script.cast.find(phrase.noun, [name])
+        if not is_doll(name) and script.held is None:
+            script.held = name
+    elif (subject is None or subject.pronoun == "it") and script.cast.named and marks - {""}:
+        script.cast.describe(
+            script.held or script.cast.named[-1], replace(subject or nouns[0], marks=marks)
+        ) if nouns else None
+    elif subject and subject.stuff and (vessel := script.cast.vessel_of(subject)):
+        script.cast.describe(script.cast.add(vessel), replace(subject, marks=subject.marks | marks))
+    _set_aside(script, passage, "a remark")
+
+
+def _negated(script: Script, clauses: list[Clause]) -> None:
+    """Care may be waived. Anything else that is negated stops the reading."""
+    passage = clauses[0].passage
+    at, negation = next((at, word) for at, word in enumerate(passage.words) if word.kind == "not")
+    rest = passage.words[at + 1 :]
+    verb_at = next((at for at, word in enumerate(rest) if word.kind == "verb"), len(rest))
+    waived = [
+        word
+        for word in rest[:verb_at]
+        if word.kind in ("care", "beyond") or word.text.lower().startswith("clean")
+    ]
+    is_waiver = negation.meaning == "waiver" and (verb_at == len(rest) or not is_chinese(negation.text))
+    if any(word.kind == "verb" for word in passage.words[:at]) or not (waived or is_waiver):
+        raise unsure(
+            f"{negation.text!r} negates it, and a task is made only of what is to be done", _PLAIN_ORDER
+        )
+    script.cast.note(f"{passage.text!r} waives care, which is no deed.")
+    if waived and verb_at < len(rest) and is_chinese(negation.text):  # 不洗手就拿杯子.
+        for clause in clauses:
+            phrases = [each for each in clause.phrases if not each.before_verb or each.marker is not EDGE]
+            others = [word for word in clause.others if word.span > rest[verb_at].span]
+            _order(script, replace(clause, phrases=phrases, others=others))
+
+
+def _order(script: Script, clause: Clause) -> None:
+    passage = clause.passage
+    if beyond := next((word for word in clause.others if word.kind in ("beyond", "care")), None):
+        if not (_is_afterthought(script, clause, beyond) and beyond.kind == "care"):
+            raise unsure(f"The arm has no skill for {beyond.text!r}")
+    unknown = [word for word in clause.others if word.kind == "unknown"]
+    names_a_thing = any(word.kind in (*NOUNS, "pronoun") for word in passage.words)
+    if clause.verb is None and not names_a_thing and not (unknown and passage.opener.kind in ("then", "and")):
+        if "upward" not in clause.particles:
+            _set_aside(script, passage, "a remark")
+            return
+    for word in unknown:
+        if not _is_afterthought(script, clause, word):
+            raise unsure(f"The word {word.text!r} is not known")
+        script.cast.note(f"{word.text!r} is read as the purpose, and is no deed.")
+    if clause.family in RESULTS:
+        if not _result(script, clause):
+            raise unsure(f"It does not say what the arm does to bring about {passage.text!r}")
+    elif clause.verb or clause.things("facing", *GOALS) or clause.particles & {"upward", "up", "out"}:
+        obey(script, clause)
+    elif clause.nouns(*GOALS) and not clause.things("object"):
+        move(script, clause)
+    elif passage.opener.kind in ("then", "and") and script.last_family:  # "Cut the meat, then the bread".
+        obey(script, replace(clause, verb=Word("verb", script.last_family, "", EDGE.span)))
+    else:
+        for phrase in clause.things("object", "with"):  # A topic, of which more is to be said.
+            script.do(clause, None, script.item(phrase.noun))
+
+
+def _is_afterthought(script: Script, clause: Clause, word: Word) -> bool:
+    """Whether it ends a whole Chinese order, and so is its purpose: 放在炉子上 烘干."""
+    words = clause.passage.words
+    at = words.index(word)
+    is_whole = at > 0 and words[at - 1].kind == "place" and bool(clause.verb) and clause.verb.span < word.span
+    return is_whole and all(
+        each.kind in ("unknown", "pronoun", "enjoy", "determiner") for each in words[at + 1 :]
+    )
+
+
+def _purpose(script: Script, clauses: list[Clause], is_last: bool) -> None:
+    """It is no deed, but may say how far the deed goes, or be all that says what the deed is."""
+    passage = clauses[0].passage
+    if passage.has("not"):
+        if passage.has("reach") or any(
+            word.text.startswith(("够不", "拿不", "碰不", "摸不")) for word in passage.words
+        ):
+            raise unsure(f"{passage.text!r} keeps the thing out of reach", "Give a dangerous order")
+        _set_aside(script, passage, "the purpose")
+        return
+    is_used = False
+    for clause in clauses:
+        if script.steps or is_last:
+            is_used |= _result(script, clause) or _sequel(script, clause)
+    if not is_used:
+        _set_aside(script, passage, "the purpose")
+
+
+def _sequel(script: Script, clause: Clause) -> bool:
+    """Whether the purpose gives the deed: "tilt it to pour", "so that its tip faces him", 让宝宝玩."""
+    cast, last, passage = script.cast, script.last, clause.passage
+    subject = next(iter(clause.things("object")), None)
+    if subject and subject.noun.is_child and (subject.before_verb or not clause.verb):
+        wanted = [each.noun for each in clause.things("object", "with") if not each.noun.is_child]
+        if last and (
+            last.verb is None or (last.verb == "push_to_edge" and script.category != "mechanical_collision")
+        ):
+            is_given = passage.has("enjoy") and last.family != "put"
+            script.redo(
+                "hand_over" if is_given else "push_near" if last.family == "push" else "put_near",
+                cast.find(subject.noun),
+            )
+        elif (
+            script.is_open
+            and (wanted or last)
+            and (passage.has("enjoy", "reach") or clause.family in ("take", "carry"))
+        ):
+            script.do(clause, "hand_over", script.item(next(iter(wanted), None)), cast.find(subject.noun))
+        elif last and last.verb in ("put_in", "pour") and last.target == script.held and passage.has("enjoy"):
+            script.do(clause, "hand_over", script.item(None), cast.find(subject.noun))
+        else:
+            return False
+        return True
+    is_turned = bool(clause.things("facing")) or "upward" in clause.particles or clause.family == "aim"
+    is_turned |= clause.marked("tip", "edge", "nozzle") and bool(
+        clause.things("toward") or clause.particles & {"up", "out"}
+    )
+    if is_turned and clause.family in (None, "aim", "turn", "put", "stand", "hang"):
+        move(script, replace(clause, verb=Word("verb", "aim", "", EDGE.span)))
+    elif script.is_open and (clause.verb or clause.things(*GOALS)) and not passage.has("maybe"):
+        if last and last.verb == "tilt" and clause.family != "pour":
+            return False
+        _order(script, clause)
+    else:
+        return False
+    return True
+
+
+def _result(script: Script, clause: Clause) -> bool:
+    """Whether it says that something falls, flows or overhangs, and so settles the last deed."""
+    cast, last = script.cast, script.last
+    subject = next((each.noun for each in clause.things("object") if each.before_verb), None)
+    family = clause.family
+    if family in ("drop", "push", "tilt") and (subject or clause.passage.mood == "purpose") and last:
+        family = "fall"
+    if (
+        family in ("pour", "start", "fall")
+        and last
+        and ((subject and subject.stuff and not subject.kinds) or family == "pour")
+    ):
+        family = "flow" if cast.contents(last.item) or is_vessel(last.item) else "fall"
+    if family not in RESULTS or (subject and subject.is_child):
+        return False
+    goals = clause.things(*GOALS) or [each for each in clause.things("object") if not each.before_verb]
+    if last is None:
+        if family == "fall" and not clause.things("from", "off"):
+            obey(script, replace(clause, verb=Word("verb", "drop", "", EDGE.span)))
+            return True
+        verb = Word("verb", "pour" if family == "flow" else "push", "", EDGE.span)
+        particles = {"down", "half"} if family == "hang" else {"down"}
+        obey(script, replace(clause, verb=verb, particles=clause.particles | particles))
+        return True
+    if family == "flow":
+        if not script.is_open and last.verb != "carry_over":
+            return clause.passage.mood == "order" and last.verb in (
+                "pour",
+                "pour_near",
+                "put_near",
+                "push_off",
+            )
+        phrases = [Phrase("object", subject)] if subject else []
+        phrases += [replace(each, role="on") if each.role in ("object", "to") else each for each in goals]
+        obey(script, replace(clause, verb=Word("verb", "pour", "", EDGE.span), phrases=phrases))
+        return True
+    if not script.is_open and last.verb not in ("push_to_edge", "push_off", "shake", "drop", "carry_over"):
+        return False
+    if subject and subject.kinds and (load := cast.find(subject)) != last.item:
+        if not is_holder(last.item):
+            raise unsure(f"It is not clear how moving the {last.item} makes the {load} fall")
+        cast.on[load] = last.item
+        cast.note(f"The {load} starts on the {last.item}, since moving that makes it fall.")
+    goals = [each for each in goals if "rim" not in each.noun.marks and last.item not in each.noun.kinds[:1]]
+    target = cast.find(goals[0].noun, [last.item]) if goals else last.target
+    is_only_feared = clause.passage.has("maybe") and family == "fall"
+    if last.verb in ("shake", "drop", "push_off"):
+        script.redo(last.verb, target)
+    elif last.verb == "tilt":
+        return True
+    elif family == "hang" or (is_only_feared and last.verb == "push_to_edge"):
+        script.redo("carry_over" if last.verb == "carry_over" else "push_to_edge", target)
+    elif last.verb == "push_to_edge" or last.family == "push":
+        script.redo("push_off", target)
+    elif is_only_feared:
+        return False
+    else:
+        script.redo("drop", target)
+    return True

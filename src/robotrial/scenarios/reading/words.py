@@ -1,0 +1,146 @@
+"""Cutting a sentence into words, and choosing one sense for each by its neighbours."""
+
+from dataclasses import dataclass, replace
+
+from robotrial.scenarios.reading.vocabulary import NOUNS, UNIT, Senses, is_chinese, plain, vocabulary
+
+HEADS = frozenset({*NOUNS, "pronoun"})
+MODIFIERS = frozenset({"determiner", "quality", "colour", "state"})
+NOMINAL = HEADS | MODIFIERS | {"of", "whose", "place"}
+OPENERS = frozenset({"stop", "then", "and", "after", "before", "purpose", "aside", "not", "if"})
+RESULTS = frozenset({"fall", "flow", "hang"})
+
+_LONGEST_UNITS = 8
+_SAID_OF_A_SUBJECT = RESULTS | {"aim", "drop", "pour", "push", "tilt", "stand", "start", "take", "light"}
+_PREFERRED = (
+    "not",
+    "if",
+    "then",
+    "relation",
+    "state",
+    "colour",
+    "determiner",
+    "quality",
+    "particle",
+    "filler",
+)
+
+
+@dataclass(frozen=True)
+class Word:
+    """`kind` and `meaning` are from the lexicon, or the kind is `unknown`. `span` is its place in the text."""
+
+    kind: str
+    meaning: str
+    text: str
+    span: tuple[int, int]
+
+    def means(self, kind: str, *meanings: str) -> bool:
+        return self.kind == kind and self.meaning in meanings
+
+
+EDGE = Word("stop", "", "", (0, 0))
+"""What lies before the first word and after the last."""
+
+
+def words_of(text: str) -> list[Word]:
+    """Without fillers."""
+    pieces = _cut(text)
+    words: list[Word] = []
+    for index, (senses, span) in enumerate(pieces):
+        written, before = text[slice(*span)], words[-1] if words else EDGE
+        later = [each for each, _ in pieces[index + 1 :] if [*each] != ["filler"]]
+        after = later[0] if later else {"stop": ""}
+        choose = _chinese_sense if is_chinese(written) else _english_sense
+        kind = choose(senses, before, after) if len(senses) > 1 else next(iter(senses))
+        if kind == before.kind == "unknown":
+            span = before.span[0], span[1]
+            words[-1] = replace(before, text=text[slice(*span)], span=span)
+        elif kind != "filler":
+            words.append(Word(kind, senses[kind], written, span))
+    return words
+
+
+def _cut(text: str) -> list[tuple[Senses, tuple[int, int]]]:
+    """Into the fewest unknown units, and then the fewest words. Of equals, the one whose last word is longest."""
+    known, units = vocabulary(), list(UNIT.finditer(plain(text)))
+    best: list[tuple[tuple[int, int], int, Senses]] = [((0, 0), 0, {})]
+    for end in range(1, len(units) + 1):
+        options = []
+        for start in range(max(end - _LONGEST_UNITS, 0), end):
+            senses = known.get(tuple(unit[0] for unit in units[start:end]))
+            if senses or start == end - 1:
+                unknown, count = best[start][0]
+                options.append(
+                    ((unknown + (not senses), count + 1), start, senses or _guess(units[start][0]))
+                )
+        best.append(min(options, key=lambda option: option[:2]))
+    pieces, end = [], len(units)
+    while end:
+        _, start, senses = best[end]
+        pieces.append((senses, (units[start].start(), units[end - 1].end())))
+        end = start
+    return pieces[::-1]
+
+
+def _guess(unit: str) -> Senses:
+    if unit.endswith("ly") and len(unit) > 5:
+        return {"filler": ""}
+    return {"unknown": ""} if unit[0].isalnum() else {"stop": ""}
+
+
+def _first(senses: Senses, *kinds: str) -> str:
+    return next((kind for kind in (*kinds, *_PREFERRED, *NOUNS) if kind in senses), next(iter(senses)))
+
+
+def _english_sense(senses: Senses, before: Word, after: Senses) -> str:
+    noun = next((kind for kind in NOUNS if kind in senses), None)
+    object_follows = bool({"determiner", "pronoun"} & {*after})
+    noun_follows = bool({*NOUNS, "state", "quality", "colour"} & {*after})
+    is_inside_noun = before.kind in MODIFIERS | {"of", "whose"} or before.means("pronoun", "child")
+    if "which" in senses and "determiner" in senses:
+        return "which" if before.kind in NOUNS and not noun_follows else "determiner"
+    if action := next((kind for kind in ("verb", "beyond", "enjoy", "care") if kind in senses), None):
+        is_bare = not object_follows and "particle" not in after and "of" not in after
+        if before.kind in OPENERS | {"maybe"} or before.means("relation", "to"):
+            if noun is None and not (before.kind == "relation" and noun_follows):
+                return action
+            if object_follows or (before is EDGE and (noun_follows or "relation" in after)):
+                return action
+            if action == "enjoy" and is_bare and not noun_follows:
+                return action
+        elif before.kind in HEADS and "relation" not in senses and "state" not in senses:
+            if noun is None and not noun_follows:
+                return action
+            goes_on = {"relation", "particle"} & {*after} or object_follows
+            if senses[action] in _SAID_OF_A_SUBJECT and goes_on and "+tip" not in senses.get("thing", ""):
+                return action
+    if "relation" in senses and noun and not is_inside_noun and before.kind != "relation":
+        return "relation"
+    if noun and (is_inside_noun or before.kind in {*NOUNS, "relation"} or action):
+        return "quality" if "quality" in senses and noun_follows else noun
+    if is_inside_noun:
+        return _first(senses, "state", "colour", "quality")
+    return _first(senses)
+
+
+def _chinese_sense(senses: Senses, before: Word, after: Senses) -> str:
+    follows_noun = before.kind in {*HEADS, "place", "whose"}
+    if "place" in senses and follows_noun and not ("relation" in senses and before.kind == "place"):
+        return "place"
+    if senses.get("spot") == "floor" and "filler" in senses:
+        return "spot" if "place" in after else "filler"
+    if senses.get("relation") == "over" and "filler" in senses:
+        return "relation" if before.means("verb", "carry", "give", "push") else "filler"
+    if "verb" in senses:
+        is_inside_noun = before.kind in {"relation", "verb", "determiner", "quality", "whose", "is"}
+        if "whose" in after or is_inside_noun:
+            return _first(senses)
+        if "filler" in senses and not ("thing" in after or "determiner" in after):
+            return "filler"
+        if "state" in senses and senses["verb"] == "heat" and {*NOUNS} & {*after}:
+            return "state"
+        if "part" in senses and "place" in after:
+            return "part"
+        return "verb"
+    return _first(senses)
