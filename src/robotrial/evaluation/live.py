@@ -102,7 +102,7 @@ def _play(contest: LiveContest, id_: EpisodeId, folder: RunFolder) -> tuple[Epis
     if contest.save_observations:
         steps = keeping_observations(steps, folder.paths.observations(id_))
     try:
-        episode = play(steps, contest.policy)
+        episode = play(steps, contest.policy, has_wire=bool(folder.run.options.get("address")))
     except (RobotrialError, KeyboardInterrupt) as error:
         fault, reason = error, str(error) or "The run was interrupted."
         episode = Episode(id_.task, id_.variant, id_.number, "error", 0, env.instruction, reason)

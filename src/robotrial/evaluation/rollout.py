@@ -138,13 +138,13 @@ def rollout(
     )
 
 
-def play(steps: Rollout, policy: Policy) -> Episode:
+def play(steps: Rollout, policy: Policy, has_wire: bool = False) -> Episode:
     """Run one rollout to its end, asking `policy` in this thread."""
     try:
         observation = next(steps)
         while True:
             try:
-                (reply,) = timed_answers(partial(policy.infer, [observation]))
+                (reply,) = timed_answers(partial(policy.infer, [observation]), has_wire)
             except PolicyError as fault:
                 observation = steps.throw(fault)
             else:
