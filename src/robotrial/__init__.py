@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from robotrial.api.suites import list_suites as list_suites
     from robotrial.api.suites import load_suite as load_suite
     from robotrial.api.train import train as train
+    from robotrial.core.spec import ActionSpec as ActionSpec
+    from robotrial.core.spec import Gripper as Gripper
+    from robotrial.core.spec import Spec as Spec
     from robotrial.evaluation.runner import Listener as Listener
     from robotrial.evaluation.scores import Summary as Summary
     from robotrial.kuavo.deploy.listener import DeployListener as DeployListener
@@ -37,6 +40,9 @@ if TYPE_CHECKING:
     from robotrial.wire.client import WebsocketClientPolicy as WebsocketClientPolicy
 
 _HOMES = {
+    "ActionSpec": "core.spec",
+    "Gripper": "core.spec",
+    "Spec": "core.spec",
     "Task": "sim.task",
     "add_asset": "api.asset",
     "compare": "api.compare",
