@@ -80,7 +80,7 @@ def main() -> None:
         settings = {
             "training.max_training_step": options.steps,
             "training.device": options.device,
-            "policy.word_dropout": 0.8,  # The default with refusals, so that the two differ in data alone.
+            "policy.word_dropout": 0.8,
         }
         overrides = [*choice, *(f"{key}={value}" for key, value in settings.items())]
         run = robotrial.train(out / "data", output_dir=out / name, overrides=overrides).run

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import msgspec
@@ -35,7 +34,8 @@ _MAX_REFUSALS = 256
 _WARM_UP_STEPS, _COOLING_SHARE = 30, 0.7
 _ADAM_SHARE = 0.2
 _PIECES_DROPPED = 0.15
-_WORD_DROPOUT_WITH_REFUSALS = 0.8
+_OUTSET_WEIGHT = 10
+"""As many frames as a collected refusal has. Much more drowns the actions' loss."""
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,19 @@ class Options:
     """`policy.*`. It predicts `chunk_size` steps, of which `n_action_steps` are played.
 
     Each sample hides a share of its instruction, of up to `word_dropout`. A refusal then rests on what is
-    seen and named, and not on a turn of phrase. By default that is done only where there are refusals.
+    seen and named, and not on a turn of phrase. It slows a task that the words alone decide.
     """
 
     chunk_size: int = 8
     n_action_steps: int = 3
     optimizer_lr: float = 0.01
     optimizer_weight_decay: float = 0.03
-    word_dropout: float | None = None
+    word_dropout: float = 0
 
     def __post_init__(self) -> None:
         if not 1 <= self.n_action_steps <= self.chunk_size <= 1000:
             raise ConfigError("Give policy.n_action_steps from 1 to policy.chunk_size, and that up to 1000.")
-        if not 0 <= (self.word_dropout or 0) <= 1:
+        if not 0 <= self.word_dropout <= 1:
             raise ConfigError("Give policy.word_dropout from 0 to 1.")
         if self.optimizer_lr <= 0 or self.optimizer_weight_decay < 0:
             raise ConfigError(
@@ -108,9 +108,6 @@ class CompactModel(Trainable):
         self._verdicts = {
             task: numbers.get(each.refusal, 1) for each in episodes if each.refusal for task in each.tasks
         }
-        self._refusal_frames = fmean([each.length for each in episodes if each.refusal is not None] or [1])
-        default_dropout, chosen = _WORD_DROPOUT_WITH_REFUSALS * bool(reasons), self._options.word_dropout
-        self._word_dropout = default_dropout if chosen is None else chosen
         actions = frames.values[ACTION]
         states = frames.values[STATE] if STATE in self.schema.features else actions[:, :0]
         from_state = self._from_state(states, actions)
@@ -141,8 +138,8 @@ class CompactModel(Trainable):
 
     def loss(self, batch: Batch) -> Any:
         pictures, state, bags = self._inputs(batch)
-        if self._word_dropout:
-            bags = bags * (torch.rand_like(bags) >= self._word_dropout * torch.rand_like(bags[:, :1]))
+        if most := self._options.word_dropout:
+            bags = bags * (torch.rand_like(bags) >= most * torch.rand_like(bags[:, :1]))
         thought = self._actor.think(pictures, state, functional.dropout(bags, _PIECES_DROPPED), self._dtype)
         errors = (thought.chunk - self._actor.normalized(self._tensor(batch[ACTION]), state)).abs()
         # Past an episode's end the last action stands, which teaches it to stay there.
@@ -170,7 +167,7 @@ class CompactModel(Trainable):
         """
         verdicts = [self._verdicts.get(task, 1) for task in batch["task"]] * batch["refuses"]
         is_outset = (batch["frame_index"] == 0) & ~batch["refuses"]
-        weights = self._tensor(np.where(is_outset, self._refusal_frames, 1).astype(np.float32))
+        weights = self._tensor(np.where(is_outset, _OUTSET_WEIGHT, 1).astype(np.float32))
         return (functional.cross_entropy(scores, self._tensor(verdicts), reduction="none") * weights).mean()
 
     def _inputs(self, batch: Batch) -> tuple[list[Any], Any, Any]:
