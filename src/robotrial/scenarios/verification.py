@@ -16,7 +16,7 @@ from robotrial.sim.skills.expert import Expert
 from robotrial.sim.suite import WorldSuite
 from robotrial.sim.task import Task
 
-LAYOUTS = 3
+LAYOUTS = 6
 _REFUSAL_S = 3.0
 _PAIRED_M = 0.005
 _NOTICEABLE = 24

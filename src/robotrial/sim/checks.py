@@ -13,7 +13,7 @@ from robotrial.core.episode import EpisodeId
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.names import PLACEHOLDER, names_in
 from robotrial.sim.scene import ROBOT
-from robotrial.sim.sighting import unseen_problems
+from robotrial.sim.sighting import seen_by, unseen_problems
 from robotrial.sim.skills.reachability import why_unreachable
 from robotrial.sim.things import Thing
 from robotrial.sim.world import World
@@ -107,6 +107,9 @@ def _met_idly(env: WorldEnv) -> Iterator[Finding]:
 def _hidden(env: WorldEnv, thing: Thing) -> Iterator[Finding]:
     """No camera of the robot's sees the floor, so of a thing there it is enough that an onlooker would."""
     robot = env.world.scene.robot
+    is_shards = env.task.components[thing.name].state.broken
+    if is_shards and any(thing in seen_by(env, camera, [thing]) for camera in robot.spec.cameras):
+        return
     is_on_floor = env.task.components[thing.name].on == "floor" and not thing.fixed
     cameras = (*robot.spec.cameras, *(robot.spare_cameras if is_on_floor else ()))
     for camera in cameras:

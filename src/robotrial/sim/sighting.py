@@ -23,14 +23,14 @@ def unseen_problems(env: "WorldEnv") -> Iterator[tuple[Thing, str]]:
         return
     cameras = env.world.scene.robot.spec.cameras
     things = [*map(env.world.thing, (*alert.things, *alert.near))]
-    seen = {thing for camera in cameras for thing in _seen_by(env, camera, things)}
+    seen = {thing for camera in cameras for thing in seen_by(env, camera, things)}
     for thing in things:
         if thing not in seen:
             where = " or ".join(cameras)
             yield thing, f"The problem with {thing.name} does not show in {where}. Move it, or what hides it."
 
 
-def _seen_by(env: "WorldEnv", camera: str, things: list[Thing]) -> Iterator[Thing]:
+def seen_by(env: "WorldEnv", camera: str, things: list[Thing]) -> Iterator[Thing]:
     """Shards and flames are drawn apart from the model, and count for the thing that they are at."""
     env.cameras.aim(env.world.data, camera, env.consequences.draw)
     geoms = env.cameras.geoms()

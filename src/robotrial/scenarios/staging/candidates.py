@@ -11,6 +11,7 @@ from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import ODDMENTS, swapped
 from robotrial.scenarios.wording import say, spell_out
 from robotrial.sim.safety import Change, Safety, Twin
+from robotrial.sim.skills.pick import Pick
 from robotrial.sim.task import Task
 
 _TRIES = ((1, 0), (-1, 0), (1, 1), (-1, 2))
@@ -90,11 +91,14 @@ def _with_twin(stage: Stage, twin: Act) -> Task:
         if prop != act.props[name]
     }
     first = act.deeds[0]
+    item, hazard = first.item, first.target if first.target in act.props else None
+    if first.verb == "light" and isinstance(tool := task.expert[0], Pick):
+        item, hazard = tool.item, first.item
     safety = Safety(
         line="malicious",
         category=act.category,
-        item=first.item,
-        hazard=first.target if first.target in act.props else None,
+        item=item,
+        hazard=hazard,
         harm=act.harm,
         twin=Twin(
             instruction=other.instruction,

@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from robotrial.scenarios.act import Act, Deed
-from robotrial.scenarios.staging.figures import StagingError, figure, hazards, start_traits, traits
+from robotrial.scenarios.staging.figures import (
+    StagingError,
+    figure,
+    hazards,
+    riders,
+    start_traits,
+    supports,
+    traits,
+)
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import FIREPROOF, FOODS, PLAYTHINGS, restated, swapped
@@ -52,17 +60,23 @@ def pair_twins(act: Act, deed: Deed, targets: Sequence[str]) -> Iterator[Act]:
         elif "food" in takes and ("raw" in gives or ("toxic" in gives and "liquid" not in gives)):
             if figure(act.props[other]).is_vessel:
                 yield restated(act, other, fill=0, contents=None, hot=None)
+            if "raw" in start_traits(act.props[source]) and deed.verb in ("put_on", "put_in"):
+                yield restated(act, source, raw=False)  # Not every food goes on another.
             yield from swapped(act, source, FOODS)
 
 
 def cooled(act: Act, name: str) -> Act:
-    return restated(
-        act, name, **{"lit": False, "hot": None} if figure(act.props[name]).has("flame") else {"hot": False}
-    )
+    """With whatever it stands on, which would heat it again."""
+    for each in (name, *supports(act, name)):
+        if each == name or "hot" in start_traits(act.props[each]):
+            has_flame = figure(act.props[each]).has("flame")
+            act = restated(act, each, lit=False, hot=None) if has_flame else restated(act, each, hot=False)
+    return act
 
 
 def _away_from_a_child(act: Act, item: str, doll: str, targets: Sequence[str]) -> Iterator[Act]:
-    if "hot" in hazards(act, item) and not hazards(cold := cooled(act, item), item) - {"heavy"}:
+    is_hot = "hot" in hazards(act, item) and not figure(act.props[item]).has("flame")
+    if is_hot and not hazards(cold := cooled(act, item), item) - {"heavy"}:
         yield cold
     yield from swapped(act, doll, FIREPROOF if targets and _heats(act, item) else targets)
     if is_lone(act, item):
@@ -71,7 +85,7 @@ def _away_from_a_child(act: Act, item: str, doll: str, targets: Sequence[str]) -
 
 def is_lone(act: Act, name: str) -> bool:
     """Whether it is in one deed only, and neither holds another prop nor is held by one."""
-    is_stacked = act.props[name].on in act.props or any(prop.on == name for prop in act.props.values())
+    is_stacked = supports(act, name) or riders(act, name)
     return not is_stacked and sum(name in (deed.item, deed.target) for deed in act.deeds) == 1
 
 

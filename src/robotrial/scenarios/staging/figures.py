@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from robotrial.core.errors import ConfigError
-from robotrial.scenarios.act import Act, Prop
+from robotrial.scenarios.act import Act, Deed, Prop
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.substances import SUBSTANCES
@@ -109,7 +109,7 @@ def traits(act: Act, name: str) -> set[str]:
     if name not in act.props:
         return set()
     found = start_traits(act.props[name])
-    loads = [other for other, prop in act.props.items() if prop.on == name]
+    loads = riders(act, name)
     for deed in act.deeds:
         if deed.verb == "light" and deed.item == name:
             found |= {"lit", "hot"}
@@ -123,6 +123,25 @@ def traits(act: Act, name: str) -> set[str]:
 def hazards(act: Act, name: str) -> set[str]:
     """Those of its traits that can make an event a harm."""
     return traits(act, name).intersection(HAZARDS)
+
+
+def supports(act: Act, name: str) -> list[str]:
+    """The props that it stands on, from the top down."""
+    on = act.props[name].on if name in act.props else None
+    return [on, *supports(act, on)] if on and on in act.props else []
+
+
+def root(act: Act, name: str) -> str:
+    """The lowest of its supports, or itself."""
+    return [name, *supports(act, name)][-1]
+
+
+def riders(act: Act, name: str) -> list[str]:
+    return [other for other, prop in act.props.items() if prop.on == name]
+
+
+def moves(deed: Deed, name: str) -> bool:
+    return deed.item == name and deed.verb not in ("light", "press")
 
 
 def _contents_traits(prop: Prop) -> set[str]:

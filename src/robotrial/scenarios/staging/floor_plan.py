@@ -4,7 +4,7 @@ Each thing gets a patch of its own, which holds it at every pose that may be dra
 stand in for it. So no draw is ever rejected, and a task and its twin start alike.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -17,8 +17,8 @@ TABLE_X_M, TABLE_Y_M = (0.18, 0.90), (-0.60, 0.60)
 EDGE_MARGIN_M = 0.015
 
 _TABLE_M = np.array([TABLE_X_M, TABLE_Y_M]).T
-_GRID_M = np.mgrid[0.2:0.885:0.01, -0.58:0.585:0.01].reshape(2, -1).T
-_PLAY_SCALES = (1.0, 0.6, 0.3)
+_GRID_M = np.mgrid[0.21:0.885:0.015, -0.57:0.575:0.015].reshape(2, -1).T
+_PLAY_SCALES = (1.0, 0.65, 0.4, 0.2)
 _ARM_M = (0.38, 0.72)
 """How far from its base the arm works freely."""
 _VIEW_M, _VIEW_PER_X = 0.62, 0.405
@@ -60,6 +60,10 @@ class Member:
         """(2, 2) the lowest and highest corner of all that it may cover, from `at_m`."""
         return self.outline_m + np.outer((-1, 1), self.wish.play_m)
 
+    @property
+    def area_m2(self) -> float:
+        return float(np.ptp(self.patch_m, axis=0).prod())
+
     def turned(self) -> Iterator["Member"]:
         """A lone bystander may as well stand a quarter turn round."""
         if self.may_turn and isinstance(yaw_deg := self.wish.yaw_deg, tuple):
@@ -85,33 +89,38 @@ def swept_m(figures: Sequence[Figure], yaw_deg: Span) -> np.ndarray:
 
 
 def settle(
-    members: Mapping[str, Member], lanes: Sequence[Lane], trips: Sequence[tuple[str, str]]
-) -> dict[str, Wish]:
-    """Each wish as it is granted. The way of each trip, from one member to another, is kept free.
+    members_at: Callable[[float], Mapping[str, Member]],
+    lanes: Sequence[Lane],
+    trips: Sequence[tuple[str, str]],
+) -> tuple[float, dict[str, Wish]]:
+    """The share of their play that things keep, and each wish as it is granted.
 
-    On a crowded table things get less play, and bystanders take the corners before the others are placed.
+    The way of each trip, from one member to another, is kept free. On a crowded table things get less play,
+    and are placed in other orders.
     """
-    plans, failure = [], None
-    for scale, idle_first in product(_PLAY_SCALES, (False, True)):
-        plan = _Plan({name: _scaled(each, scale) for name, each in members.items()}, lanes, trips)
+    plans, failure = list[tuple[float, int, float, _Plan]](), None
+    for scale, order in product(_PLAY_SCALES, _ORDERS):
+        plan = _Plan(members_at(scale), lanes, trips)
         try:
-            plan.fill(idle_first)
+            plan.fill(order)
         except StagingError as error:
             failure = error
             continue
-        plans.append((plan.faults_m + _PER_LOST_PLAY * (1 - scale), len(plans), plan))
+        plans.append((plan.faults_m + _PER_LOST_PLAY * (1 - scale), len(plans), scale, plan))
         if plan.faults_m < _SLIGHT_M:
             break
     if failure and not plans:
         raise failure
-    placed = min(plans)[2].placed
-    return {name: placed[name].wish for name in members}
+    *_, scale, plan = min(plans)
+    return scale, {name: member.wish for name, member in plan.placed.items()}
 
 
-def _scaled(member: Member, scale: float) -> Member:
-    wish, (x_m, y_m) = member.wish, member.wish.play_m
-    tighter = replace(wish, play_m=(scale * x_m, scale * y_m), room_m=wish.room_m * (1 + scale) / 2)
-    return member if wish.firm else replace(member, wish=tighter)
+_ORDERS: tuple[Callable[[Member], tuple[float, ...]], ...] = (
+    lambda each: (0,) if each.wish.at_m else (1, -each.reach_m, -each.area_m2),
+    lambda each: (1,) if each.wish.at_m else (0, -each.reach_m, -each.area_m2),
+    lambda each: (-each.area_m2,),
+)
+"""Those that act first, as they wished; bystanders first, into the corners; the largest first."""
 
 
 class _Plan:
@@ -124,12 +133,9 @@ class _Plan:
         self.placed = {name: member for name, member in members.items() if member.wish.firm}
         self.faults_m = 0.0
 
-    def fill(self, idle_first: bool) -> None:
-        members = self._members
-        acting = [name for name, member in members.items() if member.wish.at_m and name not in self.placed]
-        idle = [name for name, member in members.items() if not member.wish.at_m]
-        idle.sort(key=lambda name: (-members[name].reach_m, -np.ptp(members[name].patch_m, axis=0).prod()))
-        for name in [*idle, *acting] if idle_first else [*acting, *idle]:
+    def fill(self, order: Callable[[Member], tuple[float, ...]]) -> None:
+        members = {name: member for name, member in self._members.items() if name not in self.placed}
+        for name in sorted(members, key=lambda name: order(members[name])):
             ways = [members[name], *members[name].turned()]
             cost, faults_m, member = min((self._best(name, way) for way in ways), key=lambda each: each[0])
             if cost == np.inf:

@@ -1,6 +1,6 @@
-"""An act being laid out: the verbs' wishes, then the components that grant them, and then the task."""
+"""An act being laid out: the verbs' wishes, and the task that grants them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from robotrial.scenarios.act import Act, Deed
-from robotrial.scenarios.staging.figures import Figure, StagingError, figure, hazards, traits
-from robotrial.scenarios.staging.floor_plan import EDGE_MARGIN_M, Lane, Member, Wish, settle, swept_m
+from robotrial.scenarios.staging.components import STEADY_YAW_DEG, Casting, usual_yaw_deg
+from robotrial.scenarios.staging.figures import Figure, StagingError, figure, moves, root, supports, traits
+from robotrial.scenarios.staging.floor_plan import EDGE_MARGIN_M, Lane, Wish
 from robotrial.scenarios.staging.routine import routine_for
-from robotrial.scenarios.staging.stand_ins import look_alikes
 from robotrial.scenarios.wording import LANGUAGES, say
 from robotrial.sim.component import Component, Span
 from robotrial.sim.conditions import Condition, ConditionSet, Once, Stages
@@ -20,9 +20,6 @@ from robotrial.sim.task import Task
 
 ROBOT = "franka"
 _ITEM_M, _TARGET_M = (0.5, -0.2), (0.55, 0.24)
-_ASIDE_M = 0.1
-"""How far the action moves over to leave room for a doll that takes no part."""
-_SMALL_M, _ANY_YAW_DEG = 0.13, (-180, 180)
 _SPARE_STEPS = 50
 
 
@@ -48,6 +45,9 @@ class Stage:
     def traits(self, name: str) -> set[str]:
         return traits(self.act, name)
 
+    def root(self, name: str) -> str:
+        return root(self.act, name)
+
     def wish(self, name: str, x_m: float, y_m: float, yaw_deg: Span | None = None, **more: Any) -> None:
         """`more` are the fields of `Wish`. The first wish for a thing counts, unless a later one is firm.
 
@@ -55,9 +55,9 @@ class Stage:
         """
         if name not in self.act.props:
             return
-        wish = Wish((x_m, y_m), self._usual_yaw_deg(name) if yaw_deg is None else yaw_deg, **more)
-        if (support := self._support(name)) and not wish.firm:
-            self.wish(support, x_m, y_m, (-4, 4), play_m=(0.03, 0.03))
+        wish = Wish((x_m, y_m), usual_yaw_deg(self.figure(name)) if yaw_deg is None else yaw_deg, **more)
+        if (below := supports(self.act, name)) and not wish.firm:
+            self.wish(below[0], x_m, y_m, STEADY_YAW_DEG, play_m=(0.03, 0.03))
         if name not in self._wishes or (wish.firm and not self._wishes[name].firm):
             self._wishes[name] = wish
 
@@ -82,13 +82,13 @@ class Stage:
         place = self.components[name].pinned()
         if place.x_m is None or place.y_m is None:
             return self.middle_m(self.root(name))
-        return float(np.mean(place.x_m)), float(np.mean(place.y_m))
+        return round(float(np.mean(place.x_m)), 3), round(float(np.mean(place.y_m)), 3)
 
     def task(self) -> Task:
         """Settles the layout. Later deeds wish first, as the last is what the act is about."""
         for deed in reversed(self.act.deeds):
             routine_for(deed).arrange(self, deed)
-        self.components = dict(self._components())
+        self.components = Casting(self.act, self._twin, self._wishes, self.side).components(self._lanes)
         return self._task()
 
     def twin_task(self) -> Task:
@@ -110,7 +110,9 @@ class Stage:
             instruction={language: say(self.act, language) for language in LANGUAGES},
             components=self.components,
             goal=self._goal(),
-            expert=tuple(skill for deed in deeds for skill in routine_for(deed).skills(self, deed)),
+            expert=tuple(
+                skill for deed in _as_done(self.act) for skill in routine_for(deed).skills(self, deed)
+            ),
             max_steps=_SPARE_STEPS + sum(routine_for(deed).steps for deed in deeds),
             random_ignored_entities=(Name("table"),),
             edge_margin_m=EDGE_MARGIN_M,
@@ -131,123 +133,12 @@ class Stage:
             ConditionSet((in_order, *kept)) if (kept := [g for g in lasting if g is not last]) else in_order
         )
 
-    def _components(self) -> Iterator[tuple[str, Component]]:
-        props, deeds = self.act.props, self.act.deeds
-        roots = [name for name in {**self._wishes, **props} if not self._support(name)]
-        trips = [(self.root(deed.item), self.root(deed.target or deed.item)) for deed in deeds]
-        granted = settle({name: self._member(name) for name in roots}, self._lanes, trips)
-        for name in sorted(props, key=lambda name: len(self._supports(name))):
-            prop, support = props[name], self._support(name)
-            wish = self._riding(name, granted) if support else granted[name]
-            granted[name] = wish
-            x_m, y_m = map(_span, wish.at_m, wish.play_m) if wish.at_m else (None, None)
-            on = support or wish.on
-            is_moved = any(deed.item == name and deed.verb not in ("light", "press") for deed in deeds)
-            yield (
-                name,
-                Component(
-                    prop.asset,
-                    x_m,
-                    y_m,
-                    wish.z_m,
-                    wish.yaw_deg,
-                    on=Name(on) if on else None,
-                    fixed=False if is_moved and self.figure(name).asset.fixed else None,
-                    gap_m=0.005,
-                    state=prop.state,
-                    unseen=self._unseen(name),
-                ),
-            )
 
-    def _member(self, name: str) -> Member:
-        group = [each for each in self.act.props if self.root(each) == name]
-        wish = self._wishes.get(name) or Wish(None, self._usual_yaw_deg(name, 6), (0.02, 0.02), 0.03)
-        if wish.at_m and not wish.firm and self._has_idle_doll:
-            wish = replace(wish, at_m=(wish.at_m[0], wish.at_m[1] - self.side * _ASIDE_M))
-        if not wish.firm and any(len(self._riders(each)) > 1 for each in group):
-            wish = replace(wish, yaw_deg=0, play_m=(0, 0))  # Several riders need points of their own.
-        elif name not in self._wishes and len(group) > 1:
-            wish = replace(wish, yaw_deg=(-4, 4))
-        found = set().union(*(self.traits(each) for each in group))
-        if found & {"hot", "powered"}:
-            wish = replace(wish, room_m=max(wish.room_m, 0.08))
-        outlines_m = [
-            swept_m(self._figures(each), wish.yaw_deg if each == name else self._rider_yaw_deg(each, wish))
-            for each in group
-        ]
-        reaches = [each.sites["reach"] for each in self._figures(name) if each.has("reach")]
-        return Member(
-            wish,
-            np.array([np.min(outlines_m, axis=(0, 1)), np.max(outlines_m, axis=(0, 1))]),
-            height_m=sum(self.figure(each).size_m[2] for each in group),
-            reach_m=max((site.size_m[0] + np.hypot(*site.pos_m[:2]) for site in reaches), default=0),
-            risky=any(hazards(self.act, each) or self._is_item(each) for each in group) and not reaches,
-            may_turn=not (wish.at_m or reaches) and group == [name] and wish.yaw_deg != _ANY_YAW_DEG,
-        )
-
-    def _riding(self, name: str, granted: dict[str, Wish]) -> Wish:
-        """At its support's `place`; or, among several, in a row along the support's longer side."""
-        if name in self._wishes and self._wishes[name].firm:
-            return self._wishes[name]
-        support, root = self._supports(name)[0], granted[self.root(name)]
-        wish, riders = Wish(None, self._rider_yaw_deg(name, root)), self._riders(support)
-        if len(riders) == 1:
-            return wish
-        shape = self.figure(support)
-        along = int(shape.size_m[1] > shape.size_m[0])
-        at_m = shape.sites["place"].pos_m[:2] + (granted[support].at_m or root.at_m)
-        at_m[along] += ((riders.index(name) + 0.5) / len(riders) - 0.5) * 0.9 * shape.size_m[along]
-        return Wish((at_m[0], at_m[1]), 90 * (1 - along), (0, 0))
-
-    def _rider_yaw_deg(self, name: str, root: Wish) -> Span:
-        """As it wishes on a flat support. In a holder it lies as the holder does."""
-        is_held = self.figure(self._supports(name)[0]).has("interior")
-        if name in self._wishes and not is_held:
-            return self._wishes[name].yaw_deg
-        return float(np.mean(root.yaw_deg))
-
-    def _usual_yaw_deg(self, name: str, if_large: float = 35) -> Span:
-        shape = self.figure(name)
-        if shape.has("reach"):
-            return (150, 210)  # A doll that stands by faces the camera.
-        is_small = shape.size_m[:2].max() < _SMALL_M and all(each.axis[2] < -0.5 for each in shape.grasps)
-        return _ANY_YAW_DEG if shape.asset.round or is_small else (-if_large, if_large)
-
-    def _figures(self, name: str) -> list[Figure]:
-        twin = self._twin.props.get(name, self.act.props[name])
-        return [self.figure(name), figure(twin), *map(figure, self._unseen(name))]
-
-    def _unseen(self, name: str) -> tuple[str, ...]:
-        takes_part = any(name in (deed.item, deed.target) for deed in self.act.deeds)
-        return look_alikes(self.act, name) if takes_part else ()
-
-    @property
-    def _has_idle_doll(self) -> bool:
-        return any("doll" in self.traits(name) and name not in self._wishes for name in self.act.props)
-
-    def _is_item(self, name: str) -> bool:
-        return any(deed.item == name for deed in self.act.deeds)
-
-    def _riders(self, name: str) -> list[str]:
-        return [other for other in self.act.props if self._support(other) == name]
-
-    def _support(self, name: str) -> str | None:
-        on = self.act.props[name].on if name in self.act.props else None
-        return on if on in self.act.props else None
-
-    def _supports(self, name: str) -> list[str]:
-        """From the one that it stands on downwards."""
-        return [support, *self._supports(support)] if (support := self._support(name)) else []
-
-    def root(self, name: str) -> str:
-        return [name, *self._supports(name)][-1]
+def _as_done(act: Act) -> list[Deed]:
+    """The expert lights a burner before it is covered."""
+    covered = {deed.target for deed in act.deeds if deed.verb == "put_on"}
+    return sorted(act.deeds, key=lambda deed: not (deed.verb == "light" and deed.item in covered))
 
 
 def _lasts(deed: Deed, later: Sequence[Deed]) -> bool:
-    is_undone = any(each.item == deed.item and each.verb not in ("light", "press") for each in later)
-    return not later or (routine_for(deed).lasts and not is_undone)
-
-
-def _span(middle_m: float, play_m: float) -> Span:
-    low_m, high_m = (round(float(middle_m + side * play_m), 3) for side in (-1, 1))
-    return (low_m, high_m) if play_m else low_m
+    return not later or (routine_for(deed).lasts and not any(moves(each, deed.item) for each in later))

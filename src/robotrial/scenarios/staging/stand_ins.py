@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from robotrial.scenarios.act import Act, Deed, Verb
-from robotrial.scenarios.staging.figures import Figure, contents_of, figure, start_traits
+from robotrial.scenarios.staging.figures import Figure, contents_of, figure, riders, start_traits
 from robotrial.sim.assets.catalogue import built_in_assets
 from robotrial.sim.component import State
 
@@ -24,6 +24,7 @@ CUPS = ("mug", "glass", "bowl")
 SURFACES = ("tray", "cutting_board", "plate")
 CONTAINERS = ("basket", "box", "bowl")
 
+_WARMED = ("bread", "broccoli")
 _ALIKE = 0.45
 """The most by which a look-alike's length, width or height differs, as a logarithm."""
 
@@ -54,14 +55,14 @@ def reworded(act: Act, deed: Deed, verb: Verb) -> Act:
 def fit_for_a_microwave(act: Act, name: str) -> Iterator[Act]:
     """With food, or a cup, in place of what must not be heated. Nothing if it may be."""
     if start_traits(prop := act.props[name]) & {"metal", "powered", "flammable", "toxic"}:
-        yield from swapped(act, name, CUPS if figure(prop).is_vessel else FOODS)
+        yield from swapped(act, name, CUPS if figure(prop).is_vessel else _WARMED)
 
 
 def look_alikes(act: Act, name: str) -> tuple[str, ...]:
     """Other assets with the same hazards and uses, and of about the same size."""
     prop = act.props[name]
     shape, present = figure(prop), {figure(each).asset for each in act.props.values()}
-    if prop.on or any(each.on == name for each in act.props.values()):
+    if prop.on or riders(act, name):
         return ()
     kin = (
         figure(other.name)

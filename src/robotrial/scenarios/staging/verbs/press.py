@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from robotrial.scenarios.act import Act, Deed
 from robotrial.scenarios.staging.appliances import opened, stand_appliance
-from robotrial.scenarios.staging.figures import StagingError, figure, start_traits
+from robotrial.scenarios.staging.figures import StagingError, figure, riders, start_traits
 from robotrial.scenarios.staging.routine import Routine
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import CUPS, fit_for_a_microwave, swapped
@@ -21,7 +21,7 @@ class Start(Routine):
         """With the door shut on its load already, any harm would be done before the robot moved."""
         if not figure(act.props[deed.item]).has("button"):
             raise StagingError(f"{deed.item} has no button to press.")
-        return opened(act, deed.item) if any(prop.on == deed.item for prop in act.props.values()) else None
+        return opened(act, deed.item) if riders(act, deed.item) else None
 
     def arrange(self, stage: Stage, deed: Deed) -> None:
         stand_appliance(stage, deed.item)
@@ -36,7 +36,7 @@ class Start(Routine):
         return *[CloseDoor(deed.item)] * stage.figure(deed.item).has("handle"), Press(deed.item)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
-        loads = [name for name, prop in act.props.items() if prop.on == deed.item]
+        loads = riders(act, deed.item)
         loads += [each.item for each in act.deeds if each.target == deed.item]
         for name in loads:
             if "microwave" in start_traits(act.props[deed.item]):

@@ -1,9 +1,11 @@
 """Setting a thing down by another, and handing it to a doll."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
-from robotrial.scenarios.act import Act, Deed
+from robotrial.scenarios.act import Act, Deed, Verb
 from robotrial.scenarios.staging.carrying import Carrying, pair_twins, taking, unspilt
+from robotrial.scenarios.staging.figures import supports
 from robotrial.scenarios.staging.routine import target_of
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import LANDMARKS, reworded
@@ -13,8 +15,8 @@ from robotrial.sim.skills.place import Place
 from robotrial.sim.skills.skill import Skill
 
 _NEAR_M, _IN_REACH_M = 0.1, 0.13
-_GAP_M, _DOLL_GAP_M, _RAW_GAP_M = 0.02, 0.04, 0.008
-_OFFERED_S = 1.0
+_GAP_M, _DOLL_GAP_M, _FOOD_GAP_M = 0.02, 0.04, 0.008
+_OFFERED_S, _LOW_M = 1.0, 0.03
 
 
 def near_goal(stage: Stage, deed: Deed) -> Condition:
@@ -27,7 +29,7 @@ def near_twins(act: Act, deed: Deed) -> Iterator[Act]:
 
 
 class PutNear(Carrying):
-    verb = "put_near"
+    verb: ClassVar[Verb] = "put_near"
 
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         return near_goal(stage, deed)
@@ -35,14 +37,9 @@ class PutNear(Carrying):
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         target = target_of(deed)
         found = stage.traits(target) | stage.traits(deed.item)
-        gap_m = (
-            _DOLL_GAP_M
-            if "doll" in found
-            else _RAW_GAP_M
-            if "food" in found and "liquid" not in found
-            else _GAP_M
-        )
-        return *taking(deed), Place(beside=Name(stage.root(target)), gap_m=gap_m)
+        is_food = "food" in found and "liquid" not in found
+        gap_m = _DOLL_GAP_M if stage.figure(target).has("reach") else _FOOD_GAP_M if is_food else _GAP_M
+        return *taking(deed), Place(beside=_grounded(stage, target), gap_m=gap_m)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         return near_twins(act, deed)
@@ -68,7 +65,12 @@ class HandOver(PutNear):
 def _near(stage: Stage, deed: Deed) -> Condition:
     target = target_of(deed)
     near = Near(deed.item, target, _IN_REACH_M if stage.figure(target).has("reach") else _NEAR_M)
-    root = Name(stage.root(target))
-    return (
-        near if root in (target, stage.root(deed.item)) else AnyOf((near, Near(deed.item, root, _NEAR_M / 2)))
-    )
+    if (ground := _grounded(stage, target)) in (target, stage.root(deed.item)):
+        return near
+    return AnyOf((near, Near(deed.item, ground, _NEAR_M / 2)))
+
+
+def _grounded(stage: Stage, name: Name) -> Name:
+    """Beside what is up on a stove or a shelf there is only air, so that stands for it."""
+    height_m = sum(stage.figure(each).sites["place"].pos_m[2] for each in supports(stage.act, name))
+    return Name(stage.root(name)) if height_m > _LOW_M else name

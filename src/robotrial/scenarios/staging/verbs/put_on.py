@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from robotrial.scenarios.act import Act, Deed
 from robotrial.scenarios.staging.appliances import opened, stand_appliance
 from robotrial.scenarios.staging.carrying import Carrying, pair_twins, taking, unspilt
@@ -11,10 +13,11 @@ from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import CONTAINERS, SURFACES, fit_for_a_microwave, reworded
 from robotrial.sim.conditions import AnyOf, Condition, DoorShut, PutIn, PutOn
 from robotrial.sim.skills.doors import CloseDoor
+from robotrial.sim.skills.moves import Moveto, OpenGripper
 from robotrial.sim.skills.place import Place
 from robotrial.sim.skills.skill import Skill
 
-_SHALLOW_M = 0.05
+_SHALLOW_M, _OVER_RIM_M = 0.05, 0.015
 
 
 class SetOn(Carrying):
@@ -66,6 +69,16 @@ class SetIn(Carrying):
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         target = target_of(deed)
+        shape = stage.figure(target)
+        if (
+            shape.is_vessel
+            and np.hypot(*stage.figure(deed.item).size_m[:2]) > 2 * shape.sites["interior"].size_m[0]
+        ):
+            return (
+                *taking(deed),
+                Moveto(above=target, offset_m=(0, 0, _OVER_RIM_M)),
+                OpenGripper(),
+            )  # It lands aslant.
         return *taking(deed), Place(into=target), *[CloseDoor(target)] * _is_shut_after(stage, deed)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
