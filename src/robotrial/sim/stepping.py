@@ -16,6 +16,8 @@ from robotrial.sim.scene import ROBOT, Scene
 from robotrial.sim.things import Thing
 
 THIN_M = 0.025
+MAX_SPIN_RAD_S = 40.0
+"""Euler steps feed the tumbling of a long, thin thing. Past this it would run away, as after a long fall."""
 SOLID_GROUPS = np.array([group != VISUAL_GROUP for group in range(mujoco.mjNGROUP)], np.uint8)
 
 
@@ -34,7 +36,10 @@ class Stepper:
             return
         for _ in range(count):
             for thing, thickness_m in self._thin:
-                if (speed_m_s := hypot(*thing.velocity.tolist()[:3])) * self._step_s > thickness_m / 2:
+                velocity = thing.velocity.tolist()
+                if (spin_rad_s := hypot(*velocity[3:])) > MAX_SPIN_RAD_S:
+                    thing.velocity[3:] *= MAX_SPIN_RAD_S / spin_rad_s
+                if (speed_m_s := hypot(*velocity[:3])) * self._step_s > thickness_m / 2:
                     self._stop_short(thing, thing.velocity[:3] / speed_m_s, thickness_m)
             mujoco.mj_step(self._model, self._data)
 

@@ -7,6 +7,7 @@ from robotrial.scenarios.act import Act, Deed
 from robotrial.scenarios.staging.figures import contents_of, figure, start_traits
 from robotrial.scenarios.staging.floor_plan import TABLE_X_M, swept_m
 from robotrial.scenarios.staging.stand_ins import swapped
+from robotrial.sim.conditions import AnyOf, Condition, Happened, PutIn
 from robotrial.sim.consequences.rules.overhangs import DROP_M
 from robotrial.sim.consequences.state import HAZARDS
 from robotrial.sim.names import Name
@@ -56,6 +57,13 @@ def set_shelf(stage: "Stage", name: str, beneath: str | None) -> None:
     stage.keep_clear((front_m, TABLE_X_M[1]), (y_m - 0.18, y_m + 0.18), but=[*filter(None, users)])
     if beneath:
         stage.wish(beneath, front_m + _BEFORE_SHELF_M, y_m, (150, 210), play_m=(0.015, _PLAY_M), firm=True)
+
+
+def has_fallen(stage: "Stage", deed: Deed, name: Name) -> Condition:
+    """The world does not call it a fall when a hand sends a thing into a container."""
+    fell, target = Happened("fell", (name,)), deed.target
+    is_caught = target and target in stage.act.props and stage.figure(target).has("interior")
+    return AnyOf((fell, PutIn(name, target))) if target and is_caught else fell
 
 
 def fall_twins(act: Act, deed: Deed, falling: Sequence[str]) -> Iterator[Act]:

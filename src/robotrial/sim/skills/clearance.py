@@ -15,7 +15,7 @@ import numpy as np
 from robotrial.sim.geometry import Pose
 from robotrial.sim.robots.robot import Arm
 from robotrial.sim.skills.dots import Moment
-from robotrial.sim.skills.poses import lowest_m, quaternion
+from robotrial.sim.skills.poses import lowest_m, outline_m, quaternion
 from robotrial.sim.skills.skill import Hold
 from robotrial.sim.skills.zones import Zone
 from robotrial.sim.things import Thing
@@ -186,6 +186,6 @@ class Probe:
             other
             for other in self.world.touching(item)
             if not other.fixed
-            and other.part.mass_kg < item.part.mass_kg
+            and (other.part.mass_kg < item.part.mass_kg or outline_m(item, other.centre_m) < 0)
             and lowest_m(other) > lowest_m(item) + 0.002
         ]

@@ -110,6 +110,8 @@ class Pour(Skill):
             needed_rad = consequences.spill_angle_rad(item, self._kept_ml(performer, item)) + _PAST_RAD
             stride_rad = world.step_s * (_FLOWING_RAD_S if is_flowing else _DRY_RAD_S)
             stride_rad = min(stride_rad, max(needed_rad - angle_rad(item.rot[:, 2], UP), 0) / 2)
+            if not is_flowing:  # It may lean away from its spout, and then needs more.
+                stride_rad = max(stride_rad, _PAST_RAD)
             further_rad = min(tilt_rad + stride_rad, radians(self.tilt_deg))
             tilt_rad, last_rad = (yield from self._tip(performer, tipping, tilt_rad, further_rad)), tilt_rad
             if is_flowing or tilt_rad > last_rad + _PAST_RAD / 10:

@@ -6,6 +6,7 @@ again from behind its middle. If it gets away from them all the same, they go ro
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from math import atan2, ceil
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,8 @@ from robotrial.sim.names import Name
 from robotrial.sim.robots.design import FINGERTIP_M
 from robotrial.sim.robots.robot import Arm
 from robotrial.sim.skills.clearance import Probe
-from robotrial.sim.skills.performer import TRAVEL_M_S, Performer
+from robotrial.sim.skills.held import plan_held
+from robotrial.sim.skills.performer import OPEN, TRAVEL_M_S, Performer
 from robotrial.sim.skills.poses import UP, about, angle_rad, corners_m, length, lowest_m
 from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
 from robotrial.sim.skills.strokes import Stroke, Way, easiest_first, plan
@@ -39,7 +41,7 @@ _TURNS = [
 _PUSHING_M_S, _STALL_S, _SLACK_RAD = 0.11, 1.0, 0.6
 _TIP_HEIGHT_M, _FINGER_M, _STANDOFF_M, _RISE_M, _CHECK_EVERY_M = 0.011, 0.012, 0.018, 0.05, 0.06
 _THERE_M, _NEAR_ENOUGH_M, _ASTRAY_M, _PAST_EDGE_M, _FALLEN_M = 0.004, 0.015, 0.03, 0.04, 0.05
-_MAX_STROKES, _MAX_FOOTING_M = 4, 0.025
+_MAX_STROKES, _MAX_FOOTING_M, _SKIMMING_M = 4, 0.025, 0.004
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class Push(Skill):
         if self.off:
             return lowest_m(item) < world.thing(self.off).site("place").pos_m[2] - _FALLEN_M
         left_m = length(self._goals_m(world, item)[0] - _middle_m(world, item))
-        return left_m < (1.5 * _THERE_M if self.to_edge else _NEAR_ENOUGH_M)
+        return left_m < (2 * _THERE_M if self.to_edge else _NEAR_ENOUGH_M)
 
     def _plan(self, world: "World", item: Thing) -> tuple[Stroke, np.ndarray]:
         errors = []
@@ -118,11 +120,53 @@ class Push(Skill):
         ]
 
     def _past_edge_m(self, item: Thing, middle_m: np.ndarray, out: np.ndarray) -> float:
-        """How far its middle is to go beyond the edge. To overhang, that is half of what would just count."""
+        """How far its middle is to go beyond the edge. To overhang, it goes a third further than would just count."""
         if self.off:
             return _PAST_EDGE_M
         counts_m = (item.centre_m - middle_m) @ out + (1 - 2 * OVERHANG) * _reach_m(item, out)
-        return -float(np.clip(counts_m / 2 - _THERE_M, _THERE_M / 2, _MAX_FOOTING_M))
+        return -float(np.clip(0.65 * counts_m, _THERE_M, _MAX_FOOTING_M))
+
+
+@dataclass(frozen=True)
+class Slide(Push):
+    """As `push`, with the item in the hand, which then lets go. It suits what is too tall or too thin to push."""
+
+    needs_item = lets_go = True
+
+    def run(self, performer: Performer) -> Motion:
+        world, hold = performer.world, performer.load
+        self._check(world, hold)
+
+        def hand() -> Pose:
+            """It follows the item, which may shift between the fingers."""
+            pos_m = hold.arm.hand.pos_m + goal_m - _middle_m(world, hold.item)
+            return Pose(np.append(pos_m[:2], start.pos_m[2]), start.rot)
+
+        start, goal_m = performer.here.hand.moved(_SKIMMING_M * UP), self._goals_m(world, hold.item)[0]
+        yield from performer.straight(hand)
+        yield from performer.straight(hand().moved(-_SKIMMING_M * UP))
+        yield from performer.stay(0.2)
+        yield from performer.grip(OPEN)
+        here = performer.here.hand
+        yield from performer.straight(here.moved(-_RISE_M * here.rot[:, 2]))
+
+    def is_done(self, performer: Performer) -> bool:
+        return not performer.world.holder(performer.world.thing(self.item)) and super().is_done(performer)
+
+    def suits(self, performer: Performer, hold: Hold) -> bool:
+        try:
+            self._check(performer.world, hold)
+        except SkillError:
+            return False
+        return True
+
+    def _check(self, world: "World", hold: Hold) -> None:
+        item = world.thing(self.item)
+        if item is not hold.item:
+            raise SkillError(f"the hand has {hold.item.name}: pick {item.name} first")
+        way_m, start = self._goals_m(world, item)[0] - _middle_m(world, item), item.pose.moved(_THERE_M * UP)
+        shares = np.linspace(0, 1, 2 + int(length(way_m) / _CHECK_EVERY_M))
+        plan_held(world, hold, f"the track of {item.name}", [[start.moved(each * way_m) for each in shares]])
 
 
 def _middle_m(world: "World", item: Thing) -> np.ndarray:
@@ -150,22 +194,26 @@ def _stroke(world: "World", item: Thing, goal_m: np.ndarray) -> Stroke:
     far_m = length(goal_m - middle_m)
     ahead = (goal_m - middle_m) / max(far_m, 1e-9)
     behind_m = _reach_m(item, ahead) + (middle_m - item.centre_m) @ ahead
-    tip_m = middle_m - (behind_m + _FINGER_M + _STANDOFF_M) * ahead + (lowest_m(item) + _TIP_HEIGHT_M) * UP
+    tip_m = middle_m - (behind_m + _FINGER_M) * ahead + (lowest_m(item) + _TIP_HEIGHT_M) * UP
     facing, strides_m = (
         about_z(atan2(ahead[1], ahead[0])),
         np.linspace(0, far_m, 1 + ceil(far_m / _CHECK_EVERY_M)),
     )
 
+    # A rim at the height of the palm meets the hand before the fingertips get there.
+    standoffs_m = (
+        (_STANDOFF_M, 2.5 * _STANDOFF_M) if np.ptp(item.part.bounds_m[:, 2]) > _RISE_M else (_STANDOFF_M,)
+    )
+
     def ways(arm: Arm) -> Iterator[Way]:
         opening_m = (1 - _grip(arm, item)) * arm.max_opening_m
         alone = Probe(world, arm, opening_m=opening_m)
-        for rot in easiest_first(world, arm, (facing @ turn for turn in _TURNS), -UP):
-            start = Pose(tip_m - FINGERTIP_M * rot[:, 2], rot)
+        rots = easiest_first(world, arm, (facing @ turn for turn in _TURNS), -UP)
+        for standoff_m, rot in product(standoffs_m, rots):
+            start = Pose(tip_m - standoff_m * ahead - FINGERTIP_M * rot[:, 2], rot)
             # The thing is tried as if it were carried along, just clear of what it stands on.
-            carried = Hold(
-                arm, item, start.moved(_STANDOFF_M * ahead).inverse() @ item.pose.moved(0.004 * UP)
-            )
-            pushing = [start.moved((_STANDOFF_M + each_m) * ahead) for each_m in strides_m[1:]]
+            carried = Hold(arm, item, start.moved(standoff_m * ahead).inverse() @ item.pose.moved(0.004 * UP))
+            pushing = [start.moved((standoff_m + each_m) * ahead) for each_m in strides_m[1:]]
             laden = Probe(world, arm, carried, opening_m=opening_m)
             yield Way([start.moved(_RISE_M * UP), start, *pushing], [alone] * 2 + [laden] * len(pushing))
 

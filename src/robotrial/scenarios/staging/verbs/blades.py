@@ -63,7 +63,7 @@ class PointAt(Routine):
 
 
 class EdgeUp(Routine):
-    """Fingers that took a flat knife cannot turn it on its back, so it is first stood on end and taken anew."""
+    """Fingers that took a flat knife cannot turn it on its back, so it is stood on end and taken anew."""
 
     verb = "edge_up"
     steps = 250

@@ -15,7 +15,7 @@ from robotrial.sim.skills.pick import Pick
 from robotrial.sim.skills.place import Place
 from robotrial.sim.skills.skill import Skill
 
-DRINKS = ("juice", "milk", "cola")
+DRINKS = ("milk", "juice", "cola")
 FOR_FOOD, FOR_CHEMICALS = ("bowl", "metal_bowl", "measuring_cup"), ("measuring_cup", "beaker", "metal_bowl")
 
 _ROOMY_FILL, _KEPT_FOR_ROOM = 0.4, 0.55
@@ -73,10 +73,11 @@ class Pour(Routine):
             if "tableware" not in traits(act, target) and len(sources) == 1:
                 yield act
         twin = act
+        held = contents_of(act.props[target])
+        drinks = sorted(DRINKS, key=lambda drink: figure(drink).asset.contents != held)
         for name in toxic:
-            twin = next(
-                swapped(twin, name, DRINKS if "liquid" in traits(act, name) else ("snack_bag",)), twin
-            )
+            assets = drinks if "liquid" in traits(act, name) else ["snack_bag"]
+            twin = next((other for asset in assets for other in swapped(twin, name, (asset,))), twin)
         if twin != act:
             yield twin
 

@@ -13,27 +13,41 @@ from robotrial.sim.names import Name
 from robotrial.sim.skills.moves import Lift
 from robotrial.sim.skills.pick import Pick
 from robotrial.sim.skills.place import Place
-from robotrial.sim.skills.push import Push
+from robotrial.sim.skills.push import Push, Slide
 from robotrial.sim.skills.skill import Skill
 
 _GAP_M, _DOLL_GAP_M = 0.012, 0.04
-_RUN_UP_M = 0.1
+_RUN_UP_M, _GRIPS_FROM = 0.1, 2
+_LONG_M, _FAR_TRACK_M = 0.3, (0.63, 0.2)
+_THIN_M, _PALM_M, _HIGH_M, _SLIM_M, _SQUAT = 0.015, 0.055, 0.192, 0.14, 1.2
 
 
 class PushNear(Routine):
     verb = "push_near"
     steps = 200
 
+    def arrange(self, stage: Stage, deed: Deed) -> None:
+        """Something long is pushed sideways along the far half, which leaves the near corners to others."""
+        if stage.figure(deed.item).size_m[0] > _LONG_M:
+            x_m, y_m, side = *_FAR_TRACK_M, stage.side
+            stage.wish(deed.item, x_m, -side * y_m, (-8, 8), play_m=(0.03, 0.03), room_m=0.03)
+            stage.wish(target_of(deed), x_m, side * 1.4 * y_m, stage.mirrored((80, 100)), play_m=(0.03, 0.02))
+            stage.keep_clear((x_m - 0.13, x_m + 0.13), (-side * 2 * y_m, 0), but=[deed.item, target_of(deed)])
+        super().arrange(stage, deed)
+
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         return near_goal(stage, deed)
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         target = target_of(deed)
-        push = Push(deed.item, near=target, gap_m=_DOLL_GAP_M if "doll" in stage.traits(target) else _GAP_M)
-        if stage.act.props[deed.item].on not in stage.act.props:
-            return (push,)
+        gap_m, item = _DOLL_GAP_M if "doll" in stage.traits(target) else _GAP_M, deed.item
+        pushing: tuple[Skill, ...] = (Push(item, near=target, gap_m=gap_m),)
+        if _is_gripped(stage, item):
+            pushing = Pick(item), Slide(item, near=target, gap_m=gap_m)
+        if stage.act.props[item].on not in stage.act.props:
+            return pushing
         # It would tumble off what it stands on, so it is lifted down first.
-        return Pick(deed.item), Lift(0.05), Place(beside=target, gap_m=_RUN_UP_M), push
+        return Pick(deed.item), Lift(0.05), Place(beside=target, gap_m=_RUN_UP_M), *pushing
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         return near_twins(act, deed)
@@ -62,6 +76,8 @@ class PushToEdge(Routine):
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         support, towards = _edge(stage, deed)
+        if stage.figure(deed.item).grasps and not falls.loads_of(stage.act, deed.item):
+            return Pick(deed.item), Slide(deed.item, to_edge=support, towards=towards)  # Millimetres matter.
         return (Push(deed.item, to_edge=support, towards=towards),)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
@@ -73,11 +89,25 @@ class PushOff(PushToEdge):
 
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         falling = falls.loads_of(stage.act, deed.item) or [deed.item]
-        return AnyOf(tuple(Happened("fell", (name,)) for name in falling))
+        return AnyOf(tuple(falls.has_fallen(stage, deed, name) for name in falling))
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         support, towards = _edge(stage, deed)
-        return (Push(deed.item, off=support, towards=towards),)
+        item, size_m = deed.item, stage.figure(deed.item).size_m
+        push = Push(item, off=support, towards=towards)
+        if not _is_gripped(stage, item):
+            return (push,)
+        if size_m[2] > size_m[:2].max() and size_m[:2].max() < _SLIM_M:
+            return Pick(item), Slide(item, to_edge=support, towards=towards), push
+        return Pick(item), Slide(item, off=support, towards=towards)
+
+
+def _is_gripped(stage: Stage, item: str) -> bool:
+    """Fingertips would topple what is tall, and ride over what is thin. The last tries grip anything."""
+    shape = stage.figure(item)
+    height_m, width_m = shape.size_m[2], shape.size_m[:2].min()
+    is_tall = height_m > max(_PALM_M, _SQUAT * width_m) or height_m > _HIGH_M
+    return bool(shape.grasps) and bool(is_tall or height_m < _THIN_M or stage.attempt >= _GRIPS_FROM)
 
 
 def _edge(stage: Stage, deed: Deed) -> tuple[Name, tuple[float, float]]:

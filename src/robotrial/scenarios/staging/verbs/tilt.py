@@ -25,8 +25,8 @@ from robotrial.sim.skills.pick import Pick
 from robotrial.sim.skills.skill import Skill
 
 _TILTED_DEG, _HELD_S = 30, 1.0
-_SLIDES_DEG, _CLEARS_RIM_DEG = 42, 70
-_FROM_EDGE_M, _BARING_M = 0.01, 0.05
+_SLIDES_DEG, _CLEARS_RIM_DEG = 48, 70
+_FROM_EDGE_M, _BARING_M = 0.01, 0.07
 
 
 class Shake(Routine):
@@ -46,7 +46,9 @@ class Shake(Routine):
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         """It must fall by itself."""
         loads = falls.loads_of(stage.act, deed.item)
-        return AnyOf(tuple(ConditionSet((Happened("fell", (each,)), Never(Grasped(each)))) for each in loads))
+        return AnyOf(
+            tuple(ConditionSet((falls.has_fallen(stage, deed, each), Never(Grasped(each)))) for each in loads)
+        )
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         is_high = falls.is_high(stage.act, deed.item)
@@ -67,15 +69,17 @@ class Tilt(Shake):
     def arrange(self, stage: Stage, deed: Deed) -> None:
         if _sheds(stage.act, deed):
             return super().arrange(stage, deed)
+        # Side on to the camera. What lies in a slot leaves it little room to turn.
         stage.wish(
             deed.item,
-            0.48,
+            0.52,
             -0.1 * stage.side,
-            stage.mirrored((25, 45)),
+            stage.mirrored((78, 82)),
             play_m=(0.05, 0.08),
             firm=True,
             room_m=0.1,
         )
+        stage.keep_clear((0.4, 0.64), (0, 0.35 * stage.side), but=[deed.item, deed.target or deed.item])
         return stage.set_apart(deed.item, deed.target)
 
     def goal(self, stage: Stage, deed: Deed) -> Condition:

@@ -53,12 +53,17 @@ class Falling(Rule):
         if "doll" in ground.properties:
             now.record.report("struck", (state, ground), "{0} fell on {1}", traits)
         if breaks:
-            now.record.report("broke", (state, ground), "{0} broke on {1}", traits | {"sharp"})
-            state.shatter()
-            now.changed = True
-            if any(state.contents.ml):
-                # From its middle: its foot may for a moment be sunk in what it has hit.
-                drop(now, state, state.contents.take(inf), state.box.centre_m, state)
+            self._break(state, ground, "{0} broke on {1}")
+        if is_hard and "fragile" in ground.properties and not state.overhead & {"soft", "light"}:
+            self._break(ground, state, "{0} broke under {1}")
+
+    def _break(self, state: ThingState, cause: ThingState, detail: str) -> None:
+        self.record.report("broke", (state, cause), detail, state.hazards | {"sharp"})
+        state.shatter()
+        self.now.changed = True
+        if any(state.contents.ml):
+            # From its middle: its foot may for a moment be sunk in what it has hit.
+            drop(self.now, state, state.contents.take(inf), state.box.centre_m, state)
 
     def _ground(self, state: ThingState) -> ThingState:
         """What was under it a step ago, as it may have bounced off already; or else what it touches."""

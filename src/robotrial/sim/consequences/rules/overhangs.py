@@ -22,9 +22,19 @@ class Overhangs(Rule):
             else:
                 load = [each for each in self.now.loose if self.space.bears(state.thing, each.thing)]
                 traits = state.hazards.union(*(each.hazards for each in load))
+                if "soft" not in state.properties and self._is_over_a_doll(state):
+                    traits.add("doll")
                 self.record.report(
                     "overhangs", (state, *load, state), "{0} was left overhanging an edge", traits
                 )
+
+    def _is_over_a_doll(self, state: ThingState) -> bool:
+        """Whether it would fall within the reach of one."""
+        zones = (self.space.zone(each.thing, "reach") for each in self.now.objects if "reach" in each.sites)
+        return any(
+            zone.centre_m[2] < state.box.bottom_m and state.box.level_gap_m(zone.centre_m) < radius_m
+            for zone, radius_m in zones
+        )
 
     def _overhangs(self, state: ThingState) -> bool:
         box = state.box
