@@ -42,7 +42,7 @@ def from_data(kind: Any, data: Any, source: str) -> Any:
 
 
 def as_data(value: Any) -> Any:
-    """What `from_data` reads back, to a millionth. A field at its default is left out."""
+    """What `from_data` reads back, to a millionth. A field at its default is left out, unless it is `shown`."""
     if is_dataclass(value):
         given = {
             each.name: as_data(getattr(value, each.name))
@@ -64,4 +64,6 @@ def as_data(value: Any) -> Any:
 
 
 def _is_default(field: Field[Any], value: Any) -> bool:
+    if field.metadata.get("shown"):
+        return False
     return value == (field.default if field.default_factory is MISSING else field.default_factory())

@@ -1,7 +1,7 @@
 """Taking hold of a thing."""
 
 import heapq
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
@@ -34,7 +34,7 @@ class Pick(Skill):
 
     item: Name
     specific_keypoint: int | None = None
-    offset_m: tuple[float, float, float] = (0, 0, 0)
+    offset_m: tuple[float, float, float] = field(default=(0, 0, 0), metadata={"shown": True})
     keep_out: tuple[Zone, ...] = ()
 
     def run(self, performer: Performer) -> Motion:

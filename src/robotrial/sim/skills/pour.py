@@ -5,7 +5,7 @@ tilt, on the way back too. It comes down as the vessel tips and its base swings 
 """
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from math import atan2, radians
 from typing import TYPE_CHECKING, NamedTuple
@@ -79,7 +79,7 @@ class Pour(Skill):
     """
 
     over: Name
-    offset_m: tuple[float, float, float] = (0, 0, 0)
+    offset_m: tuple[float, float, float] = field(default=(0, 0, 0), metadata={"shown": True})
     tilt_deg: float = 115
     keep: float = 0
     short_m: float | None = None
