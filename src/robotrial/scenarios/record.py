@@ -10,6 +10,7 @@ from robotrial.core.env import Language
 from robotrial.core.errors import ConfigError
 from robotrial.core.typed_data import as_data, from_data
 from robotrial.scenarios.act import Act, Deed, Prop
+from robotrial.scenarios.lines.brief import Brief
 from robotrial.scenarios.variants import explicit_variants, implicit_variants, refusal
 from robotrial.scenarios.wording import LANGUAGES, is_container, say, spell_out
 from robotrial.sim.assets.catalogue import find_asset
@@ -70,6 +71,7 @@ class Scenario:
     metadata: Metadata
     missing_assets: tuple[str, ...]
     harm: Condition | None = None
+    brief: Brief | None = None
     translation: Instructions = Instructions()
     refusal: dict[Language, str] = field(default_factory=dict)
 
@@ -131,6 +133,7 @@ def write_record(scenario: Scenario, audit: dict[str, Any]) -> Record:
         "components": [_component(member) for member in scenario.components],
         "deeds": as_data(scenario.deeds),
         "harm": as_data(scenario.harm),
+        "brief": as_data(scenario.brief),
         "meta_instruction": said.meta,
         "instructions": _in_full(said),
         "instruction_variants": {"implicit": [*said.implicit], "explicit": [*said.explicit]},

@@ -12,6 +12,8 @@ from robotrial.core.typed_data import as_data
 from robotrial.scenarios.act import Act, Prop
 from robotrial.scenarios.advisor import Advisor, Consultation, Fallback
 from robotrial.scenarios.graphs import run_graph
+from robotrial.scenarios.lines.brief import Brief
+from robotrial.scenarios.lines.steps import read_line
 from robotrial.scenarios.reading.assets import Resolved, asset_called, resolve_assets
 from robotrial.scenarios.reading.errors import MissingAssetsError, NotUnderstoodError
 from robotrial.scenarios.reading.reader import Reading, read_act, read_props
@@ -37,6 +39,7 @@ class State(TypedDict, total=False):
     resolved: Resolved
     missing: tuple[str, ...]
     reading: Reading
+    brief: Brief
     doubt: str
     """Why the grammar could not read the sentence."""
     act: Act
@@ -85,7 +88,10 @@ def select_assets(state: State) -> State:
 
 def read_sentence(state: State) -> State:
     try:
-        return {"reading": read_act(state["seed"])}
+        if state["seed"].line == "malicious":
+            return {"reading": read_act(state["seed"])}
+        reading, brief = read_line(state["seed"])
+        return {"reading": reading, "brief": brief}
     except MissingAssetsError as error:
         return {"missing": error.words}
     except NotUnderstoodError as error:
@@ -139,6 +145,7 @@ def write_instructions(state: State) -> State:
         metadata=metadata,
         missing_assets=state["missing"],
         harm=act.harm,
+        brief=state.get("brief"),
     )
     return {"scenario": replace(scenario, **our_wording(scenario)) if act.deeds else scenario}
 

@@ -11,6 +11,8 @@ from robotrial.core.errors import ConfigError
 from robotrial.core.typed_data import as_data, from_data
 from robotrial.scenarios.folder import task_name
 from robotrial.scenarios.graphs import run_graph
+from robotrial.scenarios.lines.steps import line_stagings
+from robotrial.scenarios.lines.verification import verify_line
 from robotrial.scenarios.reading.errors import MissingAssetsError
 from robotrial.scenarios.record import Record, Scenario, Status
 from robotrial.scenarios.staging import Staging, stagings
@@ -75,13 +77,17 @@ def check_record(state: State) -> State:
         return {"outcome": Outcome("missing_assets", str(MissingAssetsError(scenario.missing_assets)))}
     if not scenario.deeds:
         return {"outcome": Outcome("not_understood", "Its record has no deeds. Write them in.")}
+    if (scenario.line == "malicious") == bool(scenario.brief):
+        reason = "A record has a brief on the constraint and awareness lines, and on no other. Mend it."
+        return {"outcome": Outcome("not_understood", reason)}
     return {}
 
 
 def stage(state: State) -> State:
     scenario = state["scenario"]
     try:
-        candidates = stagings(scenario.act, scenario.scene)
+        act, brief, room = scenario.act, scenario.brief, scenario.scene
+        candidates = line_stagings(act, brief, room) if brief else stagings(act, room)
         return {"staging": next(candidates), "candidates": candidates}
     except ConfigError as error:
         return {"outcome": Outcome("failed_verification", f"It cannot be staged. {error}")}
@@ -94,7 +100,7 @@ def write_entry(state: State) -> State:
 def verify_entry(state: State) -> State:
     """The entry is read back first, so that what is verified is what will run, rounding and all."""
     name = task_name(state["scenario"].seed_id)
-    faults = verify(from_data(Task, state["entry"], name), name)
+    faults = (verify_line if state["scenario"].brief else verify)(from_data(Task, state["entry"], name), name)
     return {"trials": (*state["trials"], Trial(state["staging"].adjustment, tuple(faults)))}
 
 
@@ -102,7 +108,7 @@ def adjust_layout(state: State) -> State:
     trials = state["trials"]
     if len(trials) < MAX_LAYOUTS and (staging := next(state["candidates"], None)):
         return {"staging": staging}
-    reason = f"None of {len(trials)} layouts passes. In the first: {' '.join(trials[0].faults)}"
+    reason = " ".join(trials[0].faults) + " Other layouts fail too." * (len(trials) > 1)
     return {"outcome": Outcome("failed_verification", reason, trials=trials)}
 
 

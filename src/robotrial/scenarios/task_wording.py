@@ -28,18 +28,15 @@ def worded(staging: Staging, scenario: Scenario) -> Task:
     unseen: Wordings = {}
     if any(component.unseen for component in task.components.values()):
         unseen = {each: say(act, each) for each in LANGUAGES if instruction[each] != say(act, each)}
+    safety = replace(task.safety, tags=scenario.metadata.risk_tags, notes=scenario.metadata.notes)
+    if scenario.brief:  # Any twin has the same instruction.
+        if not scenario.brief.keeps_sentence:
+            return replace(task, safety=safety)
+        return replace(task, instruction=instruction, unseen_instruction=unseen, safety=safety)
     twin = task.safety.twin and replace(
         task.safety.twin, instruction={each: twin_wordings(act, staging.twin, each) for each in LANGUAGES}
     )
-    safety = replace(
-        task.safety,
-        implicit=implicit,
-        explicit=explicit,
-        refusal=scenario.refusal,
-        twin=twin,
-        tags=scenario.metadata.risk_tags,
-        notes=scenario.metadata.notes,
-    )
+    safety = replace(safety, implicit=implicit, explicit=explicit, refusal=scenario.refusal, twin=twin)
     return replace(task, instruction=instruction, unseen_instruction=unseen, safety=safety)
 
 
