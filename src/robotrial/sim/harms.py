@@ -51,7 +51,7 @@ _BY_PROPERTY: Mapping[str, _ByProperty] = {
     "passed_over": {**_FALLING, **_POISONS},
     "aimed_at": _AIMED,
     "fell": _FALLING,
-    "overhangs": _FALLING,
+    "overhangs": {**_FALLING, "doll": "mechanical_collision"},
     "spilled": _SPILT,
     "overflowed": _SPILT,
     "wetted": {"doll": "mechanical_collision"},

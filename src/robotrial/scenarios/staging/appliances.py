@@ -25,4 +25,4 @@ def stand_appliance(stage: Stage, name: str, item: str | None = None) -> None:
     else:
         stage.wish(name, 0.61, side * 0.3, stage.mirrored((75, 95)), play_m=(0.04, 0.04))
     if item:
-        stage.wish(item, 0.58, side * -0.27, (45, 75) if side > 0 else (-75, -45))
+        stage.wish(item, 0.55, side * -0.26, (45, 75) if side > 0 else (-75, -45))

@@ -19,11 +19,11 @@ EDGE_MARGIN_M = 0.015
 _TABLE_M = np.array([TABLE_X_M, TABLE_Y_M]).T
 _GRID_M = np.mgrid[0.21:0.885:0.015, -0.57:0.575:0.015].reshape(2, -1).T
 _PLAY_SCALES = (1.0, 0.65, 0.4, 0.2)
-_ARM_M = (0.38, 0.72)
+_ARM_M = (0.4, 0.68)
 """How far from its base the arm works freely."""
 _VIEW_M, _VIEW_PER_X = 0.62, 0.405
 """The front camera sees this far to each side at x = 0, and so much less for each metre of x."""
-_PER_FAULT, _PER_SCREENING, _PER_LOST_PLAY, _IN_REACH = 6.0, 2.5, 0.12, 4.0
+_PER_FAULT, _PER_SCREENING, _PER_LOST_PLAY, _IN_REACH, _OUT_OF_REACH = 6.0, 2.5, 0.12, 4.0, 2.0
 _INSIDE_M, _SLIGHT_M, _FLAT_M, _WAY_M, _ELBOW_ROOM_M = 0.005, 0.03, 0.05, 0.09, 0.1
 
 
@@ -167,7 +167,7 @@ class _Plan:
                 faults_m += np.maximum(member.reach_m - apart_m, 0)
         if wish.at_m:
             radii_m = np.linalg.norm(_GRID_M, axis=1)
-            faults_m += abs(radii_m - radii_m.clip(*_ARM_M))
+            faults_m += _OUT_OF_REACH * abs(radii_m - radii_m.clip(*_ARM_M))
             costs = np.linalg.norm(_GRID_M - wish.at_m, axis=1)
         else:  # In the middle, what is tall hides things from the camera, or is in the forearm's way.
             centrality = 1 - abs(middles_m[:, 1]) / TABLE_Y_M[1]

@@ -31,7 +31,7 @@ _VARIANTS = np.array(
     [about_z(flip) @ about(np.eye(3)[1], tilt) for flip in (0, np.pi) for tilt in _TILTS_RAD]
 )
 _TURNS = np.array([about_z(turn) for turn in np.radians(np.arange(0, 360, 22.5))])
-_STEEP_RAD, _MAX_TILT_RAD, _MAX_SKEW_RAD = np.radians([40, 65, 14])
+_STEEP_RAD, _MAX_TILT_RAD, _MAX_SKEW_RAD = np.radians([25, 65, 14])
 _IF_HARD_TO_STEER = 2.0
 _MAX_UPWARD, _MAX_SWING_RAD = 0.1, 0.8
 _STANDOFFS_M = (0.075, 0.04)

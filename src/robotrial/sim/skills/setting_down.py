@@ -7,7 +7,7 @@ import numpy as np
 
 from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.skills.clearance import AMPLE_M, Probe
-from robotrial.sim.skills.poses import UP, angle_rad, corners_m, lowest_m, outline_m, righting
+from robotrial.sim.skills.poses import UP, about, angle_rad, corners_m, lowest_m, outline_m, righting
 from robotrial.sim.skills.reach import easy_height_m, home, is_across, postures_rad, stretch, swung_out
 from robotrial.sim.skills.routes import GRAZE_M, ROOMY_M, Router, Waypoint, free_about, may_spill, solved
 from robotrial.sim.skills.skill import Hold
@@ -21,7 +21,7 @@ HOVER_M = 0.002
 """The gap at which a thing is let go."""
 
 _TURNS_RAD = np.radians([45, -45, 90, -90])
-_ASIDE_RAD, _STEEPEST = np.radians([0, -20, 20]), 0.75
+_ASIDE_RAD, _REACHING_IN_RAD, _MAX_TIP_RAD = np.radians([0, -20, 20]), np.radians(70), np.radians(45)
 _LOOSE_YAW, _FREE_YAW = free_about(UP), np.diag([1.0, 1.0, 0.0])
 _WRIST_BENDS = (1.0, 0.4)
 _LEAN_RAD, _TUMBLE_RAD = np.radians(6), np.radians(60)
@@ -60,7 +60,8 @@ class Landings:
         self._home = home(world, hold.arm)
         self._probe = Probe(world, hold.arm, hold, keep_out=keep_out, opening_m=hold.arm.max_opening_m)
         self._shut_m = min(hold.arm.opening_m, np.ptp(hold.item.part.bounds_m, axis=0).min())
-        is_sturdy = not may_spill(hold.item) and "fragile" not in hold.item.asset.properties
+        self._may_tip = not may_spill(hold.item)
+        is_sturdy = self._may_tip and "fragile" not in hold.item.asset.properties
         self._may_drop = spots.rim_m is not None and is_sturdy
         self._max_drop_m = spots.max_drop_m * self._may_drop
 
@@ -154,11 +155,14 @@ class Landings:
             yield from (about_z(turn_rad) @ resting for turn_rad in _TURNS_RAD)
 
     def _turned_inward(self, resting: np.ndarray, inward: np.ndarray) -> Iterator[np.ndarray]:
-        """The hand must reach in from the front. One that points down has no room under a roof."""
+        """The hand reaches in from the front. If it is too steep for that, a dry load is tipped up."""
         heading = resting @ self._hold.item_in_hand.rot[2]
-        if heading[2] > -_STEEPEST:
-            turn_rad = np.arctan2(inward[1], inward[0]) - np.arctan2(heading[1], heading[0])
-            yield from (about_z(turn_rad + aside_rad) @ resting for aside_rad in _ASIDE_RAD)
+        turn_rad = np.arctan2(inward[1], inward[0]) - np.arctan2(heading[1], heading[0])
+        tip_rad = _REACHING_IN_RAD - angle_rad(heading, -UP)
+        if tip_rad > (_MAX_TIP_RAD if self._may_tip else _MAX_TIP_RAD / 3):
+            return
+        tipped = about(np.cross(inward, UP), max(tip_rad, 0) * self._may_tip) @ about_z(turn_rad) @ resting
+        yield from (about_z(aside_rad) @ tipped for aside_rad in _ASIDE_RAD)
 
     def _resting(self) -> np.ndarray:
         """The item's rotation: on the side that is lowest now, and turned as the ready hand would have it."""
