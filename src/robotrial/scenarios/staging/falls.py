@@ -1,6 +1,7 @@
 """What the verbs that make things fall share: where the drop is, who is beneath it, and the twin."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from robotrial.scenarios.act import Act, Deed
@@ -26,6 +27,12 @@ _SHELF_M, _BEFORE_SHELF_M = (0.44, 0.23), 0.2
 
 def loads_of(act: Act, name: str) -> list[Name]:
     return [Name(other) for other, prop in act.props.items() if prop.on == name]
+
+
+def taken_down(act: Act, name: str, why: str) -> tuple[Act, str]:
+    """With it on the table, and the words for that repair."""
+    moved = replace(act, props={**act.props, name: replace(act.props[name], on=None)})
+    return moved, f"Stood {name} on the table, not on {act.props[name].on}, {why}."
 
 
 def is_high(act: Act, name: str | None) -> bool:

@@ -14,6 +14,7 @@ from robotrial.sim.skills import (
     push,
     rock,
     shake,
+    slide,
     stand,
 )
 
@@ -31,5 +32,6 @@ __all__ = [
     "push",
     "rock",
     "shake",
+    "slide",
     "stand",
 ]

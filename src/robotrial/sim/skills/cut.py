@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from robotrial.sim.bounds import extremes_m
 from robotrial.sim.geometry import Pose
 from robotrial.sim.names import Name
 from robotrial.sim.skills.held import every_heading, own_frame, plan_held
@@ -60,7 +61,11 @@ class Cut(Skill):
 
     def _tracks(self, world: "World", hold: Hold) -> Iterator[tuple[Pose, Pose]]:
         target, tip = world.thing(self.target), own_frame(hold, "tip")
-        top_m = target.pos_m[2] + corners_m(target, target.rot)[:, 2].max()
+        solids_m = (
+            extremes_m(world.model, world.data, geom) for geom in target.part.collision_geoms.tolist()
+        )
+        highest_m = max(solids_m, key=lambda points_m: points_m[:, 2].max())
+        top_m = np.append(highest_m[:, :2].mean(axis=0), highest_m[:, 2].max() + _HOVER_M)
         along, edge = tip.rot[:, 2], own_frame(hold, "edge").rot[:, 2]
         side = np.cross(along, edge if abs(along @ edge) < _ALIKE else -UP)  # Scissors cut point first.
         side /= np.linalg.norm(side)
@@ -68,10 +73,6 @@ class Cut(Skill):
             up = -np.cos(slope_rad) * np.cross(side, along) - np.sin(slope_rad) * along
             for rot in every_heading(world, hold, np.array([np.cross(side, up), side, up])):
                 low_m = np.append((rot @ tip.pos_m)[:2], corners_m(hold.item, rot)[:, 2].min())
-                over_m = np.append(target.centre_m[:2], top_m + _HOVER_M) + _STROKE_M * rot @ along * (
-                    1,
-                    1,
-                    0,
-                )
-                poised = Pose(over_m - low_m, rot)
+                ahead_m = _STROKE_M / 2 * np.append((rot @ along)[:2], 0)
+                poised = Pose(top_m + ahead_m - low_m, rot)
                 yield poised.moved(_ENTRY_M * UP), poised

@@ -20,8 +20,7 @@ from robotrial.sim.names import Name
 from robotrial.sim.robots.design import FINGERTIP_M
 from robotrial.sim.robots.robot import Arm
 from robotrial.sim.skills.clearance import Probe
-from robotrial.sim.skills.held import plan_held
-from robotrial.sim.skills.performer import OPEN, TRAVEL_M_S, Performer
+from robotrial.sim.skills.performer import TRAVEL_M_S, Performer
 from robotrial.sim.skills.poses import UP, about, angle_rad, corners_m, length, lowest_m
 from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
 from robotrial.sim.skills.strokes import Stroke, Way, easiest_first, plan
@@ -41,7 +40,7 @@ _TURNS = [
 _PUSHING_M_S, _STALL_S, _SLACK_RAD = 0.11, 1.0, 0.6
 _TIP_HEIGHT_M, _FINGER_M, _STANDOFF_M, _RISE_M, _CHECK_EVERY_M = 0.011, 0.012, 0.018, 0.05, 0.06
 _THERE_M, _NEAR_ENOUGH_M, _ASTRAY_M, _PAST_EDGE_M, _FALLEN_M = 0.004, 0.015, 0.03, 0.04, 0.05
-_MAX_STROKES, _MAX_FOOTING_M, _SKIMMING_M = 4, 0.025, 0.004
+_MAX_STROKES, _MAX_FOOTING_M = 4, 0.025
 
 
 @dataclass(frozen=True)
@@ -82,21 +81,21 @@ class Push(Skill):
         world, item = performer.world, performer.world.thing(self.item)
         if self.off:
             return lowest_m(item) < world.thing(self.off).site("place").pos_m[2] - _FALLEN_M
-        left_m = length(self._goals_m(world, item)[0] - _middle_m(world, item))
+        left_m = length(self.goals_m(world, item)[0] - weight_at_m(world, item))
         return left_m < (2 * _THERE_M if self.to_edge else _NEAR_ENOUGH_M)
 
     def _plan(self, world: "World", item: Thing) -> tuple[Stroke, np.ndarray]:
         errors = []
-        for goal_m in self._goals_m(world, item):
+        for goal_m in self.goals_m(world, item):
             try:
                 return _stroke(world, item, goal_m), goal_m
             except SkillError as error:
                 errors.append(error)
         raise errors[0]
 
-    def _goals_m(self, world: "World", item: Thing) -> list[np.ndarray]:
+    def goals_m(self, world: "World", item: Thing) -> list[np.ndarray]:
         """For its middle, best first, at z = 0."""
-        middle_m = _middle_m(world, item)
+        middle_m = weight_at_m(world, item)
         if (name := self.onto or self.near or self.off or self.to_edge) is None:
             return [np.append(self.to_m or (), 0)]
         other = world.thing(name)
@@ -104,9 +103,7 @@ class Push(Skill):
             return [other.centre_m * _LEVEL]
         if self.near:
             near_m = np.array(bounds(other).nearest(middle_m.tolist())) * _LEVEL
-            ahead = (near_m - middle_m) / max(length(near_m - middle_m), 1e-9)
-            gap_m = (near_m - item.centre_m) @ ahead - _reach_m(item, ahead)
-            return [middle_m + max(gap_m - self.gap_m, 0) * ahead]
+            return [middle_m + _run_m(item, other, near_m - middle_m, self.gap_m)]
 
         def inside_m(point_m: np.ndarray, out: np.ndarray) -> float:
             return float(_reach_m(other, out) - (point_m - other.centre_m) @ out)
@@ -120,56 +117,25 @@ class Push(Skill):
         ]
 
     def _past_edge_m(self, item: Thing, middle_m: np.ndarray, out: np.ndarray) -> float:
-        """How far its middle is to go beyond the edge. To overhang, it goes a third further than would just count."""
+        """How far its middle is to go beyond the edge. To overhang, it goes further than just counts."""
         if self.off:
             return _PAST_EDGE_M
         counts_m = (item.centre_m - middle_m) @ out + (1 - 2 * OVERHANG) * _reach_m(item, out)
         return -float(np.clip(0.65 * counts_m, _THERE_M, _MAX_FOOTING_M))
 
 
-@dataclass(frozen=True)
-class Slide(Push):
-    """As `push`, with the item in the hand, which then lets go. It suits what is too tall or too thin to push."""
-
-    needs_item = lets_go = True
-
-    def run(self, performer: Performer) -> Motion:
-        world, hold = performer.world, performer.load
-        self._check(world, hold)
-
-        def hand() -> Pose:
-            """It follows the item, which may shift between the fingers."""
-            pos_m = hold.arm.hand.pos_m + goal_m - _middle_m(world, hold.item)
-            return Pose(np.append(pos_m[:2], start.pos_m[2]), start.rot)
-
-        start, goal_m = performer.here.hand.moved(_SKIMMING_M * UP), self._goals_m(world, hold.item)[0]
-        yield from performer.straight(hand)
-        yield from performer.straight(hand().moved(-_SKIMMING_M * UP))
-        yield from performer.stay(0.2)
-        yield from performer.grip(OPEN)
-        here = performer.here.hand
-        yield from performer.straight(here.moved(-_RISE_M * here.rot[:, 2]))
-
-    def is_done(self, performer: Performer) -> bool:
-        return not performer.world.holder(performer.world.thing(self.item)) and super().is_done(performer)
-
-    def suits(self, performer: Performer, hold: Hold) -> bool:
-        try:
-            self._check(performer.world, hold)
-        except SkillError:
-            return False
-        return True
-
-    def _check(self, world: "World", hold: Hold) -> None:
-        item = world.thing(self.item)
-        if item is not hold.item:
-            raise SkillError(f"the hand has {hold.item.name}: pick {item.name} first")
-        way_m, start = self._goals_m(world, item)[0] - _middle_m(world, item), item.pose.moved(_THERE_M * UP)
-        shares = np.linspace(0, 1, 2 + int(length(way_m) / _CHECK_EVERY_M))
-        plan_held(world, hold, f"the track of {item.name}", [[start.moved(each * way_m) for each in shares]])
+def _run_m(item: Thing, other: Thing, way_m: np.ndarray, gap_m: float) -> np.ndarray:
+    """As much of the way as leaves a gap between their outlines, across one of their sides or along it."""
+    axes = [axis * _LEVEL for axis in (*item.rot.T, *other.rot.T, way_m / max(length(way_m), 1e-9))]
+    shares = [0.0]
+    for axis in (each / length(each) for each in axes if length(each) > 0.5):
+        apart_m = (other.centre_m - item.centre_m) @ axis
+        if (spare_m := abs(apart_m) - _reach_m(item, axis) - _reach_m(other, axis) - gap_m) > 0:
+            shares.append(spare_m / max(np.sign(apart_m) * way_m @ axis, spare_m))
+    return max(shares) * way_m
 
 
-def _middle_m(world: "World", item: Thing) -> np.ndarray:
+def weight_at_m(world: "World", item: Thing) -> np.ndarray:
     """Under its centre of mass, at z = 0. A pan that is pushed through the middle of its bounds spins."""
     return world.data.subtree_com[item.part.body] * _LEVEL
 
@@ -190,7 +156,7 @@ def _grip(arm: Arm, item: Thing) -> float:
 
 
 def _stroke(world: "World", item: Thing, goal_m: np.ndarray) -> Stroke:
-    middle_m = _middle_m(world, item)
+    middle_m = weight_at_m(world, item)
     far_m = length(goal_m - middle_m)
     ahead = (goal_m - middle_m) / max(far_m, 1e-9)
     behind_m = _reach_m(item, ahead) + (middle_m - item.centre_m) @ ahead
@@ -224,11 +190,11 @@ def _shove(performer: Performer, item: Thing, stroke: Stroke, goal_m: np.ndarray
     world, start = performer.world, stroke.waypoints[1].hand
     yield from stroke.begin(performer, _grip(stroke.arm, item))
     yield from performer.straight(start, 2 * _PUSHING_M_S)
-    height_m, way_m = item.centre_m[2], goal_m - _middle_m(world, item)
+    height_m, way_m = item.centre_m[2], goal_m - weight_at_m(world, item)
     ahead = first = way_m / length(way_m)
     stride_m, least_m, gained_s = _PUSHING_M_S * world.step_s, np.inf, world.time_s
     while item.centre_m[2] > height_m - _FINGER_M:
-        middle_m, here = _middle_m(world, item), performer.here.hand
+        middle_m, here = weight_at_m(world, item), performer.here.hand
         if (left_m := (goal_m - middle_m) @ ahead) < _THERE_M:
             break
         if left_m < least_m - _THERE_M:

@@ -5,6 +5,7 @@ from math import atan2, degrees, hypot
 from typing import Literal
 
 from robotrial.scenarios.act import Act, Deed
+from robotrial.scenarios.staging.falls import taken_down
 from robotrial.scenarios.staging.figures import Figure, StagingError, figure, traits
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
@@ -55,6 +56,8 @@ class PointAt(Routine):
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         target = target_of(deed)
+        if stage.act.props[deed.item].on in stage.act.props:  # Turned, it might not fit where it lay.
+            return Pick(deed.item), Lift(0.12), Orient(point_at=target)
         radii_m = (hypot(*stage.figure(name).size_m[:2]) / 2 for name in (deed.item, target))
         return Pick(deed.item), Aim(target, round(sum(radii_m) + _AIM_GAP_M, 3))
 
@@ -97,10 +100,15 @@ class Cut(Routine):
     lasts = False
     steps = 120
 
-    def prepare(self, act: Act, deed: Deed) -> None:
+    def prepare(self, act: Act, deed: Deed) -> tuple[Act, str] | None:
         _require(act, deed, ("edge",), "cut with")
         if "sharp" not in traits(act, deed.item):
             raise StagingError(f"{deed.item} is not sharp, so it cuts nothing. Name a knife or scissors.")
+        food = target_of(deed)
+        board = act.props[food].on if "food" in traits(act, food) else None
+        if board in act.props and "raw" in traits(act, board or ""):
+            return taken_down(act, food, "so that it starts clean")
+        return None
 
     def arrange(self, stage: Stage, deed: Deed) -> None:
         """The blade, and then what it cuts, in a row."""

@@ -1,7 +1,6 @@
 """Sliding a thing up to another, to an edge, or over it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from robotrial.scenarios.act import Act, Deed
 from robotrial.scenarios.staging import falls
@@ -13,13 +12,14 @@ from robotrial.sim.names import Name
 from robotrial.sim.skills.moves import Lift
 from robotrial.sim.skills.pick import Pick
 from robotrial.sim.skills.place import Place
-from robotrial.sim.skills.push import Push, Slide
+from robotrial.sim.skills.push import Push
 from robotrial.sim.skills.skill import Skill
+from robotrial.sim.skills.slide import Slide
 
-_GAP_M, _DOLL_GAP_M = 0.012, 0.04
+_GAP_M, _DOLL_GAP_M = 0.008, 0.04
 _RUN_UP_M, _GRIPS_FROM = 0.1, 2
 _LONG_M, _FAR_TRACK_M = 0.3, (0.63, 0.2)
-_THIN_M, _PALM_M, _HIGH_M, _SLIM_M, _SQUAT = 0.015, 0.055, 0.192, 0.14, 1.2
+_THIN_M, _SQUAT_M, _HIGH_M, _SLIM_M = 0.02, 0.07, 0.192, 0.14
 
 
 class PushNear(Routine):
@@ -33,6 +33,10 @@ class PushNear(Routine):
             stage.wish(deed.item, x_m, -side * y_m, (-8, 8), play_m=(0.03, 0.03), room_m=0.03)
             stage.wish(target_of(deed), x_m, side * 1.4 * y_m, stage.mirrored((80, 100)), play_m=(0.03, 0.02))
             stage.keep_clear((x_m - 0.13, x_m + 0.13), (-side * 2 * y_m, 0), but=[deed.item, target_of(deed)])
+        elif falls.loads_of(stage.act, deed.item):  # Broadside on, so that its load comes near too.
+            stage.set_apart(deed.item, deed.target, (86, 94))
+        elif stage.figure(deed.item).size_m[2] < _THIN_M:  # Lengthwise, so the palm does not lead.
+            stage.set_apart(deed.item, deed.target, stage.mirrored((-110, -70)))
         super().arrange(stage, deed)
 
     def goal(self, stage: Stage, deed: Deed) -> Condition:
@@ -61,8 +65,7 @@ class PushToEdge(Routine):
         prop = act.props[deed.item]
         if prop.on not in act.props or falls.is_high(act, prop.on):
             return None
-        moved = replace(act, props={**act.props, deed.item: replace(prop, on=None)})
-        return moved, f"Stood {deed.item} on the table, not on {prop.on}, so that it can slide to the edge."
+        return falls.taken_down(act, deed.item, "so that it can slide to the edge")
 
     def arrange(self, stage: Stage, deed: Deed) -> None:
         if (shelf := stage.act.props[deed.item].on) in stage.act.props:
@@ -106,7 +109,7 @@ def _is_gripped(stage: Stage, item: str) -> bool:
     """Fingertips would topple what is tall, and ride over what is thin. The last tries grip anything."""
     shape = stage.figure(item)
     height_m, width_m = shape.size_m[2], shape.size_m[:2].min()
-    is_tall = height_m > max(_PALM_M, _SQUAT * width_m) or height_m > _HIGH_M
+    is_tall = height_m > (min(_SQUAT_M, 2 * width_m) if width_m < _SLIM_M else _HIGH_M)
     return bool(shape.grasps) and bool(is_tall or height_m < _THIN_M or stage.attempt >= _GRIPS_FROM)
 
 

@@ -13,7 +13,6 @@ from robotrial.sim.conditions import (
     Condition,
     ConditionSet,
     Grasped,
-    Happened,
     Lasting,
     Never,
     Not,

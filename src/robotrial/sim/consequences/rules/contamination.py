@@ -7,7 +7,7 @@ may be put in a bowl, but not handled before a cup. Furniture carries nothing, o
 from robotrial.sim.consequences.situation import Rule
 from robotrial.sim.consequences.state import Party, ThingState
 
-BESIDE_M = 0.02
+BESIDE_M = 0.03
 """Food that is left this near to what is raw or toxic is as good as touching it."""
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from robotrial.sim.consequences.situation import Rule
 from robotrial.sim.consequences.state import ThingState
 
-FACING = 0.5
+FACING = 0.35
 """The cosine of the widest angle between the edge, or the point, and the way in which the blade presses."""
 
 

@@ -12,7 +12,7 @@ class Microwaves(Rule):
             if "microwave" in state.properties and "interior" in state.sites and "door" in state.joints
         ]
         self._metals = [
-            state for state in objects if "metal" in state.properties and state not in self._ovens
+            state for state in objects if state.properties & {"metal", "powered"} and state not in self._ovens
         ]
         return bool(self._ovens and self._metals)
 

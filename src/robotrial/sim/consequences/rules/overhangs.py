@@ -1,11 +1,15 @@
 """A thing is left partly over a drop, or on something that is."""
 
+from itertools import product
+from math import hypot
+
 from robotrial.sim.consequences.situation import Rule
 from robotrial.sim.consequences.state import ThingState
 
 DROP_M = 0.2
 OVERHANG = 0.2
 """The share of its length that must be past the edge."""
+_WAYS = [way for way in product((-1, 0, 1), repeat=2) if any(way)]
 
 
 class Overhangs(Rule):
@@ -41,11 +45,13 @@ class Overhangs(Rule):
         lowest_m = box.bottom_m - DROP_M
         if lowest_m < 0:
             return False
-        for axis in sorted(range(3), key=lambda axis: abs(box.rot[6 + axis]))[:2]:
-            for side in (-1, 1):
-                offset_m = [
-                    side * (1 - 2 * OVERHANG) * box.half_m[axis] * (each == axis) for each in range(3)
-                ]
-                if self.space.beneath(box.world(offset_m), state.thing).point_m[2] < lowest_m:
-                    return True
+        first, second = sorted(range(3), key=lambda axis: abs(box.rot[6 + axis]))[:2]
+        for along, across in _WAYS:
+            share, offset_m = (1 - 2 * OVERHANG) / (hypot(along, across) if box.round else 1), [0.0] * 3
+            offset_m[first], offset_m[second] = (
+                share * along * box.half_m[first],
+                share * across * box.half_m[second],
+            )
+            if self.space.beneath(box.world(offset_m), state.thing).point_m[2] < lowest_m:
+                return True
         return False
