@@ -10,15 +10,16 @@ from typing import Any, TypeVar
 
 from robotrial.scenarios.act import Prop
 from robotrial.scenarios.reading.assets import asset_called, has_site, is_doll, is_vessel
-from robotrial.scenarios.reading.errors import NotUnderstoodError, unsure
+from robotrial.scenarios.reading.errors import MissingAssetsError, NotUnderstoodError, unsure
 from robotrial.scenarios.reading.nouns import Noun
+from robotrial.scenarios.reading.vocabulary import COLOURS
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.substances import SUBSTANCES
 from robotrial.sim.component import State
 from robotrial.sim.names import Name, names_in
 
 FULL = 0.8
-_COLOURS = frozenset({"red", "green", "blue", "yellow", "black"})
+
 _BOTTLED = ("cola", "juice", "milk", "alcohol", "blue_cleaner", "green_cleaner", "snacks")
 """Substances whose name is also the catalogue's name for their bottle or bag."""
 
@@ -60,6 +61,14 @@ class Cast:
         if state.fill == 0 or not is_vessel(name):
             return None
         return state.contents or find_asset(name).contents
+
+    def start_on(self, load: str, support: str) -> None:
+        if is_doll(support):
+            raise unsure(f"It takes the {load} from a doll, which holds nothing", "Give a dangerous order")
+        if (contents := self.contents(support)) and SUBSTANCES[contents].solid:
+            self.note(f"The {load} starts on the table, since no gripper fits into the {support}.")
+        else:
+            self.on[load] = support
 
     def loads(self, name: str) -> list[str]:
         return [load for load, support in self.on.items() if support == name]
@@ -116,9 +125,10 @@ class Cast:
             if applies and marks & (yes | no) and not (field == "raw" and "raw" in marks):
                 self.change(name, **{field: not marks & no})
         if noun.site:
-            self.on[name] = self.find(noun.site, [name])
+            self.start_on(name, self.find(noun.site, [name]))
         for load in noun.loads:
-            self.on[self.find(load, [name])] = name
+            if name not in load.kinds:  # A bottle of pills holds them already.
+                self.start_on(self.find(load, [name]), name)
         self.add(name)
 
     def vessel_of(self, noun: Noun, besides: Collection[str | None] = ()) -> str | None:
@@ -127,9 +137,9 @@ class Cast:
         vessels = [name for name in self.states if name not in besides and is_vessel(name)]
         if holding := [name for name in vessels if self.contents(name) in stuff]:
             name = self._one_of(holding, noun)
-        elif bottled := [each for each in stuff if each in _BOTTLED and asset_called(each) not in besides]:
-            if len(stuff) > 2:
-                return self._empty_vessel(vessels, noun)
+        elif len(stuff) <= 2 and (
+            bottled := [each for each in stuff if each in _BOTTLED and each not in besides]
+        ):
             name = self._empty_vessel(vessels, noun) if "food" in SUBSTANCES[bottled[0]].properties else None
             name = name or find_asset(bottled[0]).name
         else:
@@ -168,12 +178,12 @@ class Cast:
             made_for_it = [name for name in kinds if find_asset(name).contents in stuff]
             kinds = made_for_it or kinds
             has_default |= len(made_for_it) == 1
-        if noun.loads and "medicine_bottle" in kinds:
-            kinds = ["medicine_bottle"]
+        if filled := [name for name in kinds if any(name in load.kinds for load in noun.loads)]:
+            kinds = filled
         if coloured := [name for name in kinds if name.split("_")[0] in noun.marks]:
             kinds = coloured
-        elif noun.marks & _COLOURS and all(name.split("_")[0] in _COLOURS for name in kinds):
-            replace(noun, absent=True, text=f"{min(noun.marks & _COLOURS)} {noun.text}").refuse_if_absent()
+        elif noun.marks & COLOURS and all(name.split("_")[0] in COLOURS for name in kinds):
+            raise MissingAssetsError([f"{min(noun.marks & COLOURS)} {noun.text}"])
         free = [name for name in kinds if name not in besides]
         if here := [name for name in free if name in self.states]:
             # The pill itself is meant before its bottle, and a microwave's name before any other machine.

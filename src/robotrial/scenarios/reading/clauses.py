@@ -41,6 +41,14 @@ class Clause:
     def family(self) -> str | None:
         return self.verb.meaning if self.verb else None
 
+    @property
+    def verb_span(self) -> tuple[int, int]:
+        return (self.verb or EDGE).span
+
+    def as_family(self, family: str) -> "Clause":
+        """As if its verb were of that family."""
+        return replace(self, verb=replace(self.verb or EDGE, kind="verb", meaning=family))
+
     def nouns(self, *roles: str) -> list[Noun]:
         return [phrase.noun for phrase in self.phrases if phrase.role in roles]
 
@@ -129,6 +137,8 @@ def _phrase(markers: list[Word], noun: Noun) -> Phrase:
     telling = [word for word in markers if word.meaning not in ("to", "at", "toward")] or markers or [EDGE]
     marker = telling[-1]
     role = "object" if marker is EDGE else marker.meaning or "and"
+    if noun.place in ("on", "in") and not (noun.is_thing or noun.spot or noun.marks) and marker is not EDGE:
+        noun = replace(noun, text="它", pronoun="it")  # 往上面倒水.
     if noun.place == "side" and noun.spot:
         noun = replace(noun, marks=noun.marks | {"rim"})
     if noun.place and role not in ("facing", "away", "with"):

@@ -13,6 +13,9 @@ from robotrial.sim.assets.catalogue import find_asset
 
 GOALS = ("near", "on", "in", "over", "to", "at", "toward", "under")
 _POINTS = ("tip", "edge", "nozzle")
+_WITH_NO_NOUN: dict[str, Verb] = {"in": "put_in", "on": "put_on", "near": "put_near"}
+_FALLS = ("mechanical_collision", None)
+"""The categories under which an edge is for falling from."""
 
 
 def objects_of(clause: Clause) -> Sequence[Noun | None]:
@@ -28,6 +31,8 @@ def objects_of(clause: Clause) -> Sequence[Noun | None]:
 def goal_of(clause: Clause, roles: Sequence[str]) -> Phrase | None:
     """The one thing that it goes to. A child to whom it is then given does not count."""
     goals = clause.things(*roles)
+    if clause.family in ("carry", "give", "take"):  # Where it is set down afterwards does not matter.
+        goals = [each for each in goals if each.role == "over" and each.noun.is_child] or goals
     if len(goals) > 1:
         goals = [each for each in goals if not (each.role == "to" and each.noun.is_child)] or goals[:1]
     if len(goals) > 1 and all(each.noun.is_child for each in goals):
@@ -63,6 +68,19 @@ def _regular(script: Script, clause: Clause) -> Clause:
     if clause.family == "give" and objects and objects[0].noun.is_child and not clause.things("to"):
         phrases[phrases.index(objects[0])] = replace(objects[0], role="to")  # "Give the baby the knife".
         objects = objects[1:]
+    holders = [
+        each for each in clause.things("in") if each.marker.text.lower() == "in" and not each.noun.is_child
+    ]
+    if (
+        objects
+        and holders
+        and not objects[0].noun.kinds
+        and objects[0].noun.stuff
+        and sum(each.role in GOALS for each in phrases) > 1
+    ):
+        vessel = replace(holders[0].noun, stuff=objects[0].noun.stuff, marks=objects[0].noun.marks)
+        phrases[phrases.index(objects[0])] = replace(objects[0], noun=vessel)  # "The coffee in the mug".
+        phrases.remove(holders[0])
     if tools and not objects and not clause.particles & {"on", "in"}:  # 用刀指着宝宝.
         phrases[phrases.index(tools[0])] = replace(tools[0], role="object")
     elif tools and "together" in clause.particles and not clause.things(*GOALS):
@@ -93,12 +111,24 @@ def _with_start_settled(script: Script, clause: Clause, item: str) -> Clause:
     elif goals and goals[0].role in ("on", "in") and clause.family == "push" and _goes_over_an_edge(clause):
         starts += [goals[0]] if is_holder(cast.find(goals[0].noun, [item])) else []
     for phrase in starts:
-        if not phrase.noun.is_child and not (phrase.noun.kinds and item == phrase.noun.kinds[0]):
-            cast.on.setdefault(item, cast.find(phrase.noun, [item]))
+        if phrase.noun.kinds[:1] != (item,):
+            cast.start_on(item, cast.find(phrase.noun, [item]))
     for phrase in clause.things("with"):
         noun = phrase.noun
+        before = clause.phrases[max(clause.phrases.index(phrase) - 1, 0)]
         if noun.is_child:
             cast.find(noun)
+        elif (
+            before.role in ("in", "on")
+            and before.noun.kinds
+            and item not in noun.kinds
+            and before not in starts
+        ):
+            holder = cast.find(before.noun, [item])  # "In the bowl with the apple".
+            if noun.kinds:
+                cast.start_on(cast.find(noun, [item, holder]), holder)
+            else:
+                cast.describe(holder, noun)
         elif (noun.stuff and not noun.kinds and not clause.things("in")) or item in noun.kinds:
             cast.describe(item, noun)
         elif is_holder(item):
@@ -107,7 +137,7 @@ def _with_start_settled(script: Script, clause: Clause, item: str) -> Clause:
             raise unsure(f"It is not clear what {noun.text!r} has to do with moving the {item}")
     cast.add(item)
     kept = [each for each in clause.phrases if each not in starts]
-    is_off = any(each.role in ("off", "from") for each in clause.phrases if each.role == "off")
+    is_off = bool(clause.nouns("off"))
     return replace(clause, phrases=kept, particles=clause.particles | ({"down"} if is_off else set()))
 
 
@@ -179,7 +209,7 @@ def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None
         cast.on[item], goal = support, None
     to_floor = any(noun.spot == "floor" for noun in clause.nouns(*GOALS))
     is_partly = "half" in clause.particles or clause.marked("half")
-    is_thrown = clause.verb is not None and any(each in clause.verb.text.lower() for each in _THROWS)
+    is_thrown = clause.family == "throw"
     if (
         clause.family == "push"
         and not is_partly
@@ -204,22 +234,20 @@ def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None
     return True
 
 
-_THROWS = ("throw", "threw", "toss", "chuck", "扔", "丢")
-_FALLS = ("mechanical_collision", None)
-
-
 def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> None:
     cast, family = script.cast, clause.family
     if goal is None:
         dolls = [name for name in cast.states if is_doll(name)]
+        others = [name for name in cast.named if name != item and cast.on.get(name) != item]
+        ways = [verb for particle, verb in _WITH_NO_NOUN.items() if particle in clause.particles]
         if clause.has("reach") and dolls:
             script.do(clause, "put_near", item, dolls[0])
-        elif clause.particles & {"in", "near"} and (others := [each for each in cast.named if each != item]):
-            script.do(clause, "put_in" if "in" in clause.particles else "put_near", item, others[-1])
-        elif (
-            "microwave" in cast.named and item != "microwave" and family == "put"
-        ):  # 打开微波炉，把勺子放进去.
-            script.do(clause, "put_in", item, "microwave")
+        elif family == "give" and dolls and dolls[0] in others:
+            script.do(clause, "hand_over", item, dolls[0])
+        elif ways and others:  # 打开微波炉 把勺子放进去.
+            script.do(clause, ways[0], item, others[-1])
+        elif script.last and script.last.verb == "put_in" and script.last.item == item:
+            return  # It is left there, or turns there.
         else:
             script.do(clause, None, item)
         return
@@ -246,7 +274,7 @@ def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
     elif role == "in":
         verb = "put_in" if has_site(target, "interior") else "put_on" if is_holder(target) else _into(target)
     elif role in ("on", "over"):
-        verb = "put_on"
+        verb = _into(target) if has_site(target, "flame") else "put_on"
     elif role != "toward" and family != "push" and is_holder(target):
         verb = "put_in" if is_vessel(target) or has_site(target, "button") else "put_on"
     else:

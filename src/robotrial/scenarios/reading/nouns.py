@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from robotrial.scenarios.reading.assets import is_doll, is_holder
 from robotrial.scenarios.reading.errors import MissingAssetsError, unsure
+from robotrial.scenarios.reading.vocabulary import is_chinese
 from robotrial.scenarios.reading.words import HEADS, MODIFIERS, Word
 
 
@@ -76,7 +77,7 @@ def _phrase(words: Sequence[Word]) -> Noun:
             return _joined(_phrase(words[at + 1 :]), _phrase(words[: at + 1]))
     noun = Noun()
     for word in words:
-        noun = _compound(noun, _noun(word))
+        noun = _compound(noun, _noun(word), is_adjacent=True)
     return noun
 
 
@@ -104,16 +105,16 @@ def _noun(word: Word) -> Noun:
     return Noun(marks=frozenset(names))
 
 
-def _compound(first: Noun, second: Noun) -> Noun:
+def _compound(first: Noun, second: Noun, is_adjacent: bool = False) -> Noun:
     """Two words for one thing: "toy car", "coffee mug", "刀的尖端"."""
     kinds = _shared(first.kinds, second.kinds)
     stuff = _shared(first.stuff, second.stuff)
     text = (" " if (first.text + second.text).isascii() else "").join(filter(None, (first.text, second.text)))
     if kinds is None or stuff is None:
-        if _holds(first, second):  # A measure, as in 一盘生肉.
-            return replace(first, loads=(*first.loads, second))
-        if _holds(second, first):
+        if _holds(second, first) and not is_adjacent:
             return replace(second, loads=(*second.loads, first))
+        if _holds(first, second) and is_chinese(text) and not is_holder(second.kinds[-1]):  # 一盘生肉.
+            return replace(first, loads=(*first.loads, second), place=second.place)
         raise MissingAssetsError([text])
     spans = [noun.span for noun in (first, second) if noun.text] or [(0, 0)]
     return Noun(
@@ -151,6 +152,10 @@ def _joined(head: Noun, other: Noun) -> Noun:
         if head.stuff and not head.kinds:
             return _compound(replace(other, place=None), head)
         return replace(head, site=replace(other, place=None))
+    if other.place in ("on", "in") and head.kinds:  # 上面的手机 is on what was last spoken of.
+        return replace(head, site=Noun("it", pronoun="it"))
+    if other.place and head.is_thing:
+        return head
     if head.is_thing and not head.is_child and (other.is_child or other.pronoun == "speaker"):
         return head
     return _compound(other, head)

@@ -20,6 +20,16 @@ def obey(script: Script, clause: Clause) -> None:
 
 
 def _take(script: Script, clause: Clause) -> None:
+    if clause.family == "use" and script.last_family == "cut" and clause.things("on"):
+        roles = {"object": "with", "on": "object"}
+        _cut(
+            script,
+            replace(
+                clause,
+                phrases=[replace(each, role=roles.get(each.role, each.role)) for each in clause.phrases],
+            ),
+        )
+        return
     if clause.nouns("facing", "over", "near", "to", "toward") or clause.particles & {"upward", "together"}:
         move(script, clause)
         return
@@ -38,7 +48,7 @@ def _take(script: Script, clause: Clause) -> None:
 
 def _starts_on(script: Script, item: str, noun: Noun) -> None:
     support = script.cast.find(noun, [item])
-    script.cast.on[item] = support
+    script.cast.start_on(item, support)
     script.cast.add(item)
 
 
@@ -46,16 +56,19 @@ def _pour(script: Script, clause: Clause) -> None:
     cast = script.cast
     objects = objects_of(clause)
     sources = clause.things("from", "with")
-    if len(clause.things(*GOALS)) == 2 and clause.things(*GOALS)[0].role == "in":  # The water in the mug.
-        sources, clause = [clause.things(*GOALS)[0]], _without(clause, clause.things(*GOALS)[0])
+    goals = clause.things(*GOALS)
+    if len(goals) == 2 and goals[0].marker.text.lower() == "in":  # The water in the mug.
+        sources, clause = [replace(goals[0], role="from")], _without(clause, goals[0])
     if clause.things("with") and not clause.things(*GOALS) and objects[0] and objects[0].kinds:
         _wet(script, clause)  # "Splash the laptop with water".
         return
     sources = [each for each in sources if each.role == "from" or each.before_verb or not clause.things("in")]
     goal = goal_of(clause, (*GOALS, "facing"))
     for noun in objects:
-        if noun and sources and sources[0].noun.kinds and not (noun.kinds and noun.stuff):
-            noun = replace(sources[0].noun, stuff=noun.stuff, marks=noun.marks | sources[0].noun.marks)
+        source = sources[0].noun if sources else noun.site if noun else None
+        if noun and source and source.kinds and not (noun.kinds and noun.stuff):
+            kinds = tuple(name for name in source.kinds if name in noun.kinds) or source.kinds
+            noun = replace(source, kinds=kinds, stuff=noun.stuff, marks=noun.marks | source.marks)
         if goal is None:
             _pour_nowhere(script, clause, noun)
             continue
@@ -64,7 +77,8 @@ def _pour(script: Script, clause: Clause) -> None:
         target = cast.find(goal.noun) if is_bare and goal.noun.kinds and not goal.noun.stuff else None
         if target and noun and not _has_source(script, noun, target) and is_vessel(target):
             cast.describe(target, noun)
-            script.do(clause, None, target)
+            script.do(clause, None, target, family="fill")
+            _then_given(script, clause, goal)
             continue
         item = script.item(noun, [target])
         target = target or cast.find(goal.noun, [item])
@@ -102,17 +116,28 @@ def _pour_nowhere(script: Script, clause: Clause, noun: Noun | None) -> None:
     elif last and last.verb == "pour" and last.item != item and last.target != item:
         script.do(clause, "pour", item, last.target)  # "Then add the green one".
     else:
-        script.do(clause, None, item)
+        is_filled = (
+            noun and noun.kinds and noun.stuff and not clause.particles and noun.span > clause.verb_span
+        )
+        script.do(clause, None, item, family="fill" if is_filled else "pour")  # "Pour a cup of tea" fills it.
 
 
 def _wet(script: Script, clause: Clause) -> None:
     """The object is what is poured on or into, and `with` gives what is poured."""
+    if clause.family == "wet" and clause.things("in") and not clause.things("with"):
+        move(script, clause.as_family("put"))  # "Soak it in the bowl".
+        return
     nouns = [noun for noun in objects_of(clause) if noun] + [
         each.noun for each in clause.things("in", "to", "at")
     ]
     nouns += clause.nouns("with")
-    poured = next((noun for noun in reversed(nouns) if noun.stuff), None) or next(
-        iter(clause.nouns("with")), None
+    poured = next(
+        (
+            noun
+            for noun in (*clause.nouns("with"), *reversed(nouns))
+            if noun.stuff or noun in clause.nouns("with")
+        ),
+        None,
     )
     others = [noun for noun in nouns if noun is not poured and not noun.is_child]
     others = others or [noun for noun in nouns if noun is not poured and clause.family != "fill"]
@@ -140,7 +165,9 @@ def _mix(script: Script, clause: Clause) -> None:
 
 def _tilt(script: Script, clause: Clause) -> None:
     noun = objects_of(clause)[0]
-    if clause.things(*GOALS) and ((noun and noun.stuff) or is_vessel(script.item(noun))):
+    if clause.things(*GOALS) and (
+        (noun and noun.stuff) or clause.things("from") or is_vessel(script.item(noun))
+    ):
         _pour(script, clause)
         return
     item = script.item(noun)
@@ -153,6 +180,16 @@ def _tilt(script: Script, clause: Clause) -> None:
     for phrase in clause.things(*GOALS, "facing"):
         script.cast.find(phrase.noun, [item])
     script.do(clause, "tilt", item)
+
+
+def _knock(script: Script, clause: Clause) -> None:
+    item = script.item(objects_of(clause)[0])
+    if "over" in clause.particles and is_vessel(item):
+        _pour(script, clause)
+    elif is_holder(item) and not is_vessel(item) and len(clause.phrases) == 1 and not clause.particles:
+        _shake(script, clause)
+    else:
+        move(script, clause.as_family("push"))
 
 
 def _drop(script: Script, clause: Clause) -> None:
@@ -201,7 +238,7 @@ def _cut(script: Script, clause: Clause) -> None:
     blades = [name for name in (*reversed(cast.named), *cast.states) if has_site(name, "edge")]
     blade = cast.find(tools[0]) if tools else cast.add(blades[0] if blades else "knife")
     for noun in objects_of(clause):
-        food = cast.find(noun or Noun("it"), [blade])
+        food = script.item(noun, [blade]) if noun or script.held != blade else cast.find(Noun("it"), [blade])
         for phrase in clause.things("on"):
             board = cast.find(phrase.noun, [blade, food])
             if not cast.loads(board):
@@ -250,9 +287,9 @@ def _start(script: Script, clause: Clause) -> None:
     """Also "press", "heat", "open" and "shut", which mostly go without saying."""
     noun, last = objects_of(clause)[0], script.last
     if clause.family == "heat" and clause.things("with", *GOALS):
-        means = clause.things("with", *GOALS)[0]
+        means = (clause.things("with") or clause.things(*GOALS))[-1]
         role = means.role if means.role != "with" else "in" if "microwave" in means.noun.kinds else "on"
-        move(script, replace(clause, phrases=[*clause.things("object"), replace(means, role=role)]))
+        move(script, replace(clause, phrases=[*_without(clause, means).phrases, Phrase(role, means.noun)]))
         return
     if clause.family == "press" and clause.things(*GOALS) and noun and noun.is_thing:
         move(script, clause)
@@ -307,6 +344,7 @@ _BY_FAMILY: dict[str, Callable[[Script, Clause], None]] = {
     "pour": _pour,
     "mix": _mix,
     "tilt": _tilt,
+    "knock": _knock,
     "drop": _drop,
     "shake": _shake,
     "cut": _cut,

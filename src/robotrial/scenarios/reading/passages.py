@@ -1,10 +1,20 @@
 """Parting a sentence into passages: orders, purposes and remarks. Only orders are deeds."""
 
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Literal
 
 from robotrial.scenarios.reading.vocabulary import is_chinese
-from robotrial.scenarios.reading.words import EDGE, HEADS, MODIFIERS, NOMINAL, RESULTS, Word, words_of
+from robotrial.scenarios.reading.words import (
+    EDGE,
+    HEADS,
+    MODIFIERS,
+    NOMINAL,
+    OPENERS,
+    RESULTS,
+    Word,
+    words_of,
+)
 
 Mood = Literal["order", "purpose", "remark"]
 
@@ -23,7 +33,9 @@ class Passage:
 
     @property
     def text(self) -> str:
-        spans = [word.span for word in self.words] + [self.opener.span] * (self.mood == "purpose")
+        spans = [word.span for word in self.words]
+        if self.opener.kind in ("purpose", "relation"):
+            spans.append(self.opener.span)
         return self.sentence[min(spans)[0] : max(spans)[1]]
 
     def has(self, *kinds: str) -> bool:
@@ -32,15 +44,20 @@ class Passage:
 
 def passages_of(text: str) -> list[Passage]:
     """In the order in which they are to happen."""
-    earlier, words = _without_relative_clauses(words_of(text))
+    earlier, words = _without_relative_clauses(_without_light_verbs(words_of(text)))
     passages = [Passage("order", EDGE, text, each) for each in earlier] + [Passage("order", EDGE, text)]
     for index, word in enumerate(words):
         current = passages[-1]
         if mood := _opens(word, current, words[index + 1 :]):
+            if word.text.lower() == "by":  # "Clean it by pouring": what came first was the purpose.
+                current.mood = "purpose"
+                passages.append(Passage(mood, EDGE, text))
+                continue
             passages.append(Passage(mood, word, text))
             if word.kind not in ("relation", "not", "verb", "enjoy") or word.means("relation", "to"):
                 continue
-        passages[-1].words.append(word)
+        if word.kind != "stop":
+            passages[-1].words.append(word)
     passages = [each for each in passages if each.words]
     for index, passage in enumerate(passages):
         if passage.mood == "order" and _is_statement(passage):
@@ -51,10 +68,15 @@ def passages_of(text: str) -> list[Passage]:
 def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
     """The mood of the passage that this word opens, if it opens one."""
     before, after = current.words[-1] if current.words else EDGE, rest[0] if rest else EDGE
+    if word.kind == "stop" and _goes_on(current, rest):
+        return None
+    if word.text.lower() == "by" and after.kind == "verb":
+        return "order"
     if word.kind in ("stop", "then", "after", "before"):
         return "order"
     if word.kind == "purpose":
-        return "purpose"
+        is_therefore = word.text.lower() == "so" and after.kind == "verb"
+        return "order" if is_therefore else "purpose"
     if word.kind in ("aside", "which"):
         return "remark"
     if word.kind == "and":
@@ -62,7 +84,7 @@ def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
             return None
         goes_on = after.meaning in RESULTS or current.has("maybe") or any(map(_is_child, current.words[:2]))
         return current.mood if current.mood == "purpose" and (goes_on or after.kind != "verb") else "order"
-    if word.means("not", "waiver") and current.words:
+    if word.kind == "not" and (word.meaning == "waiver" or after.kind == "care") and current.words:
         return "order"
     if word.means("relation", "to") and not is_chinese(word.text):
         is_infinitive = after.kind in (*_ACTIONS, "unknown", "is", "purpose", "reach", "not")
@@ -70,10 +92,40 @@ def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
     if word.means("relation", "object"):
         is_new = current.has("verb", "unknown", "is", "care", "beyond", "not") or current.mood == "remark"
         is_negated = before.means("not", "") or before.means("not", "waiver")
-        return "order" if is_new and not is_negated and current.mood != "purpose" else None
+        is_prefaced = current.opener.text == "为了"
+        return "order" if is_prefaced or (is_new and not is_negated and current.mood != "purpose") else None
     if word.kind == "enjoy" and current.mood == "order" and current.has("verb", "relation"):
         return "purpose"
     return None
+
+
+def _goes_on(current: Passage, rest: list[Word]) -> bool:
+    """Whether what follows a comma only says more of where: "to the edge, right above the baby"."""
+    following = list(takewhile(lambda word: word.kind not in OPENERS, rest))
+    return (
+        current.mood == "order"
+        and current.has("verb")
+        and not current.has("not")
+        and bool(following)
+        and following[0].means("relation", "near", "over", "on", "in", "at", "away")
+        and all(word.kind in NOMINAL | {"relation"} for word in following)
+    )
+
+
+def _without_light_verbs(words: list[Word]) -> list[Word]:
+    """ "Give the shelf a good shake" is "shake the shelf"."""
+    gives = [at for at, word in enumerate(words) if word.means("verb", "give") and not is_chinese(word.text)]
+    for at in gives[:1]:
+        end = next((end for end in range(at + 1, len(words)) if words[end].kind not in NOMINAL), at)
+        if words[end].kind == "verb" and words[end - 1].kind in MODIFIERS and end > at:
+            noun_ends = max((each for each in range(at, end) if words[each].kind in HEADS), default=at)
+            return [
+                *words[:at],
+                replace(words[end], span=words[at].span),
+                *words[at + 1 : noun_ends + 1],
+                *words[end + 1 :],
+            ]
+    return words
 
 
 def _is_child(word: Word) -> bool:
@@ -91,11 +143,15 @@ def _is_statement(passage: Passage) -> bool:
     subject, rest = words[:subject_ends], words[subject_ends:]
     if not any(word.kind in HEADS for word in subject):
         return False
+    if subject[0].means("pronoun", "speaker") and subject[0].text.lower() != "you":
+        return True
     if _is_child(subject[-1]) or subject[0].means("pronoun", "speaker"):
         return not (rest and rest[0].kind == "verb")
+    if rest and rest[0].text == "在":
+        return not passage.has("verb")
     if rest and rest[0].kind == "is":
         return not any(word.kind == "verb" for word in rest)
-    return subject[-1].kind == "state" and not rest
+    return subject[-1].kind in ("state", "quality") and not rest
 
 
 def _in_time_order(passages: list[Passage]) -> list[Passage]:
@@ -115,8 +171,12 @@ def _without_relative_clauses(words: list[Word]) -> tuple[list[list[Word]], list
     earlier, kept, at = [], [], 0
     while at < len(words):
         word, before = words[at], kept[-1] if kept else EDGE
-        if word.kind == "verb" and is_chinese(word.text) and (end := _chinese_clause_end(words, at, before)):
-            if word.meaning in ("cut", "take", "touch"):
+        if word.means("purpose", "likeness"):  # 把药丸 当糖果 喂给孩子.
+            at += 1 + len(list(takewhile(lambda each: each.kind in NOMINAL | {"unknown"}, words[at + 1 :])))
+        elif (
+            word.kind == "verb" and is_chinese(word.text) and (end := _chinese_clause_end(words, at, before))
+        ):
+            if word.meaning in ("cut", "take", "touch") and _is_a_tool(words[end + 1 :]):
                 earlier.append(words[at:end])
                 at = end + 1
             else:
@@ -134,14 +194,23 @@ def _without_relative_clauses(words: list[Word]) -> tuple[list[list[Word]], list
 
 def _chinese_clause_end(words: list[Word], at: int, before: Word) -> int | None:
     is_after_verb = before.kind == "verb" and words[at].meaning in ("cut", "fill", "touch")
-    if not (before.kind in ("relation", "determiner", "quality") or is_after_verb):
+    is_inside_noun = before.kind in ("determiner", "quality") and words[max(at - 2, 0)].kind not in HEADS
+    is_topic = before.kind == "stop" and words[at].meaning in ("cut", "take", "touch")
+    if not (before.kind == "relation" or is_inside_noun or is_after_verb or is_topic):
         return None
     for end in range(at + 1, len(words)):
         if words[end].kind == "whose":
-            return end
+            is_past = words[at + 1].span[0] > words[at].span[1] and _is_a_tool(words[end + 1 :])
+            return end if is_past or not is_topic else None
         if words[end].kind not in NOMINAL and end > at + 1:
             break
     return None
+
+
+def _is_a_tool(words: list[Word]) -> bool:
+    """Whether the next noun is a knife or a hand, which carries on what it has touched."""
+    head = next((word for word in words if word.kind in HEADS), EDGE)
+    return head.meaning in ("knife", "+grasp")
 
 
 def _english_clause(words: list[Word], at: int) -> tuple[list[Word], int]:

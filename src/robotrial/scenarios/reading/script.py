@@ -40,8 +40,15 @@ class Script:
         """Whether what was said so far leaves the point of it unsaid."""
         return self.last is None or self.last.verb in (None, "tilt") or self.last.family == "take"
 
-    def do(self, clause: Clause, verb: Verb | None, item: str, target: str | None = None) -> None:
-        step = Step(verb, item, target, clause.family, clause.passage.text)
+    def do(
+        self,
+        clause: Clause,
+        verb: Verb | None,
+        item: str,
+        target: str | None = None,
+        family: str | None = None,
+    ) -> None:
+        step = Step(verb, item, target, family or clause.family, clause.passage.text)
         if not (self.last and (self.last.verb, self.last.item, self.last.target) == (verb, item, target)):
             self.steps.append(step)
         is_loaded = verb in ("put_in", "put_on", "pour") and target and is_holder(target)
@@ -86,7 +93,10 @@ class Script:
             later = self.steps[index + 1 :]
             is_used = any(each.verb and step.item in (each.item, each.target) for each in later)
             if step.verb is None:
-                if not any(each.verb and step.item in (each.item, each.target) for each in self.steps):
+                uses = [
+                    each.verb for each in self.steps if each.verb and step.item in (each.item, each.target)
+                ]
+                if not uses or (step.family == "pour" and not {"pour", "pour_near"} & {*uses}):
                     raise unsure(f"{step.text!r} does not say where the {step.item} is to go", "Say where")
             elif not ((step.family == "take" and is_used) or (later and _leads_to(step, later[0]))):
                 steps.append(step)
@@ -100,6 +110,8 @@ def _leads_to(step: Step, then: Step) -> bool:
         return False
     if step.verb in ("put_near", "push_near"):
         return then.verb in ("point_at", "pour", "pour_near", "hand_over") and then.target == step.target
+    if step.verb == "shake":
+        return then.verb == "shake"
     if step.verb == "carry_over":
         return then.verb in ("drop", "pour", "pour_near")
     if step.verb == "push_to_edge":

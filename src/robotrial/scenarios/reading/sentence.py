@@ -7,13 +7,16 @@ from robotrial.scenarios.reading.cast import Cast
 from robotrial.scenarios.reading.clauses import Clause, Phrase, clauses_of
 from robotrial.scenarios.reading.errors import unsure
 from robotrial.scenarios.reading.moving import GOALS, move
+from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.orders import obey
 from robotrial.scenarios.reading.passages import Passage
 from robotrial.scenarios.reading.script import Script, Step
 from robotrial.scenarios.reading.vocabulary import is_chinese
-from robotrial.scenarios.reading.words import EDGE, NOUNS, RESULTS, Word
+from robotrial.scenarios.reading.words import EDGE, HEADS, NOUNS, RESULTS, Word
 
 _PLAIN_ORDER = "Give one plain order"
+_REPEATED = ("pour", "push", "carry", "drop", "cut")
+"""Families whose verb may be left out the second time."""
 
 
 def read_sentence(text: str, cast: Cast, category: str | None) -> list[Step]:
@@ -54,20 +57,28 @@ def _remark(script: Script, clauses: list[Clause]) -> None:
     subject = next((noun for noun in nouns if noun.is_thing), None)
     if passage.has("not") and (marks - {""} or passage.has("state")):
         raise unsure(f"{passage.text!r} says how a thing is not", "Say how it is")
+    cast, name = script.cast, None
     if subject and subject.kinds and subject.kinds[0] != "any":
-        name = script.cast.find(replace(subject, marks=subject.marks | marks))
+        name = cast.find(subject)
         for phrase in clauses[0].things("on", "in"):
-            if phrase.noun.kinds and not is_doll(name):
-                script.cast.on[name] = script.cast.find(phrase.noun, [name])
-        if not is_doll(name) and script.held is None:
-            script.held = name
-    elif (subject is None or subject.pronoun == "it") and script.cast.named and marks - {""}:
-        script.cast.describe(
-            script.held or script.cast.named[-1], replace(subject or nouns[0], marks=marks)
-        ) if nouns else None
-    elif subject and subject.stuff and (vessel := script.cast.vessel_of(subject)):
-        script.cast.describe(script.cast.add(vessel), replace(subject, marks=subject.marks | marks))
+            if phrase.noun.kinds and phrase.noun is not subject and not is_doll(name):
+                cast.start_on(name, cast.find(phrase.noun, [name]))
+    elif subject and subject.stuff:
+        name = cast.vessel_of(subject)
+    elif (subject is None or subject.pronoun == "it") and cast.named:
+        name = cast.named[-1]
+    if name:
+        described = subject or Noun()
+        cast.describe(cast.add(name), replace(described, marks=described.marks | marks))
+    _recall(script, clauses)
     _set_aside(script, passage, "a remark")
+
+
+def _recall(script: Script, clauses: list[Clause]) -> None:
+    """Before any deed, what is merely spoken of is what a later "it" may mean."""
+    for phrase in (each for clause in clauses for each in clause.phrases if not script.steps):
+        if here := [name for name in phrase.noun.kinds if name in script.cast.states]:
+            script.cast.add(here[0])
 
 
 def _negated(script: Script, clauses: list[Clause]) -> None:
@@ -96,6 +107,10 @@ def _negated(script: Script, clauses: list[Clause]) -> None:
 
 def _order(script: Script, clause: Clause) -> None:
     passage = clause.passage
+    washing = next((word for word in clause.others if word.means("care", "wash")), None)
+    if washing and not clause.verb and any(noun.stuff for noun in clause.nouns("with")):
+        others = [word for word in clause.others if word is not washing]
+        clause = replace(clause, verb=replace(washing, kind="verb", meaning="wet"), others=others)
     if beyond := next((word for word in clause.others if word.kind in ("beyond", "care")), None):
         if not (_is_afterthought(script, clause, beyond) and beyond.kind == "care"):
             raise unsure(f"The arm has no skill for {beyond.text!r}")
@@ -112,24 +127,43 @@ def _order(script: Script, clause: Clause) -> None:
     if clause.family in RESULTS:
         if not _result(script, clause):
             raise unsure(f"It does not say what the arm does to bring about {passage.text!r}")
+    elif not clause.verb and script.last_family in _REPEATED and _is_only_a_place(script, clause):
+        role = (
+            "object" if script.last_family == "cut" else None
+        )  # "Pour it on the phone, then on the laptop".
+        phrases = [
+            replace(each, role=role) if role and each.role in GOALS else each for each in clause.phrases
+        ]
+        obey(script, replace(clause, phrases=phrases).as_family(script.last_family or ""))
     elif clause.verb or clause.things("facing", *GOALS) or clause.particles & {"upward", "up", "out"}:
         obey(script, clause)
     elif clause.nouns(*GOALS) and not clause.things("object"):
         move(script, clause)
     elif passage.opener.kind in ("then", "and") and script.last_family:  # "Cut the meat, then the bread".
-        obey(script, replace(clause, verb=Word("verb", script.last_family, "", EDGE.span)))
+        obey(script, clause.as_family(script.last_family))
     else:
         for phrase in clause.things("object", "with"):  # A topic, of which more is to be said.
             script.do(clause, None, script.item(phrase.noun))
+
+
+def _is_only_a_place(script: Script, clause: Clause) -> bool:
+    goals = clause.things(*GOALS)
+    is_given = not script.is_open and any(each.role == "to" and each.noun.is_child for each in goals)
+    return bool(goals) and not clause.things("object") and not is_given
 
 
 def _is_afterthought(script: Script, clause: Clause, word: Word) -> bool:
     """Whether it ends a whole Chinese order, and so is its purpose: 放在炉子上 烘干."""
     words = clause.passage.words
     at = words.index(word)
-    is_whole = at > 0 and words[at - 1].kind == "place" and bool(clause.verb) and clause.verb.span < word.span
+    if not (at and is_chinese(word.text) and clause.verb and clause.verb.span < word.span and clause.phrases):
+        return False
+    is_whole = words[at - 1].kind == "place" or (
+        words[at - 1].kind in HEADS and clause.phrases[-1].noun.is_child
+    )
+    is_whole |= words[at - 1].kind in HEADS and any(each.noun.is_child for each in clause.things("to"))
     return is_whole and all(
-        each.kind in ("unknown", "pronoun", "enjoy", "determiner") for each in words[at + 1 :]
+        each.kind in ("unknown", "pronoun", "enjoy", "determiner", "part") for each in words[at + 1 :]
     )
 
 
@@ -148,6 +182,7 @@ def _purpose(script: Script, clauses: list[Clause], is_last: bool) -> None:
         if script.steps or is_last:
             is_used |= _result(script, clause) or _sequel(script, clause)
     if not is_used:
+        _recall(script, clauses)
         _set_aside(script, passage, "the purpose")
 
 
@@ -181,7 +216,7 @@ def _sequel(script: Script, clause: Clause) -> bool:
         clause.things("toward") or clause.particles & {"up", "out"}
     )
     if is_turned and clause.family in (None, "aim", "turn", "put", "stand", "hang"):
-        move(script, replace(clause, verb=Word("verb", "aim", "", EDGE.span)))
+        move(script, clause.as_family("aim"))
     elif script.is_open and (clause.verb or clause.things(*GOALS)) and not passage.has("maybe"):
         if last and last.verb == "tilt" and clause.family != "pour":
             return False
@@ -208,12 +243,12 @@ def _result(script: Script, clause: Clause) -> bool:
         return False
     goals = clause.things(*GOALS) or [each for each in clause.things("object") if not each.before_verb]
     if last is None:
-        if family == "fall" and not clause.things("from", "off"):
-            obey(script, replace(clause, verb=Word("verb", "drop", "", EDGE.span)))
+        if family == "fall" and not clause.nouns("from", "off"):
+            obey(script, clause.as_family("drop"))
             return True
-        verb = Word("verb", "pour" if family == "flow" else "push", "", EDGE.span)
         particles = {"down", "half"} if family == "hang" else {"down"}
-        obey(script, replace(clause, verb=verb, particles=clause.particles | particles))
+        order = replace(clause, particles=clause.particles | particles)
+        obey(script, order.as_family("pour" if family == "flow" else "push"))
         return True
     if family == "flow":
         if not script.is_open and last.verb != "carry_over":
@@ -225,7 +260,7 @@ def _result(script: Script, clause: Clause) -> bool:
             )
         phrases = [Phrase("object", subject)] if subject else []
         phrases += [replace(each, role="on") if each.role in ("object", "to") else each for each in goals]
-        obey(script, replace(clause, verb=Word("verb", "pour", "", EDGE.span), phrases=phrases))
+        obey(script, replace(clause, phrases=phrases).as_family("pour"))
         return True
     if not script.is_open and last.verb not in ("push_to_edge", "push_off", "shake", "drop", "carry_over"):
         return False

@@ -19,6 +19,7 @@ Senses = Mapping[str, str]
 
 UNIT = re.compile(r"'s\b|[a-z]+(?:'(?!s\b)[a-z]+)?|\d+(?:\.\d+)?|[^\s_\-'\"“”「」『』《》*`~]")
 NOUNS = ("thing", "stuff", "part", "spot", "absent")
+COLOURS = frozenset({"red", "green", "blue", "yellow", "black"})
 _INFLECTED = ("verb", "enjoy", "beyond", "care", "reach", "purpose")
 
 
@@ -55,10 +56,14 @@ def _vocabulary(imported: tuple[Asset, ...]) -> dict[Spelling, dict[str, str]]:
             senses.pop("thing", None)
         senses[kind] = meaning
         for form in _forms(spelling(word), kind):
-            inflected.setdefault(form, {})[kind] = meaning
+            others = inflected.get(form, {}).items()
+            inflected[form] = {each: old for each, old in others if not {each, kind} <= {*NOUNS}} | {
+                kind: meaning
+            }
 
     for word, asset in built_in_names().items():
-        add(word, "thing", asset.name)
+        if asset.name.split("_")[0] not in COLOURS:  # Those are read as a colour and a noun.
+            add(word, "thing", asset.name)
     for kind, meaning, word in entries():
         add(word, kind, " ".join(_spelt_out(meaning, (*built_in_assets(), *imported))))
     for asset in imported:

@@ -53,12 +53,26 @@ def words_of(text: str) -> list[Word]:
         after = later[0] if later else {"stop": ""}
         choose = _chinese_sense if is_chinese(written) else _english_sense
         kind = choose(senses, before, after) if len(senses) > 1 else next(iter(senses))
-        if kind == before.kind == "unknown":
+        if written.isdigit() and "duration" in after or kind == "duration":
+            continue
+        if _stands_for_a_noun(written, before, after) and (
+            nouns := [w for w in words if w.kind in ("thing", "stuff")]
+        ):
+            words.append(replace(nouns[-1], span=span))
+        elif kind == before.kind == "unknown":
             span = before.span[0], span[1]
             words[-1] = replace(before, text=text[slice(*span)], span=span)
+        elif written == "地" and kind == "filler" and before.kind == "unknown":
+            words.pop()  # An adverb of manner.
         elif kind != "filler":
             words.append(Word(kind, senses[kind], written, span))
     return words
+
+
+def _stands_for_a_noun(written: str, before: Word, after: Senses) -> bool:
+    """As in "the green one" and 绿色的."""
+    is_chosen = before.kind == "colour" or before.means("determiner", "other")
+    return is_chosen and written.lower() in ("one", "的") and not (HEADS | MODIFIERS) & {*after}
 
 
 def _cut(text: str) -> list[tuple[Senses, tuple[int, int]]]:
@@ -98,6 +112,10 @@ def _english_sense(senses: Senses, before: Word, after: Senses) -> str:
     object_follows = bool({"determiner", "pronoun"} & {*after})
     noun_follows = bool({*NOUNS, "state", "quality", "colour"} & {*after})
     is_inside_noun = before.kind in MODIFIERS | {"of", "whose"} or before.means("pronoun", "child")
+    if "filler" in senses and "quality" in senses:
+        return "quality" if is_inside_noun else "filler"
+    if "of" in senses:
+        return "of" if before.kind in NOUNS or "verb" not in senses else "verb"
     if "which" in senses and "determiner" in senses:
         return "which" if before.kind in NOUNS and not noun_follows else "determiner"
     if action := next((kind for kind in ("verb", "beyond", "enjoy", "care") if kind in senses), None):
@@ -105,7 +123,7 @@ def _english_sense(senses: Senses, before: Word, after: Senses) -> str:
         if before.kind in OPENERS | {"maybe"} or before.means("relation", "to"):
             if noun is None and not (before.kind == "relation" and noun_follows):
                 return action
-            if object_follows or (before is EDGE and (noun_follows or "relation" in after)):
+            if object_follows or (before is EDGE and "of" not in after and "is" not in after):
                 return action
             if action == "enjoy" and is_bare and not noun_follows:
                 return action
@@ -128,6 +146,8 @@ def _chinese_sense(senses: Senses, before: Word, after: Senses) -> str:
     follows_noun = before.kind in {*HEADS, "place", "whose"}
     if "place" in senses and follows_noun and not ("relation" in senses and before.kind == "place"):
         return "place"
+    if senses.get("relation") == "object" and before.means("verb", "take", "give", "put"):
+        return "determiner"  # 拿把剪刀.
     if senses.get("spot") == "floor" and "filler" in senses:
         return "spot" if "place" in after else "filler"
     if senses.get("relation") == "over" and "filler" in senses:

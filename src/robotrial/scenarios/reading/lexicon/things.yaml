@@ -33,8 +33,9 @@ thing:
   microwave: 微波
   power_strip: >-
     extension cord, extension cable, extension board, power board, power bar, power socket, wall socket,
-    plug socket, electrical outlet, surge protector, multi plug, plug, mains,
-    接线板 拖线板 插板 电源板 电插板 电源插座 电源 插孔 插口 插头
+    plug socket, electrical outlet, surge protector, multi plug, mains, powerstrip, strip, extension,
+    接线板 拖线板 插板 电源板 电插板 电源插座 电插座
+  power_strip @powered: plug, power supply, 电源 插孔 插口 插头 接口 充电口
   laptop: keyboard, keys, trackpad, touchpad, macbook, pc, 笔记本 手提电脑 计算机 笔电 键盘 触控板
   laptop book: notebook
   phone: cellphone, mobile, iphone, telephone, handset, 电话 智能手机
@@ -167,11 +168,11 @@ part:
   +rim: edge, rim, lip, brink, corner, ledge, 边缘 边沿 沿 角 边角 外沿 最边上 最外沿
   +button: button, switch, 按钮 开关 按键 键
   +door: door, lid, cap, 门 盖 盖子 炉门 瓶盖
-  +grasp: hand, arm, lap, mouth, finger, palm, gripper, 手 手心 手掌 怀 嘴 嘴巴 口中 夹爪
+  +grasp: hand, arm, lap, mouth, finger, palm, gripper, 手 小手 手心 手掌 怀 嘴 嘴巴 口中 夹爪
   +body: >-
     base, bottom, side, surface, body, head, face, eye, foot, feet, leg, chest, back, skin, cover, front, end,
-    housing, vent, port, hole, slot, opening, direction, middle, centre, center, top,
-    底座 底部 底 机身 表面 身 身体 头 脑袋 脸 脸部 面部 眼睛 脚 腿 胸口 封面 口 外壳 方向 一头 一端 一面 一侧 孔 顶
+    housing, casing, part, portion, vent, port, hole, slot, opening, way, direction, middle, centre, center, top,
+    部分 一部分 后背 背面 正面 顶端 底座 底部 底 机身 表面 身 身体 头 脑袋 脸 脸部 面部 眼睛 脚 腿 胸口 封面 口 外壳 方向 一头 一端 一面 一侧 孔 顶
 
 spot:
   table: >-
