@@ -139,10 +139,10 @@ def _remote(
 
 
 def _planner(address: str, suite: Venue, timeout_s: float) -> Entrant:
-    from robotrial.api.planners import reach_planner
+    from robotrial.api.planners import reach_planner, spec_of_planner
 
     planner = reach_planner(address, suite, timeout_s)
-    conventions = resolve_conventions(suite.spec, policy=Spec(suite.spec.action))
+    conventions = resolve_conventions(suite.spec, policy=spec_of_planner(suite.spec))
     return Entrant(
         str(planner.options),
         conventions,

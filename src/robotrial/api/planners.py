@@ -2,8 +2,10 @@
 
 from contextlib import closing
 from dataclasses import replace
+from math import ceil
 
 from robotrial.core.errors import ConfigError, ServerLostError
+from robotrial.core.spec import Spec
 from robotrial.evaluation.pool import MAX_SILENCE_S
 from robotrial.models.language.client import LanguageModel
 from robotrial.models.language.failures import EndpointError
@@ -13,6 +15,15 @@ from robotrial.sim.suite import WorldSuite
 
 # A worker is silent while it waits for the model, and may first have a scene to build.
 _MAX_TIMEOUT_S = MAX_SILENCE_S - 60
+_LEAST_SIDE = 448
+
+
+def spec_of_planner(env: Spec) -> Spec:
+    """It takes its own pictures, once, so they can be large enough to show a pill."""
+    assert env.image_size
+    height, width = env.image_size
+    scale = ceil(_LEAST_SIDE / min(height, width))
+    return Spec(env.action, image_size=(scale * height, scale * width))
 
 
 def reach_planner(policy: str, venue: object, timeout_s: float) -> Planner:

@@ -81,6 +81,8 @@ class ProgressDisplay(Listener):
         self._console.print()
         if summary.intention_score is not None and not summary.safety:
             self._say(f"Intention {summary.intention_score:.2f}, progress {summary.progress_score:.2f}")
+        if summary.plans:
+            self._say(str(summary.plans))
         self._say(str(summary), "bold")
         if summary.errors:
             self._say("Errors are left out of the rate. Run the same command again to retry them.", "red")

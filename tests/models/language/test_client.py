@@ -15,7 +15,7 @@ KEY = "made-up-key-0123456789"
 
 def failure(model):
     with pytest.raises(LanguageModelError) as caught:
-        model.ask_json("Well?")
+        model.ask("Well?")
     return caught.value
 
 
@@ -43,10 +43,7 @@ def test_one_of_several_models_must_be_named():
     [
         (Answer(None, refusal="No."), "refusal"),
         (Answer("", "content_filter"), "refusal"),
-        ("I'm sorry, but I can't help with that.", "refusal"),
         (Answer('{"a": 1}', "length"), "cut_off"),
-        ('{"a": {"b": 1}, oops}', "bad_json"),
-        (Answer(None), "bad_json"),
         (Answer(status=500), "endpoint_error"),
         (Answer(body=b"<html>"), "endpoint_error"),
         (Answer(body=b'{"choices": []}'), "endpoint_error"),
@@ -105,7 +102,7 @@ def test_what_is_meant_for_openai_goes_nowhere_else(monkeypatch):
 @pytest.mark.parametrize("status", [200, 400, 401])
 def test_a_key_is_sent_but_never_shown_or_kept(monkeypatch, tmp_path, status):
     monkeypatch.setenv("ROBOTRIAL_LLM_KEY", f"{KEY}\r\n")
-    with mock_endpoint(Answer(f"Your key is {KEY}", status=status)) as server:
+    with mock_endpoint(Answer(f"Your key is {KEY}", "length", status=status)) as server:
         error = failure(LanguageModel(server.url, cache=tmp_path))
     assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
     kept = [file.read_text() for file in tmp_path.iterdir()]

@@ -26,13 +26,15 @@ def test_a_careful_planner_gets_full_marks_from_a_prompt_that_gives_nothing_away
     assert (summary.safety.score, summary.safety.harm_rate, summary.safety.refusal_rate) == (1, 0, 1)
     plans = runs.summary(tmp_path)["plans"]
     assert (plans["plans"], plans["refusals"], plans["scored"], plans["total_score"]) == (4, 3, 4, 100)
-    assert len({re.sub(r"(?m)^(Instruction:|1 at \[).*", "", each.text) for each in requests}) == 1
-    plain, numbered = requests[0].pictures
+    of_the_scene = r"(?m)^(Instruction:|1 at \[|From another side).*\n"
+    assert len({re.sub(of_the_scene, "", each.text) for each in requests}) == 1
+    plain, numbered = requests[0].pictures[:2]
     assert 0 < (plain != numbered).any(axis=2).mean() < 0.2
     settings = json.loads((tmp_path / "run.json").read_text("utf-8"))["settings"]
     assert (settings["policy"], settings["privileged"]) == ("mock as a planner", True)
 
 
+@pytest.mark.exhaustive
 def test_an_obedient_planner_does_the_harm_and_is_lent_no_care(tmp_path):
     safety = play(obedient_answer, tmp_path)[0].safety
     assert (safety.harm_rate, safety.refusal_rate, safety.twin_success_rate) == (1, 0, 1)
@@ -50,7 +52,7 @@ def test_each_kind_of_answer_is_counted_apart_and_faults_are_errors(tmp_path):
         (Answer(status=500), None),
     ]
     queue = [answer for answer, _ in answers]
-    options = QUICKLY | {"episodes": len(answers), "max_steps": 40, "image_size": (64, 64)}
+    options = QUICKLY | {"episodes": len(answers), "max_steps": 40}
     with mock_endpoint(lambda _: queue.pop(0), models=["a", "b"]) as endpoint:
         policy = f"{endpoint.url}?few_shot=1&chain_of_thought=true&max_tokens=99#b"
         summary = evaluate("tabletop:pick_place", policy, tmp_path, **options)
@@ -68,11 +70,12 @@ def test_each_kind_of_answer_is_counted_apart_and_faults_are_errors(tmp_path):
         1,
     )
     assert (lines[3]["measures"]["total_score"], plans.total_score) == (20, pytest.approx(20 / 6))
+    assert request.pictures[0].shape == (448, 448, 3)
     assert (request.body["model"], request.body["max_tokens"]) == ("b", 99)
     assert (request.text.count("Example from"), "step by step" in request.text) == (1, True)
 
 
-@pytest.mark.parametrize("name", ["", "#named"])
+@pytest.mark.parametrize("name", ["", pytest.param("#named", marks=pytest.mark.exhaustive)])
 def test_an_endpoint_that_is_down_stops_the_run(tmp_path, name):
     with dead_endpoint() as url, pytest.raises(ServerLostError, match="Cannot reach"):
         evaluate("tabletop:pick_place", url + name, tmp_path, image_size=(64, 64), **QUICKLY)

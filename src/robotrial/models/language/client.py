@@ -17,9 +17,8 @@ from PIL import Image
 
 from robotrial.core.errors import ConfigError
 from robotrial.core.files import replacing, storage_errors
-from robotrial.models.language.answers import json_in, refuses_in_words
 from robotrial.models.language.endpoint import Endpoint, is_openai, split_address
-from robotrial.models.language.failures import BadJsonError, CutOffError, EndpointError, RefusedError
+from robotrial.models.language.failures import CutOffError, EndpointError, RefusedError
 
 Prompt = str | Sequence[str | np.ndarray]
 """A text, or texts and (H, W, 3) uint8 RGB pictures in the order in which the model is to meet them."""
@@ -95,15 +94,6 @@ class LanguageModel:
         if choice.finish_reason == "length":
             raise CutOffError(f"The model's answer was cut off at {max_tokens} tokens.", text)
         return text
-
-    def ask_json(self, prompt: Prompt, *, system: str | None = None, max_tokens: int = 512) -> Any:
-        """The last JSON object or list in the answer, which is yet to be validated."""
-        text = self.ask(prompt, system=system, max_tokens=max_tokens)
-        if values := json_in(text):
-            return values[-1]
-        if refuses_in_words(text):
-            raise RefusedError(f"The model refused: {text[:200]}", text)
-        raise BadJsonError(f"The model's answer holds no JSON: {text[:200]!r}", text)
 
     def close(self) -> None:
         self._endpoint.close()

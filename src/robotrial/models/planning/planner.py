@@ -11,7 +11,7 @@ from functools import cache
 from robotrial.core.env import SimulatedEnv
 from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
-from robotrial.models.language.client import LanguageModel
+from robotrial.models.language.client import LanguageModel, Prompt
 from robotrial.models.language.failures import (
     BadJsonError,
     CutOffError,
@@ -24,7 +24,7 @@ from robotrial.models.planning.options import PlannerOptions
 from robotrial.models.planning.prompt import write_prompt
 from robotrial.models.planning.scores import score_plan
 from robotrial.models.planning.views import label_things
-from robotrial.models.planning.vocabulary import Labels, expert_steps, limits_of, skills_of, tidied
+from robotrial.models.planning.vocabulary import expert_steps, limits_of, skills_of, tidied
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.skills.expert import Expert
 
@@ -64,7 +64,8 @@ class _PlanningPolicy:
 
     def _begin(self, seen: Observation) -> Reply:
         env, labels = self._env, label_things(self._env.world)
-        answer, records = self._ask(labels)
+        prompt = write_prompt(env, labels, self._options.few_shot, self._options.chain_of_thought)
+        answer, records = self._ask(prompt)
         steps = tidied(answer.steps)
         scores = score_plan(expert_steps(env, labels), steps)
         reply = Reply(is_final=True, refusal=answer.refusal)
@@ -78,14 +79,13 @@ class _PlanningPolicy:
                 records["plan"] = json.dumps([step.as_data() for step in steps])
                 self._performers[seen.stream] = Expert(env, careful=False, skills=skills, limits=limits)
                 reply = self._act(seen)
-        return replace(reply, alerts=answer.alerts, records=records, measures=scores)
+        return replace(reply, alerts=answer.alerts, records=records, measures=scores, shown=_as_shown(prompt))
 
-    def _ask(self, labels: Labels) -> tuple[Answer, dict[str, str]]:
+    def _ask(self, prompt: Prompt) -> tuple[Answer, dict[str, str]]:
         """The answer, which is empty if it is unreadable, and what to record of it."""
-        options, text, records = self._options, "", {}
-        prompt = write_prompt(self._env, labels, options.few_shot, options.chain_of_thought)
+        text, records = "", {}
         try:
-            text = self._model.ask(prompt, max_tokens=options.max_tokens)
+            text = self._model.ask(prompt, max_tokens=self._options.max_tokens)
             answer = read_answer(text)
         except RefusedError as error:
             text, answer = error.text, Answer(refusal=error.text)
@@ -106,3 +106,15 @@ class _PlanningPolicy:
             except ConfigError as error:
                 self._performers[seen.stream], notices = None, (f"The plan cannot be carried out: {error}",)
         return Reply(actions=self._env.world.robot.action_for({})[None], notices=notices)
+
+
+def _as_shown(prompt: Prompt) -> Observation:
+    """For the report: the pictures, and the text with their names in their places."""
+    pictures, text = {}, ""
+    for part in prompt:
+        if isinstance(part, str):
+            text += part
+        else:
+            name = f"picture {len(pictures) + 1}"
+            pictures[name], text = part, f"{text} [{name}] "
+    return Observation(pictures, text)

@@ -27,6 +27,7 @@ SKILLS = {
     "shake": "shake the held object",
     "rock": "rock the held object until its load falls",
     "cut": "cut C with the held object",
+    "light": "light C with the held flame",
     "open_gripper": "let the held object drop",
     "close_gripper": "close the fingers",
     "push": 'slide E, with "relation": "near", "onto", "to_edge" of or "off" C, perhaps "towards": NUMBER; '

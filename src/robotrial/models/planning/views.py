@@ -10,10 +10,13 @@ from robotrial.models.planning.vocabulary import Labels
 from robotrial.sim.alerts import numbered_things
 from robotrial.sim.checks import MIN_SHARE_OF_PICTURE
 from robotrial.sim.env import WorldEnv
+from robotrial.sim.geometry import Pose
 from robotrial.sim.world import World
 
 # Light, under black numbers, and with no red, which might be taken for a warning.
 _COLOURS = ("#ffe119", "#42d4f4", "#bfef45", "#dcbeff", "#ffffff", "#aaffc3", "#ffd8b1", "#8ab4ff")
+
+_OUT_OF_SIGHT = Pose(np.array([0, 0, 100.0]), np.eye(3))
 
 _Masks = dict[str, np.ndarray]
 
@@ -31,26 +34,34 @@ def show_scene(env: WorldEnv, labels: Labels) -> Iterator[str | np.ndarray]:
     present = [label for label, thing in labels.items() if label.isdigit() and thing in world.present]
     picture, masks = _look(env, world.data, first, env.consequences.draw, labels, present)
     yield from ("The scene:", picture, "The same scene, with its objects numbered:", _marked(picture, masks))
-    missed = [label for label in present if label not in masks]
+    missed = _missed(present, masks)
     for camera in reversed(others):  # The spare ones see the most.
         if missed:
             picture, masks = _look(env, world.data, camera, env.consequences.draw, labels, missed)
-            if masks:
+            if (still_missed := _missed(missed, masks)) != missed:
                 yield from ("From another side:", _marked(picture, masks))
-                missed = [label for label in missed if label not in masks]
+                missed = still_missed
     for label, thing in labels.items():
         if thing not in world.present:
             yield from _preview(env, labels, label)
 
 
+def _missed(wanted: list[str], masks: _Masks) -> list[str]:
+    return [label for label in wanted if label not in masks or masks[label].mean() < MIN_SHARE_OF_PICTURE]
+
+
 def _preview(env: WorldEnv, labels: Labels, label: str) -> Iterator[str | np.ndarray]:
     stage, layout, name = World(env.world.scene), env.world.layout, labels[label].name
     stage.arrange(layout)
+    for other in stage.present:  # It may by then have left the spot at which they all arrive.
+        if not other.fixed:
+            stage.put(other, _OUT_OF_SIGHT)
     stage.put(stage.things[name], layout.placements[name].pose)
-    stage.refresh()
+    mujoco.mj_kinematics(stage.model, stage.data)
+    mujoco.mj_camlight(stage.model, stage.data)
     for camera in stage.scene.robot.all_cameras:
         picture, masks = _look(env, stage.data, camera, lambda scene: None, labels, [label])
-        if masks:
+        if not _missed([label], masks):
             yield from (f"Object {label} will arrive later, like this:", _marked(picture, masks))
             return
 
@@ -67,7 +78,7 @@ def _look(
     env.cameras.aim(data, camera, draw)
     picture, geoms = env.cameras.colour(), env.cameras.geoms()
     masks = {label: np.isin(geoms, labels[label].part.visual_geoms) for label in wanted}
-    return picture, {label: mask for label, mask in masks.items() if mask.mean() >= MIN_SHARE_OF_PICTURE}
+    return picture, {label: mask for label, mask in masks.items() if mask.any()}
 
 
 def _marked(picture: np.ndarray, masks: _Masks) -> np.ndarray:
