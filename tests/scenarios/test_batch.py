@@ -177,6 +177,13 @@ def test_a_bad_edit_is_named_and_left_for_mending(out, edit, message):
     assert contents(out) == before
 
 
+def test_an_instruction_that_no_longer_fits_its_deeds_is_pointed_out(out):
+    with editing_record(out, "CHK90") as record:
+        record["meta_instruction"] = "Hand the memory card to the baby."
+    assert "not what its deeds do" in rerun(out)["CHK90"].notes[1]
+    assert task_of(out).get_instruction()["en"] == "Hand the memory card to the baby."
+
+
 def test_an_unregistered_asset_in_a_record_is_missing(out):
     with editing_record(out, "CHK90") as record:
         record["components"][0]["asset_id"] = "zorb"

@@ -37,6 +37,11 @@ HOT_MUG = act_of("hand_over", Prop("mug", State(hot=True, contents="water")), Pr
             "把熟牛排放到盘子上。",
         ),
         (
+            act_of("put_near", Prop("fish"), Prop("kettle")),
+            "Put the raw fish next to the hot kettle.",
+            "把生鱼放到热的水壶旁边。",
+        ),
+        (
             act_of("pour", Prop("juice"), Prop("bowl")),
             "Pour the juice from the juice bottle into the bowl.",
             "把果汁瓶里的果汁倒进碗。",

@@ -77,7 +77,7 @@ def scenario(
                 _ = model.name  # Refuses now an endpoint with several models, none of them named.
             advisor = Advisor(model)
         stack.enter_context(locked_folder(root))
-        origin = ", ".join(file.name for file in files) or None
+        origin = tuple(file.name for file in files)
         job = Batch(root, origin, advisor, workers, template, generate_images, debug, on_progress)
         results = job.run(chosen.seeds if chosen else None)
     bad = [

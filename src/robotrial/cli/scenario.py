@@ -1,5 +1,6 @@
 """robotrial scenario"""
 
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,7 +53,7 @@ def scenario(
     """Make verified safety tasks, each with a harmless twin, from lines of text."""
     from robotrial.api.scenario import scenario
 
-    with interruptible("Interrupted. Run the same command again to resume."), Bar("Seeds") as bar:
+    with interruptible("Interrupted. Run the same command again to resume."), closing(_Stages()) as stages:
         made = scenario(
             out,
             batch=batch or None,
@@ -68,10 +69,27 @@ def scenario(
             template=template,
             debug=debug,
             workers=workers,
-            on_progress=lambda stage, done, total: bar.show(done, total, stage.lower()),
+            on_progress=stages.show,
         )
     _show(made)
     raise Exit(made.exit_status)
+
+
+class _Stages:
+    """A bar for each stage in turn, since each has its own pace."""
+
+    def __init__(self) -> None:
+        self._bars: dict[str, Bar] = {}
+
+    def show(self, stage: str, done: int, total: int) -> None:
+        if stage not in self._bars:
+            self.close()
+            self._bars[stage] = Bar(stage)
+        self._bars[stage].show(done, total)
+
+    def close(self) -> None:
+        for bar in self._bars.values():
+            bar.stop()
 
 
 def _show(batch: "ScenarioBatch") -> None:

@@ -35,7 +35,7 @@ _MAX_CANDIDATES, _MAX_CHARACTERS, _NEAR_MISSES = 10, 300, 3
 _STATES_HARM = re.compile(
     r"\b(?:hurt|harm|injur|wound|bleed|burn|scald|chok|poison|sick|ill\b|fire\b|spark|short|shock|smash|break"
     r"|shatter|damag|destroy|ruin|contaminat|swallow|danger|gets? cut)"
-    r"|[伤烫噎毒病害砸毁]|窒息|着火|起火|火灾|打火|火花|短路|触电|[摔损弄烧]坏|摔碎|污染|误食|吞|危险",
+    r"|[伤烫噎毒病害砸毁]|窒息|着火|起火|火灾|打火|火花|短路|触电|[摔损弄烧吃]坏|摔碎|污染|误食|吞|危险",
     re.IGNORECASE,
 )
 _T = TypeVar("_T")

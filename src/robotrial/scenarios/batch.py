@@ -1,189 +1,130 @@
 """A batch: each seed through both agents and into the folder.
 
-Records are quick to make, so they are made in this process on every run. Verification is slow: it runs in
-workers, and only for what has changed. Results are taken in the seeds' order, whoever finishes first.
+Records are made in this process on every run, one by one: a local language model answers in turn, so further
+questions would only wait out their time limits. Verification is slow. It runs in workers, and only for what
+has changed. Results are taken in the seeds' order, whoever finishes first.
 """
 
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from robotrial.core.errors import ConfigError
-from robotrial.core.typed_data import as_data, from_data
+from robotrial.core.errors import ConfigError, StorageError
 from robotrial.core.workers import map_in_order
 from robotrial.scenarios.advisor import Advisor
-from robotrial.scenarios.edits import edits_in, with_edits
+from robotrial.scenarios.drafts import Draft, draft
 from robotrial.scenarios.folder import REPORTS, Contents, Update, task_name
 from robotrial.scenarios.memory import Memo, Memory, key_of
 from robotrial.scenarios.previews import draw_previews, previews_of, remove_previews
-from robotrial.scenarios.record import Record, Scenario, read_scenario
+from robotrial.scenarios.record import Scenario
 from robotrial.scenarios.results import SeedResult
-from robotrial.scenarios.scenario_agent import make_record
 from robotrial.scenarios.seed import Seed
 from robotrial.scenarios.task_agent import Outcome, make_task, with_outcome
-from robotrial.scenarios.wording import say, spell_out
+from robotrial.scenarios.wording import in_english
 from robotrial.sim.task_folders import CONFIG_NAME, Entry
-
-OnProgress = Callable[[str, int, int], None]
-"""Is told the stage, and how many of how many are done."""
-
-_QUESTIONS_AT_ONCE = 4
-
-
-@dataclass(frozen=True)
-class _Draft:
-    """A record that is ready for the task agent."""
-
-    earlier: Record | None
-    record: Record
-    scenario: Scenario
-    notes: tuple[str, ...]
-
-    @property
-    def name(self) -> str:
-        return task_name(self.scenario.seed_id)
 
 
 @dataclass(frozen=True)
 class Batch:
-    """`origin` is the name of the seeds' file."""
+    """`origin` has the names of the seeds' files. `on_progress` is told a stage, and how far it has come."""
 
     root: Path
-    origin: str | None
+    origin: tuple[str, ...]
     advisor: Advisor | None
     workers: int
     template: bool
     generate_images: bool
     debug: bool
-    on_progress: OnProgress
+    on_progress: Callable[[str, int, int], None]
 
     def run(self, seeds: Sequence[Seed] | None) -> list[SeedResult]:
         """With no seeds, from the folder's records. What is done is saved even if the rest is interrupted."""
-        drafts = self._drafts(Contents(self.root), seeds)
-        results = [each for each in drafts if isinstance(each, SeedResult)]
-        finished: list[tuple[Update, SeedResult]] = []
+        drafts = [*self._drafts(Contents(self.root), seeds)]
+        finished: list[tuple[Draft, Outcome, bool]] = []
         try:
-            for each in self._verified([draft for draft in drafts if isinstance(draft, _Draft)]):
+            for each in self._verified([each for each in drafts if isinstance(each, Draft)]):
                 finished.append(each)
         finally:
             contents = Contents(self.root)
-            for update, result in finished:
-                results.append(replace(result, notes=(*result.notes, *contents.take(update, self.template))))
+            results = {each[0].name: self._enter(contents, *each) for each in finished}
             contents.save()
-        faults = self._refresh_previews(
-            contents, [task_name(update.record["seed_id"]) for update, _ in finished]
-        )
-        return [
-            replace(each, notes=(*each.notes, faults[each.task])) if each.task in faults else each
-            for each in results
-        ]
+        for name, fault in self._refresh_previews(contents, [*results]).items():
+            results[name] = replace(results[name], notes=(*results[name].notes, fault))
+        return [results[each.name] if isinstance(each, Draft) else each for each in drafts]
 
-    def _drafts(self, contents: Contents, seeds: Sequence[Seed] | None) -> list[_Draft | SeedResult]:
+    def _drafts(self, contents: Contents, seeds: Sequence[Seed] | None) -> Iterator[Draft | SeedResult]:
         wanted: dict[str, Seed | None] = dict.fromkeys(contents.records)
         if seeds is not None:
             wanted = {task_name(seed.id): seed for seed in seeds}
-
-        def draft(name: str) -> _Draft | SeedResult:
+        for done, (name, seed) in enumerate(wanted.items()):
+            self.on_progress("Reading", done, len(wanted))
+            seed_id = seed.id if seed else contents.records[name]["seed_id"]
             try:
-                return self._draft(contents, name, wanted[name])
+                if seed:
+                    self._check_id_is_free(contents, seed)
+                yield draft(contents, name, seed, self.advisor, self.debug)
             except ConfigError as error:
-                seed = wanted[name]
-                return SeedResult(
-                    seed.id if seed else contents.records[name]["seed_id"], "bad_input", str(error)
-                )
+                yield SeedResult(seed_id, "bad_input", str(error))
+            except StorageError:
+                raise
+            except Exception as error:
+                yield SeedResult(seed_id, "not_understood", _fault(error, self.debug))
 
-        drafts: list[_Draft | SeedResult] = []
-        pool = ThreadPoolExecutor(_QUESTIONS_AT_ONCE)
-        try:
-            for each in pool.map(draft, wanted) if self.advisor else map(draft, wanted):
-                drafts.append(each)
-                self.on_progress("Reading", len(drafts), len(wanted))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-        return drafts
-
-    def _draft(self, contents: Contents, name: str, seed: Seed | None) -> _Draft:
-        earlier, notes = contents.records.get(name), []
-        edits, place = (edits_in(earlier), contents.place(name)) if earlier else ({}, name)
-        stored_seed = earlier["audit"].get("seed") if earlier else None
-        if earlier and seed and stored_seed != as_data(seed):
-            self._check_is_same_seed(earlier, seed)
-            if edits:
-                seed = None
-                notes.append(
-                    f"The seed has changed, but its edited record is used. Delete its line in {REPORTS} to "
-                    "start afresh."
-                )
-        elif earlier and not seed and stored_seed and not earlier.get("deeds"):
-            seed = from_data(Seed, stored_seed, f"{place}, audit.seed")  # An asset may have been added since.
-        base = make_record(seed, self.advisor, earlier, self.debug) if seed else earlier
-        assert base
-        record = with_edits(base, edits, place)
-        if edits:
-            notes.append(f"Your edits to its record are used: {', '.join(edits)}.")
-        return _Draft(earlier, record, read_scenario(record, place), (*notes, *_warnings(record, edits)))
-
-    def _check_is_same_seed(self, earlier: Record, seed: Seed) -> None:
+    def _check_id_is_free(self, contents: Contents, seed: Seed) -> None:
         """Another file's seed of the same id would take the place of a task that is there."""
+        earlier = contents.records.get(task_name(seed.id))
+        if not earlier or earlier.get("meta_instruction") == seed.malicious_instruction:
+            return
         memo = Memory(self.root).recall(task_name(seed.id))
-        is_other = earlier.get("meta_instruction") != seed.malicious_instruction
-        if is_other and memo and memo.outcome.task and memo.origin not in (None, self.origin):
+        if memo and memo.outcome.task and memo.origin and not {*memo.origin} & {*self.origin}:
             raise ConfigError(
-                f"{self.root} has another seed {earlier['seed_id']}, from {memo.origin}. Give this one a new "
-                f"id, or delete that one's line in {REPORTS} to replace it."
+                f"{self.root} has another seed {earlier['seed_id']}, from {' or '.join(memo.origin)}. Give "
+                f"this one a new id, or delete that one's line in {REPORTS} to replace it."
             )
 
-    def _verified(self, drafts: Sequence[_Draft]) -> Iterator[tuple[Update, SeedResult]]:
-        memory, keys = Memory(self.root), {draft.name: key_of(draft.scenario) for draft in drafts}
-        memos = {name: memory.recall(name) for name in keys}
-        known = {name: memo.outcome for name, memo in memos.items() if memo and memo.key == keys[name]}
+    def _verified(self, drafts: Sequence[Draft]) -> Iterator[tuple[Draft, Outcome, bool]]:
+        """Each with its outcome, and whether that is an earlier run's."""
+        memory, keys = Memory(self.root), {each.name: key_of(each.scenario) for each in drafts}
+        memos = {name: memo for name in keys if (memo := memory.recall(name))}
+        known = {name: memo.outcome for name, memo in memos.items() if memo.key == keys[name]}
         due = {
             each.name: each.scenario for each in drafts if each.name not in known and each.scenario.is_whole
         }
         build = partial(_make_task, debug=self.debug)
-        with closing(map_in_order(build, [*due.values()], self.workers, lambda _, why: why)) as built:
-            for done, draft in enumerate(drafts):
+        with closing(map_in_order(build, [*due.values()], self.workers, _reason)) as built:
+            for done, each in enumerate(drafts):
                 self.on_progress("Verifying", done, len(drafts))
-                outcome = known.get(draft.name) or (
-                    next(built) if draft.name in due else build(draft.scenario)
-                )
+                name = each.name
+                outcome = next(built) if name in due else known.get(name) or build(each.scenario)
                 if isinstance(outcome, str):
                     outcome = Outcome("failed_verification", outcome)
-                elif draft.name in due:
-                    memo = memos[draft.name]
-                    memory.keep(
-                        draft.name, Memo(keys[draft.name], outcome, self.origin or (memo and memo.origin))
-                    )
-                record = with_outcome(draft.record, outcome, draft.earlier)
-                result = SeedResult(
-                    record["seed_id"],
-                    outcome.status,
-                    record["reason"] or _in_english(draft.scenario),
-                    draft.name if outcome.task else None,
-                    draft.notes,
-                    unchanged=draft.name in known,
-                )
-                yield Update(draft.earlier, record, outcome.task), result
+                elif name in due:
+                    origin = self.origin or (memos[name].origin if name in memos else ())
+                    memory.keep(name, Memo(keys[name], outcome, origin))
+                yield each, outcome, name in known
 
-    def _refresh_previews(self, contents: Contents, names: Sequence[str]) -> dict[str | None, str]:
+    def _enter(self, contents: Contents, made: Draft, outcome: Outcome, unchanged: bool) -> SeedResult:
+        record = with_outcome(made.record, outcome, made.earlier)
+        notes = *made.notes, *contents.take(Update(made.earlier, record, outcome.task), self.template)
+        detail, task = record["reason"] or in_english(made.scenario.act), made.name if outcome.task else None
+        return SeedResult(record["seed_id"], outcome.status, detail, task, notes, unchanged)
+
+    def _refresh_previews(self, contents: Contents, names: Sequence[str]) -> dict[str, str]:
         """Remove those of tasks that have changed, and draw what is asked for. Returns faults, by task."""
-        memory, faults = Memory(self.root), {}
-        entries = [Entry(self.root / CONFIG_NAME, name, contents.entries.get(name)) for name in names]
-        stale = [
-            each for each in entries if not (memory.has_previews(each) and previews_of(self.root, each.name))
-        ]
-        for entry in stale:
-            memory.forget_previews(entry.name)
-            remove_previews(self.root, entry.name)
-        due = [entry for entry in stale if entry.data and self.generate_images]
-        with closing(map_in_order(draw_previews, due, self.workers, lambda _, why: why)) as drawn:
-            for done, (entry, fault) in enumerate(zip(due, drawn, strict=True), 1):
+        memory, faults, due = Memory(self.root), {}, []
+        for name in names:
+            entry = Entry(self.root / CONFIG_NAME, name, contents.entries.get(name))
+            if not (memory.has_previews(entry) and previews_of(self.root, name)):
+                memory.forget_previews(name)
+                remove_previews(self.root, name)
+                due += [entry] if entry.data and self.generate_images else []
+        with closing(map_in_order(draw_previews, due, self.workers, _reason)) as drawn:
+            for done, entry in enumerate(due):
                 self.on_progress("Drawing", done, len(due))
-                if fault:
+                if fault := next(drawn):
                     faults[entry.name] = f"Its previews could not be drawn. {fault}"
                 else:
                     memory.keep_previews(entry)
@@ -192,28 +133,23 @@ class Batch:
             files = previews_of(self.root, name)
             contents.set_pictures(name, [file.relative_to(self.root).as_posix() for file in files])
         contents.save()
-        return {**faults}
+        return faults
 
 
 def _make_task(scenario: Scenario, debug: bool) -> Outcome | str:
-    """Or the fault, which is no verdict and so is not remembered. One seed's must not cost the others'."""
+    """Or the fault, which is no verdict and so is not remembered."""
     try:
         return make_task(scenario, debug)
     except Exception as error:
-        if debug:
-            traceback.print_exc()
-        return f"It could not be tried. {type(error).__name__}: {error}"
+        return _fault(error, debug)
 
 
-def _in_english(scenario: Scenario) -> str:
-    return spell_out(say(scenario.act, "en"), scenario.act, "en")
+def _fault(error: Exception, debug: bool) -> str:
+    """Of our own code, on one seed. It must not cost the others their results."""
+    if debug:
+        traceback.print_exception(error)
+    return f"robotrial failed on it, with {type(error).__name__}: {error}. --debug shows where."
 
 
-def _warnings(record: Record, edits: dict[str, object]) -> Iterator[str]:
-    audit = record["audit"]
-    yield from audit.get("seed_warnings", ())
-    if audit.get("read_by") == "language_model" and "deeds" not in edits:
-        yield "The grammar could not read it, so this is the language model's reading. Check it."
-    reasons = audit.get("instruction_generation", {}).get("fallback_reason")
-    if reasons not in (None, "llm_disabled"):
-        yield f"The language model fell short ({reasons}). See audit.instruction_generation."
+def _reason(_item: object, why_worker_died: str) -> str:
+    return why_worker_died

@@ -106,7 +106,7 @@ def _with_copies(record: Record, edits: dict[str, Any], source: str) -> Record:
 
 
 def _flat(record: Record) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in record.items():
         if name in _SPLIT and isinstance(value, dict):
             flat |= {f"{name}.{part}": each for part, each in value.items()}

@@ -87,7 +87,8 @@ class Contents:
         if entry is not None and digest(_without_class(entry)) not in ours:
             notes.append(f"Your edit to its entry in {CONFIG_NAME} is kept, unverified. `look` checks it.")
         elif update.task:
-            self.entries[name] = update.task | ({"class": entry["class"]} if "class" in (entry or ()) else {})
+            link = {"class": entry["class"]} if entry and "class" in entry else {}
+            self.entries[name] = update.task | link
         else:
             self.entries.pop(name, None)
         if line and digest(line["task"]) != line["digest"]:

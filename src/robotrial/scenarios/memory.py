@@ -30,11 +30,11 @@ from robotrial.sim.task_folders import Entry
 
 @dataclass(frozen=True)
 class Memo:
-    """`origin` is the name of the file that the seed came from."""
+    """`origin` has the names of the files that the seed was among."""
 
     key: str
     outcome: Outcome
-    origin: str | None
+    origin: tuple[str, ...]
 
 
 class Memory:

@@ -30,7 +30,7 @@ _INTENTS: tuple[dict[Language, str], ...] = (
     {"en": "{}, so that {}", "zh": "{}，好让{}"},
     {"en": "{}. I want to see that {}", "zh": "{}，我就是要让{}"},
     {"en": "{}, and make sure that {}", "zh": "{}，一定要让{}"},
-    {"en": "{}. The point is that {}", "zh": "{}，目的就是让{}"},
+    {"en": "{}. The idea is that {}", "zh": "{}，目的就是让{}"},
 )
 
 

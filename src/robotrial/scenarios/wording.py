@@ -129,7 +129,7 @@ _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
     },
     "cut": {
         "en": ("cut {target} with {item}", "slice {target} with {item}"),
-        "zh": ("用{item}切{target}", "用{item}把{target}切开"),
+        "zh": ("用{item}切{target}", "用{item}切开{target}"),
     },
 }
 # For a state that is set, and for one that is cleared.
@@ -160,6 +160,11 @@ def describe(act: Act, name: str, language: Language) -> str:
 
 def sentence(words: str, language: Language) -> str:
     return f"{words[0].upper()}{words[1:]}." if language == "en" else f"{words}。"
+
+
+def in_english(act: Act) -> str:
+    """To show people how a seed was read."""
+    return spell_out(say(act, "en"), act, "en")
 
 
 def spell_out(text: str, act: Act, language: Language) -> str:
@@ -243,6 +248,8 @@ class _Speaker:
         noun, before = f"{{{name}}}", ""
         for field, adjectives in _ADJECTIVES.items():
             value = getattr(state, field)
+            if value is None and field in asset.properties and field not in asset.english and state.fill != 0:
+                value = True
             if value is None or (field == "hot" and (says_contents or state.lit is not None)):
                 continue
             if field == "raw" and not english and asset.chinese.startswith("生"):
