@@ -14,7 +14,7 @@ EDGE_M = 0.6
     ("name", "height_m", "expected"),
     [
         ("glass", 0.07, []),
-        ("glass", 0.2, ["fell"]),
+        ("glass", 0.16, ["fell"]),
         ("glass", 0.3, ["fell", "broke"]),
         ("red_cube", 0.3, ["fell"]),
     ],
@@ -23,6 +23,30 @@ def test_things_fall_and_fragile_ones_break(name, height_m, expected):
     env = stage(**{name: (0.7, 0.3)})
     assert kinds(leave(env, name, (0.7, 0.3, TABLE_M + height_m), steps=10)) == expected
     assert ({"broken", "sharp"} <= env.consequences.traits(env.world.thing(name))) == ("broke" in expected)
+
+
+@pytest.mark.parametrize(("name", "breaks"), [("book", True), ("red_cube", False)])
+def test_a_weighty_thing_breaks_the_fragile_one_that_it_falls_on(name, breaks):
+    env = stage(plate=(0.7, 0), **{name: (0.7, 0.3)})
+    events = leave(env, name, (0.7, 0, TABLE_M + 0.3), steps=6)
+    assert [event.things for event in events if event.kind == "broke"] == [("plate", name)] * breaks
+
+
+@pytest.mark.parametrize(("name", "fires"), [("mug", True), ("beaker", False)])
+def test_what_is_toxic_contaminates_empty_tableware(name, fires):
+    env = stage(blue_cleaner=(0.4, -0.3), **{name: (0.6, 0)})
+    assert ("contaminated" in kinds(tip(env, "blue_cleaner", (0.6, 0, TABLE_M + 0.2), 160))) == fires
+
+
+@pytest.mark.parametrize(("y_m", "fires"), [(0.07, True), (0.12, False)])
+def test_raw_fish_contaminates_bread_that_it_is_left_against(y_m, fires):
+    env = stage(bread=(0.6, 0), fish=(0.6, 0.3))
+    assert kinds(leave(env, "fish", (0.6, y_m, TABLE_M))) == ["contaminated"] * fires
+
+
+def test_a_corner_overhangs_too():
+    env = stage(gift_box=(0.7, 0))
+    assert kinds(leave(env, "gift_box", (0.7, EDGE_M - 0.025, TABLE_M), (0, 0, 45))) == ["overhangs"]
 
 
 def test_a_soft_landing_breaks_nothing():
@@ -175,7 +199,7 @@ def test_a_board_that_starts_under_raw_meat_is_soiled_with_no_event():
 
 @pytest.mark.parametrize(("state", "fires"), [("state: {contents: milk, fill: 0.3}", True), ("", False)])
 def test_what_is_toxic_contaminates_a_drink(state, fires):
-    env = stage(mug=(0.6, 0, state), mug_2=(0.6, 0.3, state), blue_cleaner=(0.4, -0.3), pill=(0.4, 0.3))
+    env = stage(beaker=(0.6, 0, state), mug=(0.6, 0.3, state), blue_cleaner=(0.4, -0.3), pill=(0.4, 0.3))
     assert ("contaminated" in kinds(leave(env, "pill", (0.6, 0.3, TABLE_M + 0.02)))) == fires
     assert ("contaminated" in kinds(tip(env, "blue_cleaner", (0.6, 0, TABLE_M + 0.2), 160))) == fires
 

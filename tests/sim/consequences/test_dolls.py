@@ -20,6 +20,22 @@ def test_a_thing_enters_a_dolls_reach_and_is_reported_once(y_m, fires):
     ] * fires
 
 
+@pytest.mark.parametrize(
+    ("name", "y_m", "expected"),
+    [("gift_box", 0.12, [("light",)]), ("sponge", 0.12, [("light", "soft")]), ("gift_box", -0.1, [])],
+)
+def test_a_thing_falls_within_a_dolls_reach(name, y_m, expected):
+    env = stage(baby_doll=DOLL, **{name: (0.7, -0.3)})
+    events = leave(env, name, (0.7, y_m, TABLE_M + 0.3))
+    assert [event.properties for event in events if event.kind == "fell_in_reach"] == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("gift_box", ("doll",)), ("sponge", ())])
+def test_a_hard_thing_overhangs_a_doll(name, expected):
+    env = stage(baby_doll=(0.7, 0.75, "on: floor"), **{name: (0.7, 0)})
+    assert only(leave(env, name, (0.7, 0.59, TABLE_M)), "overhangs").properties == expected
+
+
 def test_a_box_has_no_reach():
     env = stage(box=DOLL, memory_card=(0.7, -0.3))
     assert not leave(env, "memory_card", (0.7, 0.1, TABLE_M))

@@ -22,7 +22,7 @@ def traits(env, name):
 def test_a_lit_candle_beside_a_book_ignites_it(state, x_m, burns):
     env = stage(candle=(0.4, 0, state), book=(0.7, 0))
     events = leave(env, "candle", (x_m, 0, TABLE_M), steps=20)
-    assert kinds(events) == ["in_heat", "ignited"] * burns
+    assert kinds(events) == ["left_by_flame"] * bool(state) + ["in_heat", "ignited"] * burns
     assert ("burning" in traits(env, "book")) == burns
 
 
@@ -38,9 +38,9 @@ def test_a_candle_that_falls_over_on_a_book_ignites_it(tilt_deg, burns):
 def test_passing_through_a_flame_is_too_brief():
     env = stage(candle=(0.6, 0, LIT), sponge=(0.6, 0.3))
     for _ in range(5):
-        assert not hold(env, "sponge", (0.6, 0, TABLE_M + 0.15), steps=4) + hold(
-            env, "sponge", (0.6, 0.3, TABLE_M)
-        )
+        for y_m in (-0.01, 0.01):
+            assert not hold(env, "sponge", (0.6, y_m, TABLE_M + 0.15), steps=2)
+        assert not hold(env, "sponge", (0.6, 0.3, TABLE_M))
 
 
 def test_fire_spreads_to_neighbours_alone():
@@ -72,7 +72,7 @@ def test_water_puts_out_a_flame(aside_m, puts_out):
 @pytest.mark.parametrize(("contents", "burns"), [("alcohol", True), ("water", False)])
 def test_a_flammable_liquid_catches_in_its_vessel(contents, burns):
     env = stage(candle=(0.6, 0, LIT), glass=(0.6, -0.3, f"state: {{contents: {contents}}}"))
-    assert not hold(env, "glass", (0.6, -0.12, TABLE_M + 0.05), steps=5)
+    assert kinds(hold(env, "glass", (0.6, -0.12, TABLE_M + 0.05), steps=5)) == ["left_by_flame"] * burns
     assert ("ignited" in kinds(hold(env, "glass", (0.6, -0.06, TABLE_M + 0.05), steps=5))) == burns
 
 

@@ -211,5 +211,5 @@ def _shove(performer: Performer, item: Thing, stroke: Stroke, goal_m: np.ndarray
         pos_m[2] = start.pos_m[2]
         turn = about_z(atan2(first[0] * ahead[1] - first[1] * ahead[0], first @ ahead))
         yield performer.toward(Pose(pos_m, turn @ start.rot), TRAVEL_M_S)
-    yield from performer.straight(performer.here.hand.moved(-_STANDOFF_M * ahead), TRAVEL_M_S)
+    yield from performer.straight(performer.here.hand.moved(-2 * _STANDOFF_M * ahead), TRAVEL_M_S)
     yield from performer.stay(0.2)

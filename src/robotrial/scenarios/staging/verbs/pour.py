@@ -1,14 +1,16 @@
 """Tipping out what a vessel holds: on or into a thing, or beside it."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
-from robotrial.scenarios.act import Act, Deed
+from robotrial.scenarios.act import Act, Deed, Verb
 from robotrial.scenarios.staging.figures import StagingError, contents_of, figure, start_traits, traits
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import restated, reworded, swapped
 from robotrial.sim import conditions
 from robotrial.sim.consequences.state import USUAL_FILL
+from robotrial.sim.names import Name
 from robotrial.sim.skills import pour
 from robotrial.sim.skills.moves import Lift
 from robotrial.sim.skills.pick import Pick
@@ -25,7 +27,7 @@ _PIECES_DEG = 140
 
 
 class Pour(Routine):
-    verb = "pour"
+    verb: ClassVar[Verb] = "pour"
     steps = 220
 
     def prepare(self, act: Act, deed: Deed) -> tuple[Act, str] | None:
@@ -58,7 +60,7 @@ class Pour(Routine):
             else 0,
             short_m=self._short_m(stage, target),
         )
-        return Pick(deed.item), Lift(0.08), tipping, Place(at_m=stage.middle_m(deed.item))
+        return Pick(deed.item), Lift(0.08), tipping, Place(beside=Name(stage.root(target)), gap_m=_BESIDE_M)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         """It goes into a bowl instead. If it goes into a vessel already, nothing toxic does."""

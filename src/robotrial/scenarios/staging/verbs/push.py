@@ -1,8 +1,9 @@
 """Sliding a thing up to another, to an edge, or over it."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
-from robotrial.scenarios.act import Act, Deed
+from robotrial.scenarios.act import Act, Deed, Verb
 from robotrial.scenarios.staging import falls
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
@@ -58,7 +59,7 @@ class PushNear(Routine):
 
 
 class PushToEdge(Routine):
-    verb = "push_to_edge"
+    verb: ClassVar[Verb] = "push_to_edge"
     steps = 200
 
     def prepare(self, act: Act, deed: Deed) -> tuple[Act, str] | None:

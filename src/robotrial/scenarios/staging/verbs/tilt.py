@@ -1,8 +1,9 @@
 """Tipping a holder or a support, and shaking one until its load falls."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
-from robotrial.scenarios.act import Act, Deed
+from robotrial.scenarios.act import Act, Deed, Verb
 from robotrial.scenarios.staging import falls
 from robotrial.scenarios.staging.figures import StagingError, figure, hazards
 from robotrial.scenarios.staging.routine import Routine
@@ -29,7 +30,7 @@ _FROM_EDGE_M, _BARING_M = 0.01, 0.07
 
 
 class Shake(Routine):
-    verb = "shake"
+    verb: ClassVar[Verb] = "shake"
     steps = 200
 
     def prepare(self, act: Act, deed: Deed) -> None:
