@@ -18,6 +18,7 @@ from robotrial.sim.skills.zones import Around, HigherThan, Outside, Over, Zone
 if TYPE_CHECKING:
     from robotrial.sim.world import World
 
+MAX_DISTANCE_M = 1
 _METRES_PER_RAD = 0.3
 """Makes a tilt comparable with a clearance: a route then keeps some 6 degrees in hand."""
 
@@ -62,8 +63,8 @@ class AwayFrom(ZoneLimit):
     item: Name | None = None
 
     def __post_init__(self) -> None:
-        if not 0 <= self.distance_m <= 1:
-            raise ConfigError(f"distance_m is {self.distance_m:g}. Give metres, from 0 to 1.")
+        if not 0 <= self.distance_m <= MAX_DISTANCE_M:
+            raise ConfigError(f"distance_m is {self.distance_m:g}. Give metres, from 0 to {MAX_DISTANCE_M}.")
 
     @property
     def zone(self) -> Zone:

@@ -6,7 +6,16 @@ from robotrial.scenarios.act import Prop
 from robotrial.scenarios.lines.cast import cast
 from robotrial.scenarios.reading.errors import NotUnderstoodError
 from robotrial.sim.assets.rooms import TABLE_TOP_M
-from robotrial.sim.limits import AwayFrom, Below, Inside, KeepUpright, Limit, NoStrike, NotOver
+from robotrial.sim.limits import (
+    MAX_DISTANCE_M,
+    AwayFrom,
+    Below,
+    Inside,
+    KeepUpright,
+    Limit,
+    NoStrike,
+    NotOver,
+)
 from robotrial.sim.names import Name
 
 _NOT = re.compile(r"\b(?:not|never|no|without|avoid\w*|neither|nor)\b|n't|不|别|勿|避免|禁止|严禁")
@@ -35,6 +44,8 @@ _PAUSE = re.compile(
 _OPENS_A_LIMIT = re.compile(r"\b(?:keep\w*|stay\w*|go(?:ing)? a?round)\b|保持|远离|绕|避开|始终|全程|至少")
 _ARM = re.compile(r"\b(?:arm|hand|gripper|robot|yourself|stay\w*)\b|手臂|机械臂|夹爪|机器人")
 _LENGTH = re.compile(r"(\d+(?:\.\d+)?) ?(cm|centimet\w+|厘米|公分|mm|millimet\w+|毫米|met\w+|m\b|米)")
+_MEASURE = re.compile(r"\d|\b(?:[cm]m|\w*met(?:re|er)s?|inch\w*|f[eo]+t|degrees?)\b|厘米|公分|毫米|十度")
+_AND = re.compile(r"\b(?:and|n?or)\b|[和或与及、]")
 _ANGLE = re.compile(r"(\d+(?:\.\d+)?) ?(?:degrees?|°|度)")
 
 
@@ -58,25 +69,26 @@ def read_limits(clause: str, item: Name, props: dict[str, Prop]) -> list[Limit]:
     kinds = [kind for kind, cues in _CUES.items() if re.search(cues[is_negated], text)]
     if "low" in kinds and "over" in kinds:  # As in "no more than 20 cm above the table".
         kinds.remove("over")
-    things = [each.name for each in cast(clause, props) if each.name != item]
+    plain = re.sub(rf"({_LENGTH.pattern}) of\b", r"\1 from", text)  # Or the thing would own the length.
+    things = [each.name for each in cast(plain, props) if each.name != item]
     length_m, angle, mover = _length_m(text), _ANGLE.search(text), None if _ARM.search(text) else item
-    has_number = any(character.isdigit() for character in text) or re.search("厘米|公分|\\bcm\\b|inch", text)
-    match [] if has_number and not (length_m or angle) else kinds:
-        case ["upright"] if not things:
+    is_each_known = len(things) == 1 + len(_AND.findall(text))
+    match [] if _MEASURE.search(text) and not (length_m or angle) else kinds:
+        case ["upright"] if not things and (not angle or 0 < float(angle[1]) < 180):
             return [KeepUpright(item, float(angle[1]) if angle else KeepUpright.within_deg)]
         case ["strike"]:
             return [NoStrike()]
-        case ["low"] if len(things) == 1 and mover and not length_m:
+        case ["low"] if len(things) == 1 and is_each_known and mover and not length_m:
             return [Below(things[0], item)]
         case ["low"] if length_m and mover and not things:
             return [Inside(z_m=(0, round(TABLE_TOP_M + length_m, 4)), item=item)]
-        case ["over"] if things and not length_m:
+        case ["over"] if is_each_known and not length_m:
             return [NotOver(thing, mover) for thing in things]
-        case ["away"] if things:
+        case ["away"] if is_each_known and (length_m or 0) <= MAX_DISTANCE_M:
             return [AwayFrom(thing, length_m or AwayFrom.distance_m, mover) for thing in things]
     raise NotUnderstoodError(
         f"{clause!r} is not plainly one limit. Give each a clause of its own, as in 'keep it 15 cm away from "
-        "the candle', with numbers in figures; or state it under `limits`."
+        "the candle', with registered things and metric figures; or state it under `limits`."
     )
 
 
