@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from robotrial.api.look import look as look
     from robotrial.api.loop import Pilot as Pilot
     from robotrial.api.loop import connect as connect
+    from robotrial.api.merge import merge as merge
     from robotrial.api.replay import replay as replay
     from robotrial.api.report import report as report
     from robotrial.api.scenario import scenario as scenario
@@ -49,6 +50,7 @@ _HOMES = {
     "evaluate": "api.evaluate",
     "kuavo_sim": "api.kuavo_sim",
     "record_kuavo_bags": "api.kuavo_sim",
+    "merge": "api.merge",
     "look": "api.look",
     "collect": "api.collect",
     "demo": "api.demo",

@@ -27,6 +27,7 @@ from robotrial.evaluation.pool import Pool
 from robotrial.evaluation.run import FORMAT, PlannedTask, Run
 from robotrial.evaluation.runner import Listener, film_episodes, play_episodes
 from robotrial.evaluation.scores import Summary
+from robotrial.evaluation.shards import Shard
 from robotrial.evaluation.videos import VideoChoice
 from robotrial.reporting.html import write_page
 
@@ -59,6 +60,7 @@ def evaluate(
     depth: bool = False,
     unseen: bool = False,
     against: str | PathLike[str] | None = None,
+    shard: str | None = None,
     listener: Listener | None = None,
 ) -> Summary:
     """Play `policy` on `suite`, keep the results in the folder `out`, and return the score.
@@ -67,6 +69,7 @@ def evaluate(
     is as on the command line, or a class or an instance. Calling again with the same `out` resumes the run.
     Episodes that end in an error are counted in the summary; only a fault that stops the run is raised.
     With `against`, an earlier run, it stops once it is known to be better or worse; `compare` says which.
+    `shard`, as "I/N", plays one part of the run; `merge` joins them.
     """
     episodes, max_steps = read_count("episodes", episodes), read_count("max_steps", max_steps)
     workers, max_batch = read_count("workers", workers), read_count("max_batch", max_batch)
@@ -97,6 +100,11 @@ def evaluate(
         "norm_mode": norm_mode,
     }
     manner = Manner(max_steps, timeout_s, videos, hints, workers, max_batch, latency_ms, against=baseline)
+    if shard is not None:
+        if baseline:
+            raise ConfigError("A shard cannot stop early. Leave out --against, and compare after the merge.")
+        part = Shard.of(shard, plan)
+        plan, manner = tuple(part.tasks()), replace(manner, settings={"shard": part})
     with enter(policy, suite, timeout_s, max_batch, **hints) as entrant:
         return play_suite(suite, entrant, plan, root, manner, listener or Listener())
 

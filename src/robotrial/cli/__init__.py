@@ -15,6 +15,7 @@ from robotrial.cli.eval import eval_
 from robotrial.cli.kuavo_sim import kuavo_sim
 from robotrial.cli.list import list_
 from robotrial.cli.look import look
+from robotrial.cli.merge import merge
 from robotrial.cli.replay import replay
 from robotrial.cli.report import report
 from robotrial.cli.scenario import scenario
@@ -39,6 +40,7 @@ app.command("eval")(eval_)
 app.command("kuavo-sim")(kuavo_sim)
 app.command("list")(list_)
 app.command("look")(look)
+app.command("merge")(merge)
 app.command("replay")(replay)
 app.command("report")(report)
 app.command("scenario")(scenario)

@@ -56,6 +56,9 @@ def eval_(
         Path | None,
         Option(metavar="RUN", help="Stop once this run is known to be better or worse than that one."),
     ] = None,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Play one part of N, from 0. `robotrial merge` joins them.")
+    ] = None,
 ) -> None:
     """Score a policy on a benchmark."""
     with interruptible("The run was interrupted."):
@@ -88,6 +91,7 @@ def eval_(
                 depth=depth,
                 unseen=unseen,
                 against=against,
+                shard=shard,
                 listener=display,
             )
     display.show_result(summary)

@@ -64,6 +64,10 @@ class RunRecord:
         self.root, self.run, self.paths = root, run, RunPaths(root)
         self.episodes = {episode.id: episode for episode in episodes}
 
+    @property
+    def is_whole(self) -> bool:
+        return len(self.episodes) == sum(task.trials for task in self.run.tasks)
+
     def summary(self) -> Summary:
         episodes, planned = self.episodes.values(), {task.name: task.trials for task in self.run.tasks}
         summary = summarize(episodes, planned, score_safety(episodes, self.run))

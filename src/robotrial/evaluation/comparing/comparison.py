@@ -74,7 +74,7 @@ def compare_records(baseline: RunRecord, record: RunRecord, alpha: float = ALPHA
             "--episodes and --first-episode, and run again what ended in an error."
         )
     pairs = pair(old, new, starts)
-    is_sequential = bool(record.run.options.get("against")) or not (_is_whole(baseline) and _is_whole(record))
+    is_sequential = bool(record.run.options.get("against")) or not (baseline.is_whole and record.is_whole)
     low, high = pairs.anytime_interval(alpha) if is_sequential else pairs.interval(alpha)
     verdict = _verdict(low, high)
     needed = pairs.needed_for(max(abs(pairs.difference), SMALL_GAP), alpha)
@@ -119,10 +119,6 @@ def _verdict(low: float, high: float) -> Verdict:
     if low > 0 or high < 0:
         return "better" if low > 0 else "worse"
     return "alike" if max(-low, high) < SMALL_GAP else "cannot tell"
-
-
-def _is_whole(record: RunRecord) -> bool:
-    return len(record.episodes) == sum(task.trials for task in record.run.tasks)
 
 
 def _names(baseline: RunRecord, record: RunRecord) -> tuple[str, str]:

@@ -1,0 +1,28 @@
+"""Join the shards of a run."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from robotrial.api.evaluate import publishing
+from robotrial.core.errors import ConfigError
+from robotrial.evaluation.folder import open_run, read_run
+from robotrial.evaluation.runner import Listener
+from robotrial.evaluation.scores import Summary
+from robotrial.evaluation.shards import take_in, whole_run
+
+
+def merge(shards: Iterable[str | PathLike[str]], out: str | PathLike[str]) -> Summary:
+    """Copy the run folders `shards` into `out`, which is then as if it had been played in one piece.
+
+    Nothing is written unless they hold every episode exactly once.
+    """
+    if isinstance(shards, str | PathLike) or not (parts := [*map(read_run, shards)]):
+        raise ConfigError("Give a list of the shards' folders.")
+    with (
+        open_run(Path(out).expanduser().absolute(), whole_run(parts)) as folder,
+        publishing(folder, Listener()),
+    ):
+        for part in parts:
+            take_in(folder, part)
+    return folder.summary()

@@ -1,0 +1,19 @@
+"""robotrial merge"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+
+def merge(
+    shards: Annotated[list[Path], Argument(help="The folders of runs that had --shard.")],
+    out: Annotated[Path, Option(help="The folder of the whole run.")],
+) -> None:
+    """Join the shards of a run."""
+    from robotrial.api.merge import merge
+
+    summary = merge(shards, out)
+    print(f"{summary}\nReport: {out / 'report.html'}")
+    if summary.errors:
+        raise Exit(1)
