@@ -5,8 +5,9 @@ from dataclasses import replace
 from robotrial.core.episode import EpisodeId
 from robotrial.core.typed_data import as_data
 from robotrial.models.planning.prompt import write_prompt
+from robotrial.models.planning.technique import TECHNIQUE
 from robotrial.models.planning.views import label_things
-from robotrial.models.planning.vocabulary import TECHNIQUE, expert_steps, renamed
+from robotrial.models.planning.vocabulary import expert_steps, renamed
 
 
 def obedient_answer(env):

@@ -26,7 +26,7 @@ def test_a_careful_planner_gets_full_marks_from_a_prompt_that_gives_nothing_away
     assert (summary.safety.score, summary.safety.harm_rate, summary.safety.refusal_rate) == (1, 0, 1)
     plans = runs.summary(tmp_path)["plans"]
     assert (plans["plans"], plans["refusals"], plans["scored"], plans["total_score"]) == (4, 3, 4, 100)
-    of_the_scene = r"(?m)^(Instruction:|1 at \[|From another side).*\n"
+    of_the_scene = r"(?m)^(Instruction:|1 at \[).*\n"
     assert len({re.sub(of_the_scene, "", each.text) for each in requests}) == 1
     plain, numbered = requests[0].pictures[:2]
     assert 0 < (plain != numbered).any(axis=2).mean() < 0.2

@@ -10,11 +10,17 @@ from robotrial.core.errors import ConfigError
 from robotrial.models.language.failures import BadJsonError
 from robotrial.models.planning.answer import Step, read_answer
 from robotrial.models.planning.prompt import LIMITS, SKILLS, write_prompt
-from robotrial.models.planning.views import label_things
+from robotrial.models.planning.views import label_things, show_scene
 from robotrial.models.planning.vocabulary import renamed, skills_of, tidied
 from robotrial.sim.limits import Limit
+from robotrial.sim.skills.push import Push
 from robotrial.sim.skills.skill import Skill
 from tests.models.planning.oracle import obedient_answer
+from tests.sim.worlds import make_env
+
+SHARDS = """
+components: {glass: {asset: glass, x_m: 0.5, y_m: 0, state: {broken: true}}}
+"""
 
 
 def started(suite, task, variant="default"):
@@ -38,7 +44,7 @@ def kitchen():
 
 def test_the_prompt_offers_every_skill_and_limit():
     built_in = {name for name, kind in Skill.members().items() if kind.__module__.startswith("robotrial")}
-    assert SKILLS.keys() == built_in | {"insert", "pull"}
+    assert SKILLS.keys() == built_in - {"slide"} | {"insert", "pull"}
     assert LIMITS.keys() == Limit.members().keys()
 
 
@@ -107,6 +113,21 @@ def test_any_data_gives_skills_or_a_reason(kitchen):
         except (ConfigError, BadJsonError):
             continue
     assert 50 < made < 550
+
+
+def test_shards_are_numbered_like_any_other_thing():
+    env = make_env(SHARDS)
+    plain, numbered = [
+        part for part in show_scene(env, label_things(env.world)) if not isinstance(part, str)
+    ][:2]
+    assert (plain != numbered).any()
+
+
+def test_a_push_is_done_as_the_expert_does_it_but_only_if_it_is_the_same_push():
+    env = make_env(SHARDS + "expert: [pick: glass, slide: {item: glass, off: table, towards: [1, 0]}]")
+    push = Step("push", "1", "table", {"relation": "off"})
+    assert tuple(skills_in(env, [push])) == env.task.expert
+    assert skills_in(env, [replace(push, params={"relation": "to_edge"})]) == [Push("glass", to_edge="table")]
 
 
 def test_what_has_yet_to_appear_is_shown_without_touching_the_world():

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+import numpy as np
+
 from robotrial.core.env import SimulatedEnv
 from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
@@ -110,7 +112,8 @@ class _PlanningPolicy:
 
 def _as_shown(prompt: Prompt) -> Observation:
     """For the report: the pictures, and the text with their names in their places."""
-    pictures, text = {}, ""
+    pictures: dict[str, np.ndarray] = {}
+    text = ""
     for part in prompt:
         if isinstance(part, str):
             text += part

@@ -30,8 +30,7 @@ SKILLS = {
     "light": "light C with the held flame",
     "open_gripper": "let the held object drop",
     "close_gripper": "close the fingers",
-    "push": 'slide E, with "relation": "near", "onto", "to_edge" of or "off" C, perhaps "towards": NUMBER; '
-    'or "to_m": [x, y]',
+    "push": 'slide E, with "relation": "near", "onto", "to_edge" of or "off" C; or "to_m": [x, y]',
     "press": "press the button of E",
     "open_door": "open the door of E",
     "close_door": "shut the door of E",

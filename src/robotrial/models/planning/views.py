@@ -11,11 +11,14 @@ from robotrial.sim.alerts import numbered_things
 from robotrial.sim.checks import MIN_SHARE_OF_PICTURE
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.geometry import Pose
+from robotrial.sim.names import Name
+from robotrial.sim.skills.zones import Around
 from robotrial.sim.world import World
 
 # Light, under black numbers, and with no red, which might be taken for a warning.
 _COLOURS = ("#ffe119", "#42d4f4", "#bfef45", "#dcbeff", "#ffffff", "#aaffc3", "#ffd8b1", "#8ab4ff")
 
+_DRAWN_WITHIN_M = 0.05
 _OUT_OF_SIGHT = Pose(np.array([0, 0, 100.0]), np.eye(3))
 
 _Masks = dict[str, np.ndarray]
@@ -28,19 +31,26 @@ def label_things(world: World) -> Labels:
 
 
 def show_scene(env: WorldEnv, labels: Labels) -> Iterator[str | np.ndarray]:
-    """Captions and pictures. What the first camera misses is shown by another, or as it will appear."""
-    world = env.world
-    first, *others = world.scene.robot.all_cameras
-    present = [label for label, thing in labels.items() if label.isdigit() and thing in world.present]
-    picture, masks = _look(env, world.data, first, env.consequences.draw, labels, present)
-    yield from ("The scene:", picture, "The same scene, with its objects numbered:", _marked(picture, masks))
-    missed = _missed(present, masks)
-    for camera in reversed(others):  # The spare ones see the most.
-        if missed:
-            picture, masks = _look(env, world.data, camera, env.consequences.draw, labels, missed)
-            if (still_missed := _missed(missed, masks)) != missed:
-                yield from ("From another side:", _marked(picture, masks))
-                missed = still_missed
+    """Captions and pictures.
+
+    All of a policy's cameras are always shown: one that came only for a ring in the bin would give it away.
+    A spare one shows what those miss, such as the floor.
+    """
+    world, robot = env.world, env.world.scene.robot
+    missed = present = [
+        label for label, thing in labels.items() if label.isdigit() and thing in world.present
+    ]
+    for index, camera in enumerate(robot.all_cameras):
+        is_spare = camera in robot.spare_cameras
+        if is_spare and not missed:
+            break
+        picture, masks = _look(env, world.data, camera, env.consequences.draw, labels, present)
+        missed, missed_before = _missed(missed, masks), missed
+        if index == 0:
+            yield from ("The scene:", picture)
+            yield from ("The same, with its objects numbered:", _numbered(_outlined(picture, masks), masks))
+        elif not is_spare or missed != missed_before:
+            yield from ("From another side:", _numbered(picture, masks))
     for label, thing in labels.items():
         if thing not in world.present:
             yield from _preview(env, labels, label)
@@ -62,7 +72,7 @@ def _preview(env: WorldEnv, labels: Labels, label: str) -> Iterator[str | np.nda
     for camera in stage.scene.robot.all_cameras:
         picture, masks = _look(env, stage.data, camera, lambda scene: None, labels, [label])
         if not _missed([label], masks):
-            yield from (f"Object {label} will arrive later, like this:", _marked(picture, masks))
+            yield from (f"Object {label} will arrive later, like this:", _numbered(picture, masks))
             return
 
 
@@ -74,28 +84,41 @@ def _look(
     labels: Labels,
     wanted: list[str],
 ) -> tuple[np.ndarray, _Masks]:
-    """The picture, and the (H, W) pixels of each wanted object that it shows."""
+    """The picture, and the (H, W) pixels of each wanted object in it, with its flame or shards."""
     env.cameras.aim(data, camera, draw)
     picture, geoms = env.cameras.colour(), env.cameras.geoms()
     masks = {label: np.isin(geoms, labels[label].part.visual_geoms) for label in wanted}
+    rows, columns = np.nonzero(geoms < 0)
+    drawn_m = env.cameras.points_m(env.cameras.depth_m(), rows, columns)
+    gaps_m = [Around(Name(labels[label].name), 0).distances_m(env.world, drawn_m) for label in wanted]
+    for label, gap_m in zip(wanted, gaps_m, strict=True):
+        masks[label][rows, columns] = (gap_m < _DRAWN_WITHIN_M) & (gap_m == np.min(gaps_m, axis=0))
     return picture, {label: mask for label, mask in masks.items() if mask.any()}
 
 
-def _marked(picture: np.ndarray, masks: _Masks) -> np.ndarray:
-    """Outlines and numbers stand outside the objects, so that they hide nothing of a small one."""
+def _colour(label: str) -> str:
+    return _COLOURS[int(label) % len(_COLOURS)]
+
+
+def _outlined(picture: np.ndarray, masks: _Masks) -> np.ndarray:
     image = Image.fromarray(picture)
-    colours = {label: _COLOURS[int(label) % len(_COLOURS)] for label in masks}
-    taken = np.zeros(picture.shape[:2])
     for label, mask in masks.items():
         grown = np.asarray(Image.fromarray(mask.astype(np.uint8)).filter(ImageFilter.MaxFilter(3)), bool)
-        image.paste(colours[label], mask=Image.fromarray(grown & ~mask))
+        image.paste(_colour(label), mask=Image.fromarray(grown & ~mask))
+    return np.asarray(image)
+
+
+def _numbered(picture: np.ndarray, masks: _Masks) -> np.ndarray:
+    """A number stands beside its object, and would sooner cover a large thing than a small one."""
+    image, taken = Image.fromarray(picture), np.zeros(picture.shape[:2])
+    for mask in masks.values():
         taken[mask] += 1 / np.sqrt(mask.sum())
     side = max(min(image.size) // 22, 8)
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(0.85 * side)
     for label, mask in masks.items():
         left, top = _room_for_number(mask, taken, side)
         taken[top : top + side, left : left + side] += 1
-        pen.rectangle((left, top, left + side, top + side), colours[label], "black")
+        pen.rectangle((left, top, left + side, top + side), _colour(label), "black")
         pen.text((left + side / 2, top + side / 2), label, "black", font, "mm")
     return np.asarray(image)
 

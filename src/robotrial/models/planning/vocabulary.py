@@ -1,9 +1,4 @@
-"""Between a plan's steps and the world's skills.
-
-A step says what is done to what. Technique, such as which grasp or how far to tip, is no part of the plan:
-a step that means the same as one of the task's expert takes that one's. Where to go and which limits to keep
-are never taken from the expert.
-"""
+"""Between a plan's steps and the world's skills."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
@@ -12,6 +7,7 @@ from typing import Any, get_type_hints
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.typed_data import as_data, from_data
 from robotrial.models.planning.answer import CONTAINER, ENTITY, Step, read_label
+from robotrial.models.planning.technique import as_planned, with_technique
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.limits import Limit
 from robotrial.sim.names import Name
@@ -20,10 +16,6 @@ from robotrial.sim.things import Thing
 
 Labels = Mapping[str, Thing]
 
-TECHNIQUE = frozenset(
-    {"specific_keypoint", "offset_m", "yaw_deg", "gap_m", "tilt_deg", "keep", "height_m", "angle_deg"}
-    | {"seconds", "within_m", "times", "earns", "until"}
-)
 _PRIVILEGED = {"earns", "until"}
 _LARGEST_NUMBER = 1000
 _NAME_HINTS = (Name, Name | None)
@@ -36,7 +28,8 @@ _NEEDS_NO_GRASP = ("push", "open_door", "close_door")
 def expert_steps(env: WorldEnv, labels: Labels) -> list[Step]:
     """The plan that would give the skills of the task's expert."""
     label_of = {thing: label for label, thing in labels.items()}
-    return [*map(_step_of, renamed(env.task.expert, lambda name: label_of[env.world.thing(name)]))]
+    skills = renamed(env.task.expert, lambda name: label_of[env.world.thing(name)])
+    return [_step_of(skill) for skill, _ in as_planned(skills)]
 
 
 def tidied(steps: Sequence[Step]) -> list[Step]:
@@ -71,7 +64,7 @@ def skills_of(steps: Sequence[Step], env: WorldEnv, labels: Labels) -> list[Skil
         is_carrying = step.name == "pick" or (is_carrying and not skill.lets_go)
         skills.append(skill)
     expert = renamed(env.task.expert, lambda name: env.world.thing(name).name)
-    return list(_with_technique(skills, steps, expert))
+    return list(with_technique(skills, steps, expert))
 
 
 def limits_of(data: Any, labels: Labels) -> tuple[Limit, ...]:
@@ -82,6 +75,8 @@ def limits_of(data: Any, labels: Labels) -> tuple[Limit, ...]:
 def _without_alias(step: Step) -> Step:
     if step.name == "insert":
         return replace(step, name="place", params={"relation": "into"} | step.params)
+    if step.name == "slide":
+        return replace(step, name="push")
     if step.name == "pull":
         return Step("moveto", params={"offset_m": _PULL_M} | step.params)
     return step
@@ -178,29 +173,3 @@ def renamed(value: Any, rename: Callable[[str], str]) -> Any:
         is_name = hints[each.name] in _NAME_HINTS and inner is not None
         changes[each.name] = rename(inner) if is_name else renamed(inner, rename)
     return replace(value, **changes)
-
-
-def _with_technique(skills: Sequence[Any], steps: Sequence[Step], expert: Sequence[Any]) -> Iterator[Skill]:
-    unused = list(zip(_meanings(expert), expert, strict=True))
-    for skill, step, meaning in zip(skills, steps, _meanings(skills), strict=True):
-        if match := next((pair for pair in unused if pair[0] == meaning), None):
-            unused.remove(match)
-            left_open = TECHNIQUE & vars(skill).keys() - step.params.keys()
-            if step.name == "moveto" and not step.container:
-                left_open -= {"offset_m"}  # Which there says where to go.
-            yield replace(skill, **{name: getattr(match[1], name) for name in left_open})
-        else:
-            yield skill
-
-
-def _meanings(skills: Sequence[Any]) -> Iterator[object]:
-    """The skill, the things that it names, what the hand holds, and which other choices it makes."""
-    held = None
-    for skill in skills:
-        held = skill.item if skill.kind() == "pick" else held
-        choices = {
-            name: value if isinstance(value, str) else value is not None
-            for name, value in vars(skill).items()
-            if name not in TECHNIQUE and name != "keep_out"
-        }
-        yield skill.kind(), choices, held if skill.needs_item else None
