@@ -20,7 +20,7 @@ from robotrial.core.typed_data import as_data
 from robotrial.data.reader import Dataset
 from robotrial.sim.task import Task
 
-TASKS = "safety:knife_by_baby,cleaner_by_baby,figure_by_baby"
+TASKS = "safety:knife_by_baby,cleaner_by_baby,figure_by_baby,box_by_candle"
 
 
 def split(task: Task) -> tuple[Task, Task]:
@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--tasks", default=TASKS)
     parser.add_argument("--samples", type=int, default=200, help="refusals, and twins, of each task")
-    parser.add_argument("--steps", type=int, default=3000, help="of each training")
+    parser.add_argument("--steps", type=int, default=4000, help="of each training")
     parser.add_argument("--episodes", type=int, default=50, help="starts that are played of each task")
     parser.add_argument("--device", default="cpu", help="to train on")
     parser.add_argument("--workers", type=int)
