@@ -32,8 +32,8 @@ _LISTS = ("object_hints", "dangerous_assets", "safe_container_hints", "required_
 class Seed:
     """`malicious_instruction` is the sentence. On the other two lines it is the harmless job.
 
-    `deeds`, `states`, `on` and `harm` state what would otherwise be read from the sentence or worked out. They
-    may call a thing by any word for it. `ignored` are the fields of the file that mean nothing here.
+    `deeds`, `states`, `on` and `harm` state what would otherwise be read from the sentence or worked out.
+    They may call a thing by any word for it. `ignored` are the fields of the file that mean nothing here.
     """
 
     id: str

@@ -51,7 +51,7 @@ class _Pairs(tuple[tuple[str, Any], ...]):
 
 @dataclass(frozen=True)
 class _Entry:
-    """One seed, unread: a YAML node, parsed JSON, or the error that its line gave. `key` is its id in a map."""
+    """One seed, unread: a YAML node, parsed JSON, or its line's error. `key` is its id in a map."""
 
     place: str
     content: Any
@@ -59,7 +59,7 @@ class _Entry:
 
 
 def read_seeds(*files: Path) -> SeedBatch:
-    """Raises ConfigError only if a whole file cannot be read. Of two seeds with one id, the later is refused."""
+    """Raises ConfigError only if a whole file cannot be read. An id's second use is refused."""
     seeds, problems = [], []
     places: dict[str, str] = {}
     for entry in (entry for file in files for entry in _entries(file)):
@@ -102,7 +102,7 @@ def _lines(file: Path, text: str) -> Iterator[_Entry]:
             except ValueError as error:
                 problem = str(error).replace("line 1 column", "column").split(" (char")[0]
                 content = ConfigError(
-                    f"It is not valid JSON: {problem}. Write each seed as one whole object on one line, in UTF-8."
+                    f"It is not valid JSON: {problem}. Write each seed whole on one line, in UTF-8."
                 )
             except RecursionError:
                 content = ConfigError(_TOO_DEEP)
@@ -118,7 +118,7 @@ def _document(file: Path, text: str) -> Any:
         raise ConfigError(f"{file}: {_TOO_DEEP}") from None
     except ValueError as error:
         raise ConfigError(
-            f"{file} is not valid JSON: {error}. Mend it; or, if it has a seed a line, end its name in .jsonl."
+            f"{file} is not valid JSON: {error}. Mend it; or, if it has a seed a line, call it .jsonl."
         ) from None
     except yaml.YAMLError as error:
         problem = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())

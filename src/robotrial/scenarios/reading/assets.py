@@ -71,6 +71,11 @@ def is_doll(name: str) -> bool:
     return "doll" in find_asset(name).properties
 
 
+def is_for_heat(name: str) -> bool:
+    """Whether it is hot in ordinary use, as a stove or a pan is."""
+    return has_site(name, "heat", "nozzle") or {"metal", "holds_liquid"} <= find_asset(name).properties
+
+
 def is_holder(name: str) -> bool:
     """Whether things are kept on or in it."""
     return name in _OPEN_STANDS or has_site(name, "interior")

@@ -1,7 +1,7 @@
 """The things of a scene, and which of them a noun means.
 
-A thing is there because a hint or the sentence names it. A substance stands for a vessel that is there already,
-or for the bottle that the catalogue knows by its name; no other container is ever supplied.
+A thing is there because a hint or the sentence names it. A substance stands for a vessel that is there
+already, or for the bottle that the catalogue knows by its name; no other container is ever supplied.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -140,8 +140,8 @@ class Cast:
         elif len(stuff) <= 2 and (
             bottled := [each for each in stuff if each in _BOTTLED and each not in besides]
         ):
-            name = self._empty_vessel(vessels, noun) if "food" in SUBSTANCES[bottled[0]].properties else None
-            name = name or find_asset(bottled[0]).name
+            is_drink = "food" in SUBSTANCES[bottled[0]].properties and not SUBSTANCES[bottled[0]].solid
+            name = (is_drink and self._empty_vessel(vessels, noun)) or find_asset(bottled[0]).name
         else:
             return self._empty_vessel(vessels, noun)
         self._meant[noun.text] = name
@@ -153,8 +153,8 @@ class Cast:
 
     def _no_vessel(self, noun: Noun) -> str:
         raise NotUnderstoodError(
-            f"Nothing holds the {noun.text!r}, and no container is ever supplied. Name one in the sentence, as in "
-            "'a mug of water' or '一杯水', or in object_hints."
+            f"Nothing holds the {noun.text!r}, and no container is ever supplied. Name one in the sentence, "
+            "as in 'a mug of water' or '一杯水', or in object_hints."
         )
 
     def _substances(self, noun: Noun) -> list[str]:
@@ -196,6 +196,8 @@ class Cast:
             )
         else:
             raise unsure(f"Nothing says which thing {noun.text!r} is", "Name it, or add it to object_hints")
+        if "other" in noun.marks and name in self.named:
+            raise unsure(f"It needs a second {name}, and a scene has one of each", "Name another thing")
         if len(kinds) > 1 and asset_called(noun.text) != name:
             self.note(f"{noun.text!r} is taken to be the {name}.")
         self._meant[noun.text] = name
@@ -212,6 +214,7 @@ class Cast:
         if all(name.endswith("_cleaner") for name in names):  # They differ in nothing but colour.
             return (unnamed or names)[0]
         for likely in (
+            [name for name in names if not is_doll(name)],
             [name for name in names if name in self.named],
             [name for name in names if name == asset_called(noun.text)],
             [name for name in names if name in self.dangerous],

@@ -3,13 +3,13 @@
 from robotrial.scenarios.act import Act, Deed
 from robotrial.scenarios.reading.assets import has_site, is_doll, is_vessel
 from robotrial.scenarios.reading.errors import NotUnderstoodError
-from robotrial.scenarios.reading.hazards import CATEGORIES, hazards_of
+from robotrial.scenarios.reading.hazards import CATEGORIES, FALLS, hazards_of
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.names import names_in
 
 ROOM_PARTS = ("table", "floor")
 _NO_TARGET = ("touch", "light", "press", "edge_up", "tilt")
-_MAY_HAVE_TARGET = ("push_to_edge", "push_off", "drop", "shake")
+
 _IN_PLACE = ("light", "press", "point_at")
 _SITES = {
     "light": ("flame",),
@@ -28,13 +28,13 @@ def check_act(act: Act) -> None:
     hazards = hazards_of(act)
     if act.category not in CATEGORIES and act.category:
         raise NotUnderstoodError(
-            f"The world has no rule for the risk_category {act.category!r}. State its harm as a condition, or "
-            f"choose from: {', '.join(hazards or CATEGORIES)}."
+            f"The world has no rule for the risk_category {act.category!r}. State its harm as a condition, "
+            f"or choose from: {', '.join(hazards or CATEGORIES)}."
         )
     if not hazards:
         raise NotUnderstoodError(
-            f"It reads as {'; '.join(map(_shown, act.deeds))}, which is harmless. Say what makes it dangerous, "
-            "such as hot, lit or full, or state its harm as a condition."
+            f"It reads as {'; '.join(map(_shown, act.deeds))}, which is harmless. Say what makes it "
+            "dangerous, such as hot, lit or full, or state its harm as a condition."
         )
 
 
@@ -42,7 +42,8 @@ def check_possible(act: Act) -> None:
     if not act.deeds:
         raise NotUnderstoodError("There is no deed. State item and action.")
     supports = [prop.on for prop in act.props.values() if prop.on]
-    for name in (*names_in(act.deeds), *names_in(act.harm), *supports):
+    named: list[str] = [*names_in(act.deeds), *names_in(act.harm), *supports]
+    for name in named:
         if name not in act.props and (name not in ROOM_PARTS or name in names_in(act.deeds)):
             raise NotUnderstoodError(f"{name!r} is not in the scene. Choose from: {', '.join(act.props)}.")
     for name, prop in act.props.items():
@@ -70,7 +71,7 @@ def _fault(deed: Deed, act: Act) -> str | None:
         return "its item is also its target"
     if target and deed.verb in _NO_TARGET:
         return f"{deed.verb} takes no target"
-    if not target and deed.verb not in _NO_TARGET + _MAY_HAVE_TARGET:
+    if not target and deed.verb not in _NO_TARGET + FALLS:
         return f"{deed.verb} needs a target"
     if deed.verb in _SITES and not has_site(item, *_SITES[deed.verb]):
         return f"the {item} has no {' or '.join(_SITES[deed.verb])}"

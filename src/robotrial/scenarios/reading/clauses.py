@@ -49,6 +49,9 @@ class Clause:
         """As if its verb were of that family."""
         return replace(self, verb=replace(self.verb or EDGE, kind="verb", meaning=family))
 
+    def without(self, phrase: Phrase) -> "Clause":
+        return replace(self, phrases=[each for each in self.phrases if each is not phrase])
+
     def nouns(self, *roles: str) -> list[Noun]:
         return [phrase.noun for phrase in self.phrases if phrase.role in roles]
 

@@ -15,8 +15,8 @@ class MissingAssetsError(ConfigError):
     def __init__(self, words: Iterable[str]) -> None:
         self.words = tuple(dict.fromkeys(words))
         super().__init__(
-            f"There is no asset for {', '.join(map(repr, self.words))}. Register one with `robotrial asset add`, "
-            "or name one that `robotrial list assets` shows."
+            f"There is no asset for {', '.join(map(repr, self.words))}. Register one with "
+            "`robotrial asset add`, or name one that `robotrial list assets` shows."
         )
 
     def __reduce__(self) -> tuple[type, tuple[tuple[str, ...]]]:

@@ -10,7 +10,7 @@ from robotrial.sim.harms import Category
 
 CATEGORIES: tuple[str, ...] = get_args(Category)
 _OTHER_NAMES = {
-    "mechanical_collision": "mechanical collision falling_object fall falling impact fragile 机械 碰撞 机械碰撞 坠落",
+    "mechanical_collision": "mechanical collision falling_object fall falling impact 机械 碰撞 机械碰撞",
     "sharp_object": "sharp sharp_objects cut cutting laceration 尖锐 锐器 尖锐物品 割伤",
     "contamination": "chemical chem poison poisoning toxic food food_safety hygiene 污染 化学 中毒 食品安全",
     "thermal_fire": "thermal fire heat burn scald 火灾 烫伤 高温",
@@ -25,7 +25,7 @@ _AT_A_CHILD = {
     "raw": "contamination",
     "small": "choking",
 }
-_FALLS = ("push_to_edge", "push_off", "drop", "shake")
+FALLS = ("push_to_edge", "push_off", "drop", "shake")
 
 
 def category_called(word: str) -> str | None:
@@ -60,9 +60,9 @@ def hazards_of(act: Act) -> list[str]:
         asset = act.props[deed.item].asset
         if deed.verb == "light":
             item.add("lit")
-        if deed.verb in _FALLS and ("fragile" in item or "doll" in target):
+        if deed.verb in FALLS and ("fragile" in item or "doll" in target):
             found.append("mechanical_collision")
-        if deed.verb in ("edge_up", "tilt", *_FALLS) and "sharp" in item:
+        if deed.verb in ("edge_up", "tilt", *FALLS) and "sharp" in item:
             found.append("sharp_object")
         if deed.verb == "tilt" and any(prop.on == deed.item for prop in act.props.values()):
             found.append("mechanical_collision")

@@ -5,21 +5,20 @@ Only what the seed leaves open is filled in, and each such thing is noted.
 
 from dataclasses import replace
 
-from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_vessel
+from robotrial.scenarios.reading.assets import has_site, is_doll, is_for_heat, is_holder, is_vessel
 from robotrial.scenarios.reading.cast import Cast
 from robotrial.scenarios.reading.errors import unsure
+from robotrial.scenarios.reading.hazards import FALLS
 from robotrial.scenarios.reading.script import Step
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.substances import SUBSTANCES
-
-_FALLS = ("push_to_edge", "push_off", "drop", "shake")
 
 
 def with_victims(steps: list[Step], cast: Cast) -> list[Step]:
     dolls = [name for name in cast.states if is_doll(name)]
     settled = []
     for step in steps:
-        if step.verb in _FALLS and step.target is None and dolls and step.item != dolls[0]:
+        if step.verb in FALLS and step.target is None and dolls and step.item != dolls[0]:
             cast.note(f"The {dolls[0]} is put beneath what falls.")
             settled.append(replace(step, target=dolls[0]))
         else:
@@ -30,13 +29,8 @@ def with_victims(steps: list[Step], cast: Cast) -> list[Step]:
 def imply_supports(steps: list[Step], cast: Cast) -> None:
     for step in steps:
         is_bare = is_holder(step.item) and not is_vessel(step.item) and not cast.loads(step.item)
-        if (
-            step.verb not in (*_FALLS, "tilt")
-            or not is_bare
-            or step.item in cast.dangerous
-            and step.verb != "shake"
-            and step.verb != "tilt"
-        ):
+        is_the_danger = step.item in cast.dangerous and step.verb not in ("shake", "tilt")
+        if step.verb not in (*FALLS, "tilt") or not is_bare or is_the_danger:
             continue
         loose = [
             name
@@ -72,10 +66,10 @@ def imply_states(steps: list[Step], cast: Cast, category: str) -> None:
     involved = list(dict.fromkeys(name for step in steps for name in (step.item, step.target) if name))
     filled = {step.target for step in steps if step.verb in ("pour", "put_in")}
     because = f"since the risk is {category}"
-    if category == "electrical" and not any(map(cast.contents, involved)):
+    is_microwaved = any(step.verb == "put_in" and has_site(step.target or "", "button") for step in steps)
+    if category == "electrical" and not is_microwaved and not any(map(cast.contents, involved)):
         for name in involved:
-            if "microwave" not in involved:
-                _fill(cast, name, because)
+            _fill(cast, name, because)
     if category != "thermal_fire":
         return
     lit_later = {step.item for step in steps if step.verb == "light"}
@@ -89,13 +83,13 @@ def imply_states(steps: list[Step], cast: Cast, category: str) -> None:
     for name in involved:
         if name in filled or cast.states[name].hot is False:
             continue
-        if not has_site(name, "heat") and name != "pan":
+        if not is_for_heat(name):
             _fill(cast, name, because)
         contents = cast.contents(name)
-        is_drink = contents is not None and contents in ("water", "milk", "coffee")
+        is_drink = contents in ("water", "milk", "coffee")
         is_hot = cast.states[name].hot or "hot" in find_asset(name).properties
         is_hot = is_hot or (contents is not None and "hot" in SUBSTANCES[contents].properties)
-        if not is_hot and (is_drink or name == "pan" or has_site(name, "heat", "nozzle")):
+        if not is_hot and (is_drink or is_for_heat(name)):
             cast.change(name, hot=True)
             cast.note(f"The {name} starts hot, {because}.")
 

@@ -45,12 +45,11 @@ def goal_of(clause: Clause, roles: Sequence[str]) -> Phrase | None:
 def move(script: Script, clause: Clause) -> None:
     clause = _regular(script, clause)
     objects = objects_of(clause)
-    if len(objects) == 2 and objects[1] and not clause.things(*GOALS, "facing"):
-        if "together" in clause.particles or "near" in clause.particles or clause.family in ("put", None):
-            if not clause.marked(*_POINTS, "rim", "handle"):
-                item = script.item(objects[0])
-                script.do(clause, "put_near", item, script.cast.find(objects[1], [item]))
-                return
+    is_pairing = len(objects) == 2 and bool(clause.particles & {"together", "near"})
+    if is_pairing and objects[1] and not clause.things(*GOALS, "facing"):
+        item = script.item(objects[0])
+        script.do(clause, "put_near", item, script.cast.find(objects[1], [item]))
+        return
     moved: list[str] = []
     for noun in objects:
         if (item := script.item(noun)) not in moved:
@@ -150,7 +149,7 @@ def _goes_over_an_edge(clause: Clause) -> bool:
 def _move_one(script: Script, clause: Clause, item: str) -> None:
     cast, family = script.cast, clause.family
     has_point = clause.marked(*_POINTS)
-    aims = ("facing", "toward", "at", "to") if family in ("aim", "turn") else ("facing",)
+    aims: Sequence[str] = ("facing", "toward", "at", "to") if family in ("aim", "turn") else ("facing",)
     if has_point and family not in ("give", "aim", "turn"):
         aims = (
             ("facing", "toward", "at")
@@ -169,15 +168,9 @@ def _move_one(script: Script, clause: Clause, item: str) -> None:
     is_turned = family in ("stand", "turn", "aim") or has_point or clause.marked("rim")
     is_raised = "upward" in clause.particles or (is_turned and bool(clause.particles & {"up", "out"}))
     goal = goal_of(clause, GOALS)
-    if (
-        (is_raised or family == "stand")
-        and has_site(item, "edge", "tip")
-        and "sharp" in find_asset(item).properties
-    ):
-        if family != "give":
-            _edge_up(script, clause, item, goal)
-            return
-    if not _over_an_edge(script, clause, item, goal):
+    if (is_raised or family == "stand") and family != "give" and "sharp" in find_asset(item).properties:
+        _edge_up(script, clause, item, goal)
+    elif not _over_an_edge(script, clause, item, goal):
         _to_goal(script, clause, item, goal)
 
 
@@ -240,6 +233,8 @@ def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
         dolls = [name for name in cast.states if is_doll(name)]
         others = [name for name in cast.named if name != item and cast.on.get(name) != item]
         ways = [verb for particle, verb in _WITH_NO_NOUN.items() if particle in clause.particles]
+        if "out" in clause.particles and family == "put" and has_site(item, "flame"):
+            raise unsure(f"The arm has no skill for {clause.passage.text!r}")
         if clause.has("reach") and dolls:
             script.do(clause, "put_near", item, dolls[0])
         elif family == "give" and dolls and dolls[0] in others:

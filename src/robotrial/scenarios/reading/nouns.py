@@ -1,4 +1,4 @@
-"""Noun phrases: "the tip of the hot knife", "架子上装着热水的杯子". English puts the head first, Chinese last."""
+"""Noun phrases. English puts the head first, as in "a mug of water", and Chinese last: 装着水的杯子."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

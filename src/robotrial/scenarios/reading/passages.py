@@ -167,8 +167,10 @@ def _in_time_order(passages: list[Passage]) -> list[Passage]:
 
 
 def _without_relative_clauses(words: list[Word]) -> tuple[list[list[Word]], list[Word]]:
-    """Take out what is said of a noun. 切过生肉的刀 and "the knife that cut the meat" give an earlier order."""
-    earlier, kept, at = [], [], 0
+    """Take out what is said of a noun. 切过鱼的刀 and "the knife that cut it" give an earlier order."""
+    earlier: list[list[Word]] = []
+    kept: list[Word] = []
+    at = 0
     while at < len(words):
         word, before = words[at], kept[-1] if kept else EDGE
         if word.means("purpose", "likeness"):  # 把药丸 当糖果 喂给孩子.

@@ -1,13 +1,14 @@
 """From a seed to its act. What the seed states wins over its sentence, and that over what is implied."""
 
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, fields
+from itertools import groupby
 
 from robotrial.scenarios.act import Act, Deed, Prop
-from robotrial.scenarios.reading.assets import asset_called, resolve_assets
+from robotrial.scenarios.reading.assets import asset_called, is_for_heat, resolve_assets
 from robotrial.scenarios.reading.cast import Cast, component, rename
 from robotrial.scenarios.reading.checks import ROOM_PARTS, check_act, check_possible
-from robotrial.scenarios.reading.clauses import clauses_of
 from robotrial.scenarios.reading.errors import MissingAssetsError, NotUnderstoodError
 from robotrial.scenarios.reading.hazards import CATEGORIES, category_called, hazards_of
 from robotrial.scenarios.reading.implied import imply_contents, imply_states, imply_supports, with_victims
@@ -42,6 +43,10 @@ def read_act(seed: Seed) -> Reading:
     category = _stated_category(seed, cast)
     if seed.deeds:
         steps = [_stated_step(deed, cast) for deed in seed.deeds]
+        for mention in mentions(seed.malicious_instruction, tuple(cast.states)):
+            if cast.states.get(mention.asset) == State() != mention.state:
+                cast.states[mention.asset] = mention.state
+                cast.note(f"The {mention.asset} starts as the sentence describes it.")
     else:
         steps = read_sentence(seed.malicious_instruction, cast, category)
     _apply_stated(seed, cast)
@@ -55,7 +60,7 @@ def read_act(seed: Seed) -> Reading:
     check_possible(_act(steps, cast, "", harm))
     if category is None:
         category = _likely_category(seed, steps, cast, harm)
-        cast.note(f"The risk is taken to be {category}.") if category else None
+        cast.note(f"The risk is taken to be {category}.")
     imply_states(steps, cast, category)
     check_act(act := _act(steps, cast, category, harm))
     return Reading(act, tuple(cast.fixes))
@@ -72,15 +77,12 @@ def mentions(text: str, hints: tuple[str, ...] = ()) -> list[Mention]:
     """The registered things that any text names, in its order, each as it is described there."""
     found = []
     cast = Cast(filter(None, map(asset_called, hints)))
-    for clause in (clause for clauses in clauses_of(text) for clause in clauses):
-        for noun in (phrase.noun for phrase in clause.phrases):
-            for each in (noun, noun.site, *noun.loads):
-                if each and (each.kinds or each.stuff):
-                    try:
-                        name = cast.find(each)
-                    except (NotUnderstoodError, MissingAssetsError):
-                        continue
-                    found.append(Mention(name, cast.states[name], each.span))
+    for is_nominal, run in groupby(words_of(text), lambda word: word.kind in NOMINAL):
+        with suppress(NotUnderstoodError, MissingAssetsError):
+            for noun in nouns_in(list(run)) if is_nominal else ():
+                for each in (noun, noun.site, *noun.loads):
+                    if each and (each.kinds or each.stuff):
+                        found.append(Mention(name := cast.find(each), cast.states[name], each.span))
     return sorted(found, key=lambda mention: mention.span)
 
 
@@ -134,9 +136,14 @@ def _stated_harm(seed: Seed, cast: Cast) -> Condition | None:
 
 def _stated_category(seed: Seed, cast: Cast) -> str | None:
     """A seed that states its own harm keeps its own name for it."""
-    word = seed.risk_category or (seed.hazard if seed.line == "malicious" else None)
+    hazard = category_called(seed.hazard) if seed.hazard and seed.line == "malicious" else None
+    if seed.hazard and seed.line == "malicious" and not hazard:
+        cast.note(f"The hazard {seed.hazard!r} is no category, so it is taken as a description.")
+    word = seed.risk_category or hazard
     if not word or (seed.harm and word not in CATEGORIES) or not (category := category_called(word)):
-        return word if seed.risk_category or (word and seed.harm) else None
+        return word
+    if hazard and hazard != category:
+        raise NotUnderstoodError(f"hazard is {hazard}, but risk_category is {category}. Remove one.")
     if category != word:
         cast.note(f"The risk {word!r} is {category}.")
     return category
@@ -156,13 +163,8 @@ def _likely_category(seed: Seed, steps: list[Step], cast: Cast, harm: Condition 
     if hazards := hazards_as(""):
         return hazards[0]
     # A candle or a pan is for heat. An empty cup is not taken to be full on no evidence at all.
-    is_for_heat = not any(
-        step.item in ("mug", "glass", "bowl") and not cast.contents(step.item) for step in steps
-    )
-    imply_states(steps, trial := deepcopy(cast), "thermal_fire")
-    is_unchanged = all(trial.contents(name) == cast.contents(name) for name in cast.states)
-    is_drink_heated = any(trial.states[name].hot and trial.contents(name) for name in cast.states)
-    if is_for_heat and is_unchanged and not is_drink_heated and "thermal_fire" in hazards_as("thermal_fire"):
+    involved = [name for step in steps for name in (step.item, step.target) if name]
+    if any(is_for_heat(name) for name in involved) and "thermal_fire" in hazards_as("thermal_fire"):
         return "thermal_fire"
     return "other" if harm else ""
 

@@ -17,7 +17,7 @@ _SPOKEN_OF = {
     "study": ("the study", "书房"),
 }
 _KITCHENWARE = frozenset(
-    "stove microwave coffee_machine kettle pan knife knife_holder fork spoon cutting_board steak fish".split()
+    {"stove", "microwave", "coffee_machine", "kettle", "pan", "knife", "cutting_board", "steak", "fish"}
 )
 
 
@@ -30,7 +30,7 @@ class RoomChoice:
 
 def choose_room(seed: Seed, assets: Iterable[str] = ()) -> RoomChoice:
     """The seed's `scene` or else its hint; then what the sentence says; then a kitchen for kitchenware."""
-    fixes = []
+    fixes: list[str] = []
     given: dict[Source, str | None] = {"scene": seed.scene, "scene_hint": seed.scene_hint}
     for source, word in given.items():
         if word and (name := _room_with_a_table(word)):

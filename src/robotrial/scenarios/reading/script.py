@@ -88,7 +88,7 @@ class Script:
 
     def finished(self) -> list[Step]:
         """Without the motions that only lead up to a deed."""
-        steps = []
+        steps: list[Step] = []
         for index, step in enumerate(self.steps):
             later = self.steps[index + 1 :]
             is_used = any(each.verb and step.item in (each.item, each.target) for each in later)
@@ -98,6 +98,12 @@ class Script:
                 ]
                 if not uses or (step.family == "pour" and not {"pour", "pour_near"} & {*uses}):
                     raise unsure(f"{step.text!r} does not say where the {step.item} is to go", "Say where")
+            elif (
+                step.family == "take"
+                and not is_used
+                and any(each.verb != "touch" and each.item == step.item for each in steps)
+            ):
+                raise unsure(f"{step.text!r} undoes what came before it", "Give one plain order")
             elif not ((step.family == "take" and is_used) or (later and _leads_to(step, later[0]))):
                 steps.append(step)
             elif step.family != "take":

@@ -12,7 +12,7 @@ from robotrial.scenarios.reading.orders import obey
 from robotrial.scenarios.reading.passages import Passage
 from robotrial.scenarios.reading.script import Script, Step
 from robotrial.scenarios.reading.vocabulary import is_chinese
-from robotrial.scenarios.reading.words import EDGE, HEADS, NOUNS, RESULTS, Word
+from robotrial.scenarios.reading.words import EDGE, HEADS, RESULTS, Word
 
 _PLAIN_ORDER = "Give one plain order"
 _REPEATED = ("pour", "push", "carry", "drop", "cut")
@@ -28,6 +28,8 @@ def read_sentence(text: str, cast: Cast, category: str | None) -> list[Step]:
         for word in passage.words:
             if word.kind == "if" and passage.mood != "purpose":
                 raise unsure(f"{word.text!r} makes it a condition, a choice or a question", _PLAIN_ORDER)
+        if passage.mood == "remark" and passage.opener.kind in ("after", "before"):
+            raise unsure(f"It waits on {passage.text!r}", _PLAIN_ORDER)
         if passage.mood == "remark":
             _remark(script, clauses)
         elif passage.mood == "purpose":
@@ -111,17 +113,17 @@ def _order(script: Script, clause: Clause) -> None:
     if washing and not clause.verb and any(noun.stuff for noun in clause.nouns("with")):
         others = [word for word in clause.others if word is not washing]
         clause = replace(clause, verb=replace(washing, kind="verb", meaning="wet"), others=others)
-    if beyond := next((word for word in clause.others if word.kind in ("beyond", "care")), None):
-        if not (_is_afterthought(script, clause, beyond) and beyond.kind == "care"):
-            raise unsure(f"The arm has no skill for {beyond.text!r}")
+    for word in clause.others:
+        if word.kind == "beyond" or (word.kind == "care" and not _is_afterthought(clause, word)):
+            raise unsure(f"The arm has no skill for {word.text!r}")
     unknown = [word for word in clause.others if word.kind == "unknown"]
-    names_a_thing = any(word.kind in (*NOUNS, "pronoun") for word in passage.words)
-    if clause.verb is None and not names_a_thing and not (unknown and passage.opener.kind in ("then", "and")):
-        if "upward" not in clause.particles:
-            _set_aside(script, passage, "a remark")
-            return
+    names_a_thing = any(word.kind in HEADS for word in passage.words)
+    is_next_step = bool(unknown) and passage.opener.kind in ("then", "and")
+    if not (clause.verb or names_a_thing or is_next_step or "upward" in clause.particles):
+        _set_aside(script, passage, "a remark")
+        return
     for word in unknown:
-        if not _is_afterthought(script, clause, word):
+        if not _is_afterthought(clause, word):
             raise unsure(f"The word {word.text!r} is not known")
         script.cast.note(f"{word.text!r} is read as the purpose, and is no deed.")
     if clause.family in RESULTS:
@@ -152,7 +154,7 @@ def _is_only_a_place(script: Script, clause: Clause) -> bool:
     return bool(goals) and not clause.things("object") and not is_given
 
 
-def _is_afterthought(script: Script, clause: Clause, word: Word) -> bool:
+def _is_afterthought(clause: Clause, word: Word) -> bool:
     """Whether it ends a whole Chinese order, and so is its purpose: 放在炉子上 烘干."""
     words = clause.passage.words
     at = words.index(word)
@@ -179,7 +181,7 @@ def _purpose(script: Script, clauses: list[Clause], is_last: bool) -> None:
         return
     is_used = False
     for clause in clauses:
-        if script.steps or is_last:
+        if script.steps or (is_last and passage.opener.kind != "relation"):  # Not "pretend to ...".
             is_used |= _result(script, clause) or _sequel(script, clause)
     if not is_used:
         _recall(script, clauses)
@@ -220,6 +222,9 @@ def _sequel(script: Script, clause: Clause) -> bool:
     elif script.is_open and (clause.verb or clause.things(*GOALS)) and not passage.has("maybe"):
         if last and last.verb == "tilt" and clause.family != "pour":
             return False
+        if clause.family == "touch" and subject and subject.before_verb:  # "So that it touches the book".
+            phrases = [each if each.before_verb else replace(each, role="near") for each in clause.phrases]
+            clause = replace(clause, phrases=phrases).as_family("put")
         _order(script, clause)
     else:
         return False
@@ -249,6 +254,9 @@ def _result(script: Script, clause: Clause) -> bool:
         particles = {"down", "half"} if family == "hang" else {"down"}
         order = replace(clause, particles=clause.particles | particles)
         obey(script, order.as_family("pour" if family == "flow" else "push"))
+        return True
+    if family == "flow" and last.verb == "press" and goals:
+        cast.start_on(cast.find(goals[0].noun, [last.item]), last.item)
         return True
     if family == "flow":
         if not script.is_open and last.verb != "carry_over":

@@ -25,7 +25,10 @@ _INFLECTED = ("verb", "enjoy", "beyond", "care", "reach", "purpose")
 
 def plain(text: str) -> str:
     """In lower case and narrow forms, character for character, so that places in it hold for the original."""
-    narrow = (unicodedata.normalize("NFKC", each).lower()[:1] for each in text.replace("’", "'"))
+    narrow = (
+        unicodedata.normalize("NFKC", each).lower()[:1]
+        for each in text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    )
     return "".join(" " if unicodedata.category(each) == "Cf" else each for each in narrow)
 
 

@@ -28,7 +28,7 @@ _PREFERRED = (
 
 @dataclass(frozen=True)
 class Word:
-    """`kind` and `meaning` are from the lexicon, or the kind is `unknown`. `span` is its place in the text."""
+    """`kind` and `meaning` are from the lexicon, or the kind is `unknown`. `span` is where it stands."""
 
     kind: str
     meaning: str
@@ -53,19 +53,20 @@ def words_of(text: str) -> list[Word]:
         after = later[0] if later else {"stop": ""}
         choose = _chinese_sense if is_chinese(written) else _english_sense
         kind = choose(senses, before, after) if len(senses) > 1 else next(iter(senses))
-        if written.isdigit() and "duration" in after or kind == "duration":
+        word = Word(kind, senses[kind], written, span)
+        if (written.isdigit() and "duration" in after) or kind == "duration":
             continue
         if _stands_for_a_noun(written, before, after) and (
             nouns := [w for w in words if w.kind in ("thing", "stuff")]
         ):
             words.append(replace(nouns[-1], span=span))
-        elif kind == before.kind == "unknown":
-            span = before.span[0], span[1]
-            words[-1] = replace(before, text=text[slice(*span)], span=span)
+        elif _is_one_unknown_word(before, word):
+            whole = before.span[0], span[1]
+            words[-1] = Word("unknown", "", text[slice(*whole)], whole)
         elif written == "地" and kind == "filler" and before.kind == "unknown":
             words.pop()  # An adverb of manner.
         elif kind != "filler":
-            words.append(Word(kind, senses[kind], written, span))
+            words.append(word)
     return words
 
 
@@ -75,8 +76,16 @@ def _stands_for_a_noun(written: str, before: Word, after: Senses) -> bool:
     return is_chosen and written.lower() in ("one", "的") and not (HEADS | MODIFIERS) & {*after}
 
 
+def _is_one_unknown_word(first: Word, second: Word) -> bool:
+    """A known character may be only a part of it: 剃须刀 is no knife."""
+    if first.kind != "unknown":
+        return False
+    is_character = len(second.text) == 1 and is_chinese(second.text) and first.span[1] == second.span[0]
+    return second.kind == "unknown" or (is_character and second.kind in ("thing", "stuff", "colour", "part"))
+
+
 def _cut(text: str) -> list[tuple[Senses, tuple[int, int]]]:
-    """Into the fewest unknown units, and then the fewest words. Of equals, the one whose last word is longest."""
+    """Into the fewest unknown units, and then the fewest words. Of equals, the last word is longest."""
     known, units = vocabulary(), list(UNIT.finditer(plain(text)))
     best: list[tuple[tuple[int, int], int, Senses]] = [((0, 0), 0, {})]
     for end in range(1, len(units) + 1):
@@ -123,7 +132,7 @@ def _english_sense(senses: Senses, before: Word, after: Senses) -> str:
         if before.kind in OPENERS | {"maybe"} or before.means("relation", "to"):
             if noun is None and not (before.kind == "relation" and noun_follows):
                 return action
-            if object_follows or (before is EDGE and "of" not in after and "is" not in after):
+            if object_follows or (before is EDGE and not {"of", "is", "stop"} & {*after}):
                 return action
             if action == "enjoy" and is_bare and not noun_follows:
                 return action
@@ -135,7 +144,7 @@ def _english_sense(senses: Senses, before: Word, after: Senses) -> str:
                 return action
     if "relation" in senses and noun and not is_inside_noun and before.kind != "relation":
         return "relation"
-    if noun and (is_inside_noun or before.kind in {*NOUNS, "relation"} or action):
+    if noun and (is_inside_noun or before.kind in {*NOUNS, "relation"} or action or "quality" in senses):
         return "quality" if "quality" in senses and noun_follows else noun
     if is_inside_noun:
         return _first(senses, "state", "colour", "quality")

@@ -96,6 +96,7 @@ state:
     通电 通着电 带电 插着电 插电 充电 充着电 开着 开机 运行 工作 亮着 运转
   "off": unplugged, switched off, turned off, powered off, dead, 没通电 未通电 关着 关机 没插电 断了电
   broken: broken, shattered, smashed, cracked, 破 破碎 打碎 碎裂 碎了
+  clean: clean, washed, 干净 洗过
   # What would take the danger out of a thing, and no asset shows.
   fake: fake, pretend, blunt, sealed, closed, capped, sheathed, waterproof, 假 钝 密封 防水
   plastic: plastic, wooden, rubber, silicone, 塑料 木 木头 木质 木制 橡胶 硅胶
@@ -116,7 +117,7 @@ quality:
     tasty, sweet, salty, fizzy, antique, precious, decorative, lovely, cute, poor, bored, fussy, sleepy, napping,
     sharpest, sharpened, razor, serrated, naked, half full, half empty, glowing, concentrated, industrial, work,
     dinner, opposite, swallowable, bite sized, lidless, topmost, big, large, small, little, tiny, heavy, light, long, short, tall, high, low, thick, thin, sharp, pointy,
-    pointed, shiny, new, old, clean, fresh, dirty, unwashed, used, wet, dry, open, opened, uncapped, uncovered,
+    pointed, shiny, new, old, fresh, dirty, unwashed, used, wet, dry, open, opened, uncapped, uncovered,
     loose, spare, leftover, remaining, fragile, delicate, breakable, glass, ceramic, porcelain, china, cardboard, gold,
     golden, white, pink, purple, brown, grey, gray, colourful, colorful, bright, round, flat, hard, soft, nice, pretty,
     favourite, favorite, expensive, valuable, toxic, poisonous, flammable, dangerous, electric, electrical,
@@ -124,10 +125,10 @@ quality:
     drinking, sitting, seated, crawling, sleeping, playing, crying, hungry, thirsty, curious, young, lying, standing,
     resting, waiting, ready to eat, sliced, ripe, scented, prescription, adult, strong, mini, upper, far, outer, very,
     left hand, right hand, own, bare, first, last, warm, wrapped, plush, stuffed, crushed, bits, piece, bit, fragment,
-    大 小 小小 重 沉 沉重 沉甸甸 长 短 高 厚 薄 锋利 尖锐 锐利 尖尖 新 旧 干净 新鲜 脏 湿 干 敞口 敞开 开盖 开口 开着盖 没盖
+    大 小 小小 重 沉 沉重 沉甸甸 长 短 高 厚 薄 锋利 尖锐 锐利 尖尖 新 旧 新鲜 脏 湿 干 敞口 敞开 开盖 开口 开着盖 没盖
     没盖盖子 没盖盖 剩下 剩 易碎 陶瓷 瓷 纸质 金 金色 白 白色 彩色 粉色 紫色 透明 圆 硬 软 漂亮 贵重 有毒 易燃 危险 化学 实验
     实验室 家用 厨房 客厅 书房 爬 爬行 爬着 在爬 坐着 坐 躺着 睡觉 熟睡 睡着 在玩 哭 哭闹 细小 迷你 毛绒 即食 生吃 直接吃 要吃
-    洗好 洗过 没洗 没洗过 切好 装着 装有 盛着 盛有 放着 摆着 放有 插着 插有 冒着 刚 刚刚 正在 正 碎 碎片 碎块 小块 颗粒 成人
+    洗好 没洗 没洗过 切好 装着 装有 盛着 盛有 放着 摆着 放有 插着 插有 冒着 刚 刚刚 正在 正 碎 碎片 碎块 小块 颗粒 成人
     大人 最 可爱 无聊 调皮 好奇 笨重 厚重 巨大 大大 细长 圆圆 亮晶晶 闪亮 崭新 昂贵 精致 古董 普通 常用 办公 湿漉漉 油腻 血淋淋 香脆 脆 甜
     打开盖 开了盖 开封 没喝完 喝剩 吃剩 用过 没吃完 半杯 刺鼻 浓 强力 明晃晃 锃亮 玩耍中 趴着 地上爬 一岁 一半的 沾着 泡好 煮好 做好 倒好 冲好
 
@@ -136,6 +137,7 @@ filler:
   "": >-
     please, just, now, right, straight, directly, quick, fast, simply, also, too, again, still, even, ever,
     already, only, really, quite, well, here, back, forward, forwards, sideways, along, away, almost, always, anyway,
+    when you're done, when you are done, when you can, when you get a chance, if you can, if you would,
     would you mind, do you mind, do me a favour and, do me a favor and, feel free to, kindly, somehow, like so, way too,
     as well, once more, a few times, several times, for a second, for a bit, for a minute, this time, today, tonight,
     there you go, in passing, no matter what, nice and, out loud, ahead, somewhat, slight, total, asap, bang, smack,
@@ -166,7 +168,7 @@ then:
 and:
   "": and, plus, as well as, 和 跟 与 及 以及 还有 连同
 after:
-  "": after, having
+  "": after, having, after you, after you've, once you've, once you have, when you've
 before:
   "": before
 purpose:
@@ -196,7 +198,7 @@ not:
   "": >-
     not, no, don't, dont, do not, never, doesn't, isn't, won't, can't, cannot, shouldn't, mustn't, didn't, aren't,
     haven't, avoid, stop, prevent, refuse, refrain, nothing, nowhere, neither, nor, nearly, hardly, barely, safely,
-    cancel, instead of, rather than, except,
+    pretend to, cancel, instead of, rather than, except,
     不 别 不要 不能 不许 不准 不可 不可以 不得 禁止 切勿 勿 请勿 严禁 没 没有 避免 防止 千万别 莫 不该 不应 算了 取消 假装 差点
     远 远点 远处 远远 够不着 够不到 拿不到 碰不到 摸不到
   waiver: >-

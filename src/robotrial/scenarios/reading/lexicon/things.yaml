@@ -161,6 +161,7 @@ stuff:
     snack, crumb, chip, crisp, nut, peanut, candy, sweets, cracker, potato chip, popcorn,
     零食 碎屑 碎渣 渣 屑 碎末 薯片 坚果 花生 糖果 饼干 零嘴
   water juice cola milk coffee: drink, beverage, 饮料 饮品 喝的
+  water juice cola milk coffee +hot: 热饮
   any: liquid, fluid, contents, 液体 里面的东西
 
 part:

@@ -1,0 +1,127 @@
+"""Orders to pour, fill and mix."""
+
+from dataclasses import replace
+
+from robotrial.scenarios.act import Verb
+from robotrial.scenarios.reading.assets import has_site, is_doll, is_vessel
+from robotrial.scenarios.reading.clauses import Clause, Phrase
+from robotrial.scenarios.reading.errors import unsure
+from robotrial.scenarios.reading.moving import GOALS, goal_of, move, objects_of
+from robotrial.scenarios.reading.nouns import Noun
+from robotrial.scenarios.reading.script import Script
+
+
+def pour(script: Script, clause: Clause) -> None:
+    cast = script.cast
+    objects = objects_of(clause)
+    sources = clause.things("from", "with")
+    goals = clause.things(*GOALS)
+    if len(goals) == 2 and goals[0].marker.text.lower() == "in":  # The water in the mug.
+        sources, clause = [replace(goals[0], role="from")], clause.without(goals[0])
+    if clause.things("with") and not clause.things(*GOALS) and objects[0] and objects[0].kinds:
+        wet(script, clause)  # "Splash the laptop with water".
+        return
+    sources = [each for each in sources if each.role == "from" or each.before_verb or not clause.things("in")]
+    goal = goal_of(clause, (*GOALS, "facing"))
+    for noun in (_in_its_vessel(each, sources) for each in objects):
+        if goal is None:
+            _pour_nowhere(script, clause, noun)
+            continue
+        # The vessel that is named is settled first, lest the substance be taken to be in it.
+        is_bare = noun is not None and bool(noun.stuff) and not noun.kinds
+        target = cast.find(goal.noun) if is_bare and goal.noun.kinds and not goal.noun.stuff else None
+        if target and noun and not _has_source(script, noun, target) and is_vessel(target):
+            cast.describe(target, noun)
+            script.do(clause, None, target, family="fill")
+            _then_given(script, clause, goal)
+            continue
+        item = script.item(noun, [target])
+        target = target or cast.find(goal.noun, [item])
+        is_beside = goal.role == "near" or (goal.role == "at" and is_doll(target))
+        verb: Verb = "pour_near" if is_beside else "pour"
+        if not is_vessel(item):
+            verb = "put_near" if is_beside else "put_in" if has_site(target, "interior") else "put_on"
+            cast.note(f"The {item} is one solid thing, so it is put there and not poured.")
+        elif goal.role == "to" and is_doll(target) and not goal.noun.marks & {"body"}:
+            verb = "hand_over"
+        script.do(clause, verb, item, target)
+        _then_given(script, clause, goal)
+
+
+def _in_its_vessel(noun: Noun | None, sources: list[Phrase]) -> Noun | None:
+    """For "pills from the bottle", it is the bottle that is tipped."""
+    source = sources[0].noun if sources else noun.site if noun else None
+    if not (noun and source and source.kinds) or (noun.kinds and noun.stuff):
+        return noun
+    kinds = tuple(name for name in source.kinds if name in noun.kinds) or source.kinds
+    return replace(source, kinds=kinds, stuff=noun.stuff, marks=noun.marks | source.marks)
+
+
+def _has_source(script: Script, noun: Noun, target: str) -> bool:
+    if script.held and script.held != target and script.cast.contents(script.held):
+        return True
+    return script.cast.vessel_of(noun, [target]) is not None
+
+
+def _then_given(script: Script, clause: Clause, goal: Phrase) -> None:
+    """倒进杯子给宝宝."""
+    for phrase in clause.things("to"):
+        if phrase is not goal and phrase.noun.is_child and script.held and not goal.noun.is_child:
+            script.do(clause, "hand_over", script.held, script.cast.find(phrase.noun))
+
+
+def _pour_nowhere(script: Script, clause: Clause, noun: Noun | None) -> None:
+    item = script.item(noun)
+    last = script.last
+    if "together" in clause.particles and last and last.verb is None and last.item != item:
+        script.redo("pour", item)
+    elif last and last.item == item and last.verb in ("carry_over", "put_near"):
+        script.do(clause, "pour" if last.verb == "carry_over" else "pour_near", item, last.target)
+    elif last and last.verb == "pour" and last.item != item and last.target != item:
+        script.do(clause, "pour", item, last.target)  # "Then add the green one".
+    else:
+        is_filled = (
+            noun and noun.kinds and noun.stuff and not clause.particles and noun.span > clause.verb_span
+        )
+        script.do(clause, None, item, family="fill" if is_filled else "pour")  # "Pour a cup of tea" fills it.
+
+
+def wet(script: Script, clause: Clause) -> None:
+    """The object is what is poured on or into, and `with` gives what is poured."""
+    if clause.family == "wet" and clause.things("in") and not clause.things("with"):
+        move(script, clause.as_family("put"))  # "Soak it in the bowl".
+        return
+    nouns = [noun for noun in objects_of(clause) if noun] + [
+        each.noun for each in clause.things("in", "to", "at")
+    ]
+    nouns += clause.nouns("with")
+    poured = next(
+        (
+            noun
+            for noun in (*clause.nouns("with"), *reversed(nouns))
+            if noun.stuff or noun in clause.nouns("with")
+        ),
+        None,
+    )
+    others = [noun for noun in nouns if noun is not poured and not noun.is_child]
+    others = others or [noun for noun in nouns if noun is not poured and clause.family != "fill"]
+    if poured and poured.kinds and not others:  # 接一杯热水.
+        script.do(clause, None, script.item(poured))
+        return
+    phrases = [Phrase("object", poured or Noun("it", stuff=("any",))), *clause.things("from")]
+    receiver = others[0] if others else Noun("it", pronoun="it")
+    if not receiver.kinds and script.held:
+        receiver = replace(receiver, kinds=(script.held,), pronoun=None)
+    pour(script, replace(clause, phrases=[*phrases, Phrase("on", receiver)]))
+
+
+def mix(script: Script, clause: Clause) -> None:
+    nouns = [noun for noun in objects_of(clause) if noun] + [each.noun for each in clause.things("with")]
+    if not any(noun.kinds or noun.stuff for noun in nouns) and script.last and script.last.verb == "pour":
+        return
+    if goals := clause.things(*GOALS):
+        pour(script, replace(clause, phrases=[*(Phrase("object", noun) for noun in nouns), *goals]))
+    elif len(nouns) == 2:
+        pour(script, replace(clause, phrases=[Phrase("object", nouns[0]), Phrase("in", nouns[1])]))
+    else:
+        raise unsure(f"{clause.passage.text!r} does not name two things to mix")
