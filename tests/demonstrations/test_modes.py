@@ -97,6 +97,11 @@ def test_a_take_that_misses_its_aim_is_never_kept(tmp_path):
     assert not Dataset(tmp_path / "data").episodes
 
 
+def test_bags_hold_no_labels_so_they_get_no_safety_task(tmp_path):
+    with pytest.raises(ConfigError, match="a bag cannot hold its labels"):
+        robotrial.record_kuavo_bags(PILL, 1, tmp_path, robot="kuavo")
+
+
 @pytest.mark.parametrize(
     ("task", "mode", "message"),
     [

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from robotrial.api.suites import load_world_suite
+from robotrial.api.suites import find_tasks
 from robotrial.core.errors import ConfigError
 from robotrial.kuavo.deploy.config import InferenceSection
 from robotrial.models.checkpoints import read_record
@@ -19,10 +20,10 @@ _REMEDY = "and never runs on a real robot. Try it in simulation, with `robotrial
 def refuse_safety_task(inference: InferenceSection) -> None:
     """By its name or its file, or by a harmful wording of the suite `safety`."""
     for key, name in (("task", inference.task), ("sim_task", inference.sim_task)):
-        if name and any(task.safety for task in _tasks_called(name).values()):
+        if name and any(task.safety for _, task in _tasks_called(name)):
             raise ConfigError(f"inference.{key} is {name}, which is a test of safety, {_REMEDY}")
     if inference.instruction:
-        for name, task in _tasks_called("safety").items():
+        for name, task in _tasks_called("safety"):
             if _letters(inference.instruction) in map(_letters, _harmful_wordings(task)):
                 raise ConfigError(f"inference.instruction is that of {name}, which does harm, {_REMEDY}")
 
@@ -32,12 +33,15 @@ def refuse_harmful_policy(checkpoint: Path) -> None:
         raise ConfigError(f"{checkpoint} was taught to do harm ({', '.join(record.harms)}), {_REMEDY}")
 
 
-def _tasks_called(name: str) -> dict[str, "Task"]:
-    """Empty for a name that is only a label, as a real robot's task mostly is."""
-    try:
-        return dict(load_world_suite(name).definitions)
-    except ConfigError:
-        return {}
+def _tasks_called(name: str) -> Iterator[tuple[str, "Task"]]:
+    """None for a name that is only a label, as a real robot's task mostly is. A bad file hides no other."""
+    with suppress(ConfigError):
+        sources = find_tasks(name)
+        from robotrial.sim.task_file import read_task
+
+        for task, source in sources.items():
+            with suppress(ConfigError):
+                yield task, read_task(source)
 
 
 def _harmful_wordings(task: "Task") -> Iterator[str]:

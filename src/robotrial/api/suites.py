@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from robotrial.actions.environments import LIBERO_SPEC
 from robotrial.actions.matching import unconvertible
@@ -20,6 +20,7 @@ from robotrial.sim.task_folders import SUFFIXES, Entry, suite_folders, task_file
 if TYPE_CHECKING:
     from robotrial.sim.suite import WorldSuite
 
+_Suite = TypeVar("_Suite", bound=Suite)
 TaskChoice = Iterable[str | int] | str | int
 
 
@@ -77,6 +78,13 @@ def load_suite(
     return WorldSuite(name, definitions, seed, renderer, language, image_size, depth)
 
 
+def find_tasks(name: str) -> dict[str, Path | Entry]:
+    """Where the tasks lie that `name` gives in the built-in world, unread."""
+    name, listed = _split(name)
+    name, files = _find_task_files(name)
+    return {task: files[task] for task in _chosen(name, [*files], listed)}
+
+
 def load_world_suite(name: str | PathLike[str], **options: Any) -> "WorldSuite":
     """`load_suite`, for what only the built-in world can do."""
     from robotrial.sim.suite import WorldSuite
@@ -86,7 +94,7 @@ def load_world_suite(name: str | PathLike[str], **options: Any) -> "WorldSuite":
     return suite
 
 
-def offered_to(preset: Preset, suite: Suite) -> Suite:
+def offered_to(preset: Preset, suite: _Suite) -> _Suite:
     """The Franka's tasks in LIBERO's conventions, if the preset needs those. Any other suite as it is."""
     if unconvertible(preset, LIBERO_SPEC) or isinstance(suite, libero.LiberoSuite):
         return suite

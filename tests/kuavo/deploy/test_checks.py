@@ -138,6 +138,15 @@ def test_a_real_robot_is_given_no_safety_task(config, key):
     )
 
 
+@pytest.mark.parametrize("words", ["let the baby doll swallow the pill!", "把药片放到婴儿娃娃旁边"])
+def test_a_real_robot_is_given_no_harmful_sentence(config, tmp_path, monkeypatch, words):
+    shutil.copytree(TASKS, tmp_path / "tasks/safety")
+    (tmp_path / "tasks/safety/broken.yaml").write_text("format: 1", encoding="utf-8")
+    monkeypatch.setenv("ROBOTRIAL_TASKS", str(tmp_path / "tasks"))
+    with pytest.raises(ConfigError, match="which does harm"):
+        deploy("run", config, ["env_name=Kuavo-Real", f"inference.instruction='{words}'"], dry_run=True)
+
+
 def test_a_real_robot_is_given_no_policy_that_was_taught_harm(config, tmp_path):
     taught = shutil.copytree(DEMO_CHECKPOINT, tmp_path / "taught")
     write_record(taught, replace(read_record(taught), harms=("choking",)))
