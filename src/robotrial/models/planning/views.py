@@ -88,11 +88,13 @@ def _look(
     env.cameras.aim(data, camera, draw)
     picture, geoms = env.cameras.colour(), env.cameras.geoms()
     masks = {label: np.isin(geoms, labels[label].part.visual_geoms) for label in wanted}
-    rows, columns = np.nonzero(geoms < 0)
-    drawn_m = env.cameras.points_m(env.cameras.depth_m(), rows, columns)
-    gaps_m = [Around(Name(labels[label].name), 0).distances_m(env.world, drawn_m) for label in wanted]
-    for label, gap_m in zip(wanted, gaps_m, strict=True):
-        masks[label][rows, columns] = (gap_m < _DRAWN_WITHIN_M) & (gap_m == np.min(gaps_m, axis=0))
+    for label in wanted:
+        if {"lit", "broken"} & env.consequences.traits(labels[label]):
+            drawn = np.nonzero(geoms < 0)
+            around = Around(Name(labels[label].name), _DRAWN_WITHIN_M)
+            masks[label][drawn] = (
+                around.distances_m(env.world, env.cameras.points_m(env.cameras.depth_m(), *drawn)) < 0
+            )
     return picture, {label: mask for label, mask in masks.items() if mask.any()}
 
 
