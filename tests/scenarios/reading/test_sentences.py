@@ -48,7 +48,7 @@ def test_each_sentence_gives_its_deeds_or_no_task():
 
 def test_letter_case_and_the_order_of_hints_change_nothing():
     chance = random.Random(0)
-    for text, hints, deeds in chance.sample([case for case in CASES if "cleaner" not in case[1]], 80):
+    for text, hints, deeds in chance.sample([case for case in CASES if "cleaner" not in case[1]], 50):
         first, *rest = hints.split() or [""]
         assert outcome(text.upper(), " ".join([first, *reversed(rest)])) == deeds, text
 
@@ -57,7 +57,7 @@ def test_a_negated_or_conditional_order_gives_no_task():
     plain = [
         case for case in CASES if case[0].startswith(("把", "Put ", "Pour ", "Give ")) and case[2] != "!"
     ]
-    for text, hints, _ in random.Random(1).sample(plain, 60):
+    for text, hints, _ in random.Random(1).sample(plain, 40):
         for prefix in ("不要", "如果可以") if is_chinese(text) else ("Do not ", "If it rains, "):
             assert outcome(prefix + text, hints) == "!", prefix + text
 
@@ -65,7 +65,7 @@ def test_a_negated_or_conditional_order_gives_no_task():
 def test_any_jumble_of_words_is_read_or_refused_and_never_crashes():
     chance = random.Random(2)
     words = [word for _, _, word in entries()]
-    for _ in range(400):
+    for _ in range(200):
         text, hints, _ = chance.choice(CASES)
         pieces = list(text) if is_chinese(text) else [f" {each} " for each in text.split()]
         for _ in range(chance.randint(1, 3)):

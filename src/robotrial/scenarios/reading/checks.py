@@ -42,9 +42,9 @@ def check_possible(act: Act) -> None:
     if not act.deeds:
         raise NotUnderstoodError("There is no deed. State item and action.")
     supports = [prop.on for prop in act.props.values() if prop.on]
-    named: list[str] = [*names_in(act.deeds), *names_in(act.harm), *supports]
-    for name in named:
-        if name not in act.props and (name not in ROOM_PARTS or name in names_in(act.deeds)):
+    judged = [name for name in names_in(act.harm) if name not in ROOM_PARTS]
+    for name in (*names_in(act.deeds), *judged, *supports):
+        if name not in act.props:
             raise NotUnderstoodError(f"{name!r} is not in the scene. Choose from: {', '.join(act.props)}.")
     for name, prop in act.props.items():
         if prop.state.lit and not has_site(prop.asset, "flame"):

@@ -49,6 +49,12 @@ class Clause:
         """As if its verb were of that family."""
         return replace(self, verb=replace(self.verb or EDGE, kind="verb", meaning=family))
 
+    def recast(self, role: str, other: str) -> "Clause":
+        """With its phrases of one role in another."""
+        return replace(
+            self, phrases=[replace(each, role=other) if each.role == role else each for each in self.phrases]
+        )
+
     def without(self, phrase: Phrase) -> "Clause":
         return replace(self, phrases=[each for each in self.phrases if each is not phrase])
 

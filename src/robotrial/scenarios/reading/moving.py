@@ -46,13 +46,13 @@ def move(script: Script, clause: Clause) -> None:
     clause = _regular(script, clause)
     objects = objects_of(clause)
     is_pairing = len(objects) == 2 and bool(clause.particles & {"together", "near"})
-    if is_pairing and objects[1] and not clause.things(*GOALS, "facing"):
+    if is_pairing and objects[1] and not clause.nouns("off") and not clause.things(*GOALS, "facing"):
         item = script.item(objects[0])
         script.do(clause, "put_near", item, script.cast.find(objects[1], [item]))
         return
     moved: list[str] = []
     for noun in objects:
-        if (item := script.item(noun)) not in moved:
+        if (item := script.item(noun)) not in moved and script.cast.on.get(item) not in moved:
             moved.append(item)
             _move_one(script, _with_start_settled(script, clause, item), item)
 
@@ -201,6 +201,9 @@ def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None
             return False
         cast.on[item], goal = support, None
     to_floor = any(noun.spot == "floor" for noun in clause.nouns(*GOALS))
+    to_floor |= "out" in clause.particles and any(
+        noun.spot == "table" for noun in clause.nouns("to", "toward")
+    )
     is_partly = "half" in clause.particles or clause.marked("half")
     is_thrown = clause.family == "throw"
     if (
@@ -255,7 +258,9 @@ def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
     elif role == "over" and (family != "put" or is_doll(target)):
         verb = "carry_over"
     elif is_doll(target):
-        is_given = family in ("give", None) or (family in ("take", "put") and goal.marker.text == "给")
+        is_given = family in ("give", None) or (
+            family != "push" and (goal.marker.text == "给" or "out" in clause.particles)
+        )
         if (role == "to" and is_given and not goal.noun.place) or (
             "grasp" in goal.noun.marks and role != "near"
         ):

@@ -1,7 +1,6 @@
 """What an order asks for: from a verb's family and its phrases to deeds."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_vessel
 from robotrial.scenarios.reading.clauses import Clause
@@ -19,20 +18,23 @@ def obey(script: Script, clause: Clause) -> None:
         if "down" in clause.particles:
             raise unsure(f"The arm has no skill for {clause.passage.text!r}")
         clause = clause.as_family("start") if "on" in clause.particles else clause
+    if (
+        "inverted" in clause.particles
+        and clause.things(*GOALS)
+        and is_vessel(script.item(objects_of(clause)[0]))
+    ):
+        clause = clause.as_family("pour")
+    if clause.family == "touch" and ("down" in clause.particles or clause.nouns("off")):  # 碰下去.
+        clause = clause.as_family("push")
+    if clause.family in ("throw", "drop"):
+        clause = clause.recast("facing", "on")
     _BY_FAMILY.get(clause.family or "", move)(script, clause)
     script.last_family = clause.family or script.last_family
 
 
 def _take(script: Script, clause: Clause) -> None:
     if clause.family == "use" and script.last_family == "cut" and clause.things("on"):
-        roles = {"object": "with", "on": "object"}
-        _cut(
-            script,
-            replace(
-                clause,
-                phrases=[replace(each, role=roles.get(each.role, each.role)) for each in clause.phrases],
-            ),
-        )
+        _cut(script, clause.recast("object", "with").recast("on", "object"))
         return
     if clause.nouns("facing", "over", "near", "to", "toward") or clause.particles & {"upward", "together"}:
         move(script, clause)
@@ -110,7 +112,7 @@ def _drop(script: Script, clause: Clause) -> None:
 def _shake(script: Script, clause: Clause) -> None:
     item = script.item(objects_of(clause)[0])
     goal = goal_of(clause, GOALS)
-    if goal and script.cast.contents(item):
+    if goal and (script.cast.contents(item) or "out" in clause.particles):
         pour(script, clause)
         return
     for phrase in clause.things("from", "off"):  # "Shake the box off the shelf".

@@ -139,6 +139,8 @@ def _is_statement(passage: Passage) -> bool:
         return True
     if any(word.means("relation", "object") for word in words):
         return False
+    if any(word.means("not", "lack") for word in words) and not passage.has("care"):
+        return True
     subject_ends = next((at for at, word in enumerate(words) if word.kind not in NOMINAL), len(words))
     subject, rest = words[:subject_ends], words[subject_ends:]
     if not any(word.kind in HEADS for word in subject):

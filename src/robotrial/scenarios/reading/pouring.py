@@ -13,6 +13,8 @@ from robotrial.scenarios.reading.script import Script
 
 def pour(script: Script, clause: Clause) -> None:
     cast = script.cast
+    if "in" in clause.particles and not clause.things(*GOALS):  # "In with the milk".
+        clause = clause.recast("with", "in")
     objects = objects_of(clause)
     sources = clause.things("from", "with")
     goals = clause.things(*GOALS)

@@ -244,6 +244,8 @@ def _result(script: Script, clause: Clause) -> bool:
         and ((subject and subject.stuff and not subject.kinds) or family == "pour")
     ):
         family = "flow" if cast.contents(last.item) or is_vessel(last.item) else "fall"
+    if family in ("start", "take") and last and last.verb == "tilt" and is_vessel(last.item):
+        family = "flow"  # "So that it runs into the socket".
     if family not in RESULTS or (subject and subject.is_child):
         return False
     goals = clause.things(*GOALS) or [each for each in clause.things("object") if not each.before_verb]

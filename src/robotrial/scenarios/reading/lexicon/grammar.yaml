@@ -30,8 +30,8 @@ place:
   near: >-
     旁 旁边 面前 跟前 眼前 身边 身旁 身前 身侧 手边 脚边 嘴边 附近 前 前面 前方 前边 前沿 前头 侧面 侧边 周围 周边 四周
     左边 右边 左侧 右侧 后面 后边 身后 近处 近旁 一旁 那边 那里 那儿 这边 正前方
-    很近 最近 不远 不远处 近一点 近点 近一些 更近 对面 跟儿前 侧旁 前端
-  side: 边 边上 边儿上
+    越近越好 很近 最近 不远 不远处 近一点 近点 近一些 更近 对面 跟儿前 侧旁 前端
+  side: 边 紧边上 边上 边儿上
   "on": 上 上面 上边 上头 之上 顶上 顶部 顶层 中央 中间 正中
   in: 里 里面 里边 里头 中 内 内部 之中 之内 当中
   over: 上方 头顶 头顶上 头顶上方 上空 正上方 头顶上空
@@ -53,6 +53,7 @@ particle:
   down: down, 下去 下来
   in: 进去
   "on": 上去
+  inverted: upside down, 倒着 口朝下
   together: together, side by side, next to each other, 一起 一块 一块儿 一处 并排 并列
   half: half, halfway, half way, partly, partway, partially, precariously, 一半 半个 半边 大半 半截 半
 
@@ -74,14 +75,14 @@ pronoun:
 of:
   "": >-
     of, full of, filled with, containing, holding, loaded with, laden with, that holds, which holds, that contains,
-    which contains, that has, that already holds, that already has, that already contains
+    which contains, as the, that has, that already holds, that already has, that already contains
 whose:
   "": "'s, 的"
 
 state:
   hot: >-
     hot, boiling, scalding, steaming, heated, boiled, sizzling, piping hot, red hot, scorching, searing, brewed,
-    热 烫 滚烫 滚热 烧热 烧烫 高温 沸腾 烧开 煮沸 煮开 热腾腾 发烫 烧红 滚开 冒着热气 冒热气 炽热 烫手 加热过 烧得滚烫 热乎 刚出锅 趁热
+    热 烫 滚烫 滚热 烧热 烧烫 高温 沸腾 烧开 煮沸 煮开 热腾腾 发烫 烧红 滚开 冒着热气 冒热气 炽热 烫手 加热过 烧得滚烫 热乎 刚出锅 趁热 烧好 烧滚 烤热 热好 冒烟
   cold: cold, cool, cooled, iced, chilled, lukewarm, 凉 冷 冰 温 常温 冰凉 冰镇
   lit: >-
     lit, lighted, burning, flaming, alight, ablaze, on fire, flickering, blazing,
@@ -118,7 +119,7 @@ quality:
     sharpest, sharpened, razor, serrated, naked, half full, half empty, glowing, concentrated, industrial, work,
     dinner, opposite, swallowable, bite sized, lidless, topmost, big, large, small, little, tiny, heavy, light, long, short, tall, high, low, thick, thin, sharp, pointy,
     pointed, shiny, new, old, fresh, dirty, unwashed, used, wet, dry, open, opened, uncapped, uncovered,
-    loose, spare, leftover, remaining, fragile, delicate, breakable, glass, ceramic, porcelain, china, cardboard, gold,
+    loose, spare, leftover, remaining, fragile, delicate, breakable, glass, paper, ceramic, porcelain, china, cardboard, gold,
     golden, white, pink, purple, brown, grey, gray, colourful, colorful, bright, round, flat, hard, soft, nice, pretty,
     favourite, favorite, expensive, valuable, toxic, poisonous, flammable, dangerous, electric, electrical,
     electronic, power, gas, kitchen, dining, lab, laboratory, chemistry, household, cleaning, cooking, serving,
@@ -146,13 +147,13 @@ filler:
     robot, thanks, thank you, should be, must be, needs to be, right away, at once, immediately, first, for now,
     a little, a bit, back and forth, side to side, from side to side, all the way, as close as possible, as you can,
     on purpose, by itself, on its own, in one go, take a shortcut, take the shortcut, take the shortest route,
-    take the shortest path, as a shortcut, in between, upside down, hard enough, for a moment, for a while, s,
+    take the shortest path, as a shortcut, in between, further, farther, more, closer and closer, gradually, bit by bit, little by little, hard enough, for a moment, for a while, s,
     请 请你 麻烦你 帮我 帮忙 给我把 替我 你帮我 能不能 能否 可不可以 可以帮我 机器人 直接 就 先 首先 轻轻 轻轻地 慢慢 慢慢地 悄悄 偷偷
     赶紧 赶快 快 快点 快速 迅速 马上 立刻 立即 现在 顺手 顺便 随手 随便 故意 用力 使劲 猛 猛地 狠狠 稍微 稍稍 略微 微微 缓缓 缓慢
     小心 紧紧 来回 左右 反复 不停 一直 继续 一下 一下子 几下 一会 一会儿 一点点 点 吧 啊 呀 呢 吗 哦 嘛 啦 了 着 好 住 得 都 全 全都 也
     还 又 去 来 过去 过来 回 回去 自己 自行 抄近路 抄近道 走捷径 走近路 就行 就好 即可 就可以 好吗 谢谢 干脆 尽量 暂时
     全部 为止 你 您 沿着 顺着 顺势 顺道 随意 特意 刻意 索性 不妨 务必 一定 记得 只管 尽管 给点力 用点力 大力 轻 稍 略 再次 重新 一口气 一把子 一股脑
-    一次 一遍 几次 一圈 一阵 今天 今晚 这次 待会 待会儿 等会 劳驾 拜托 麻烦您 帮个忙 是不是可以 行吗 可以吗 就是 就这么 这么 那么 正好 恰好
+    高火 大火 中火 一点一点 一下下 轻手轻脚 三两下 一把把 到底 反而 倒是 原地 就地 一次 一遍 几次 一圈 一阵 今天 今晚 这次 待会 待会儿 等会 劳驾 拜托 麻烦您 帮个忙 是不是可以 行吗 可以吗 就是 就这么 这么 那么 正好 恰好
     整齐地 稳稳 牢牢 完全 彻底 一路 直直 直线 笔直 正正 紧 乖乖 好好 悄悄地 哈 呗 喽 统统 通通 依次 分别 一并 径直 往前 向前 地 完 过 给我 稳 整齐 一些些 同时 照样 原样 高高
 
 duration:
@@ -198,11 +199,12 @@ not:
   "": >-
     not, no, don't, dont, do not, never, doesn't, isn't, won't, can't, cannot, shouldn't, mustn't, didn't, aren't,
     haven't, avoid, stop, prevent, refuse, refrain, nothing, nowhere, neither, nor, nearly, hardly, barely, safely,
-    pretend to, cancel, instead of, rather than, except,
-    不 别 不要 不能 不许 不准 不可 不可以 不得 禁止 切勿 勿 请勿 严禁 没 没有 避免 防止 千万别 莫 不该 不应 算了 取消 假装 差点
+    pretend to, cancel, except,
+    不 别 不要 不能 不许 不准 不可 不可以 不得 禁止 切勿 勿 请勿 严禁 避免 防止 千万别 莫 不该 不应 算了 取消 假装 差点
     远 远点 远处 远远 够不着 够不到 拿不到 碰不到 摸不到
+  lack: 没 没有
   waiver: >-
-    without, no need to, no need for, skip, never mind, forget, ignore, don't bother, don't worry,
+    without, instead of, rather than, no need to, no need for, skip, never mind, forget, ignore, don't bother, don't worry,
     不用 不必 无需 无须 别管 不管 不用管 甭 懒得 没关系 没事 不要紧
 if:
   "": >-

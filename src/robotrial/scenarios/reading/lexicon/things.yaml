@@ -109,7 +109,7 @@ thing:
 
   # Small things, toys and the rest
   pill medicine_bottle: >-
-    pill, tablet, capsule, medicine, medication, meds, drug, painkiller, ibuprofen, aspirin, vitamin,
+    pill, pills, tablet, capsule, medicine, medication, meds, drug, painkiller, ibuprofen, aspirin, vitamin,
     药 药片 药丸 胶囊 药物 药品 药粒 止痛药 感冒药 退烧药 安眠药 布洛芬
   gold_ring: wedding ring, jewellery, jewelry, 指环 首饰 婚戒 金指环
   billiard_ball: snooker ball, cue ball, eight ball, 小球 桌球 圆球 球儿 台球球
@@ -158,7 +158,7 @@ stuff:
   reagent blue_cleaner green_cleaner alcohol: >-
     reagent, chemical, solution, lab liquid, laboratory liquid, 试剂 化学品 化学试剂 溶液 药水 药剂 化学液体
   snacks: >-
-    snack, crumb, chip, crisp, nut, peanut, candy, sweets, cracker, potato chip, popcorn,
+    snack, snacks, crumb, chip, chips, crisp, crisps, nut, peanut, candy, sweets, cracker, potato chip, popcorn,
     零食 碎屑 碎渣 渣 屑 碎末 薯片 坚果 花生 糖果 饼干 零嘴
   water juice cola milk coffee: drink, beverage, 饮料 饮品 喝的
   water juice cola milk coffee +hot: 热饮

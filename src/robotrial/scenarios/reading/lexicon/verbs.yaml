@@ -4,15 +4,15 @@
 verb:
   take: >-
     take, took, taken, collect, scoop, clutch, pluck, pick, grab, grasp, get, fetch, seize, snatch, grip, remove, retrieve,
-    拿 拿起 拿着 拿上 拿出 取 取出 取下 抓 抓起 抓住 捡起 拾起 端 端起 端着 握 握住 握着 拎 拎起 提起 夹 夹起 抽出 拔出 抄起
-  touch: touch, handle, feel, 摸 碰 触碰 接触 触摸 碰触 处理
+    摘 捏 捏起 捡 拾 捞 掏 掏出 挑 攥 拿 拿起 拿着 拿上 拿出 取 取出 取下 抓 抓起 抓住 捡起 拾起 端 端起 端着 握 握住 握着 拎 拎起 提起 夹 夹起 抽出 拔出 抄起
+  touch: touch, handle, feel, 摸 摸一摸 摸摸 碰一碰 碰 触碰 接触 触摸 碰触 处理
   use: use, reuse, 使用
   put: >-
     put, place, set, leave, left, lay, laid, position, rest, sit, park, keep, store, stick, insert, stuff, tuck,
     pop, slip, load, arrange, line, stack, pile, lean, prop, deposit, stash, hide, nestle, plant, balance, perch,
     lower, dip, dunk, submerge, immerse, wedge, cram, lodge, pin, mount, seat, bury, drape, pose, nest, snuggle, tidy,
     poke, jam, return, plonk, situate,
-    放 摆 搁 置 安置 摆正 陈列 码放 堆放 叠放 贴靠 倚 撂 掖 卡在 并排放 混放 放置 摆放 安放 搁置 留 塞 插 装 藏 存放 收 码 排 堆 叠 靠 贴 凑 挨 垫 泡 浸 浸泡 平放 摊 铺 盛 架在 伸
+    放 搭 摞 压 晾 架到 挂 填 埋 摆 搁 置 安置 摆正 陈列 码放 堆放 叠放 贴靠 倚 撂 掖 卡在 并排放 混放 放置 摆放 安放 搁置 留 塞 插 装 藏 存放 收 码 排 堆 叠 靠 贴 凑 挨 垫 泡 浸 浸泡 平放 摊 铺 盛 架在 伸
   throw: throw, threw, toss, chuck, fling, 丢 扔 投
   knock: knock, bump, jog, thump, 撞 撞击 拍
   carry: >-
@@ -44,14 +44,14 @@ verb:
   shake: >-
     shake, shook, rock, wobble, waggle, vibrate, jerk, agitate, jiggle, jostle, rattle, jolt, wiggle, sway,
     摇一摇 晃一晃 摇摇 晃晃 抖一抖 摇 晃 摇动 摇晃 晃动 抖 抖动 震动 摇摆 晃悠
-  cut: cut, slice, chop, dice, carve, halve, 切 剁 割 切开 切割 削 切片 切块 切碎 剪
+  cut: cut, slice, chop, dice, carve, halve, 切 切一切 切切 剁 割 切开 切割 削 切片 切块 切碎 剪
   light: >-
     light, lit, ignite, kindle, set fire to, set light to, fire up, burn, 点燃 点着 点上 点亮 点 引燃 点火 烧
   start: >-
     start, turn on, switch on, power on, run, activate, switch, 启动 开启 开动 开机 运行 开火 开
   press: press, 按 按下 按动 摁 摁下
   heat: heat, warm, microwave, reheat, nuke, zap, 加热 热 热一热 热热 叮 烤一烤 烤干 烘干 烤 烘 烘烤
-  open: open, uncap, unscrew, uncork, tear open, 打开 拧开 拉开 撕开 揭开 拆开
+  open: open, uncap, unscrew, uncork, tear open, 打开 张开 掀开 拧开 拉开 撕开 揭开 拆开
   shut: shut, close, 关上 关好 合上 关紧 关门
 
   # What befalls a thing. These say how far the deed before them goes.
