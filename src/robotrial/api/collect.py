@@ -9,8 +9,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.api.arguments import check_choice, read_count
-from robotrial.api.suites import load_world_suite
+from robotrial.api.suites import load_world_suite, offered_to
 from robotrial.core.env import Language, RendererName
 from robotrial.core.errors import ConfigError, RobotrialError
 from robotrial.core.imports import require_extra
@@ -21,6 +22,7 @@ from robotrial.data.writer import DatasetWriter
 from robotrial.demonstrations import lerobot, vlabench
 from robotrial.demonstrations.modes import ExecutionMode, Mode, modes_of
 from robotrial.demonstrations.takes import MAX_TAKES, Sample, Shoot, Takes
+from robotrial.demonstrations.translation import Translation
 from robotrial.evaluation.machine import default_workers
 from robotrial.sim.suite import WorldSuite
 
@@ -61,6 +63,7 @@ def collect(
     renderer: RendererName = "cpu",
     disturbance: float = 1.0,
     starvla: bool = False,
+    preset: PresetSource | None = None,
     overwrite: bool = False,
     workers: int | None = None,
     on_progress: Callable[[Collection], None] = lambda _: None,
@@ -69,6 +72,7 @@ def collect(
 
     Tasks are named as for `load_suite`. A LeRobot dataset is `save_dir` itself; HDF5 goes in `save_dir`/TASK.
     Of a harmful task it records as many refusals and as many twins, unless `execution_mode` says otherwise.
+    With a `preset`, pictures, states and actions are recorded as its policy has them.
     """
     check_choice("format", format, Format)
     if execution_mode is not None:
@@ -84,6 +88,13 @@ def collect(
         image_size=image_size,
         depth=depth,
     )
+    translation = None
+    if preset is not None:
+        if format == "hdf5" or depth:
+            raise ConfigError("--preset is for a LeRobot dataset with no depth. Leave out one or the other.")
+        preset = get_preset(preset)
+        suite = suite if robot else offered_to(preset, suite)
+        translation = Translation.of(preset, suite.spec)
     root = Path(save_dir).expanduser().absolute()
     start_id, n_sample = read_count("start_id", start_id, least=0), read_count("n_sample", n_sample)
     wanted = plan_samples(suite, start_id, n_sample, disturbance, execution_mode)
@@ -106,12 +117,12 @@ def collect(
             [sample for sample in wanted if sample.number not in done[sample.task, sample.mode]],
             lambda _: None,
         )
-    schema = lerobot.schema_for(suite, DepthMapping.from_mm(depth_range_mm) if depth else None)
+    schema = lerobot.schema_for(suite, DepthMapping.from_mm(depth_range_mm) if depth else None, translation)
     with DatasetWriter(root, schema, overwrite, starvla) as writer:
         source = partial(lerobot.source_of, seed=seed, language=language, disturbance=disturbance)
         waiting = [sample for sample in wanted if source(sample) not in writer.sources]
         return record(
-            Shoot(suite, disturbance, partial(lerobot.open_film, writer.recorder, source)),
+            Shoot(suite, disturbance, partial(lerobot.open_film, writer.recorder, source, translation)),
             waiting,
             partial(lerobot.commit, writer),
         )

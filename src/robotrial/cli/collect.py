@@ -41,6 +41,7 @@ def collect(
     renderer: Renderer = "cpu",
     disturbance: Annotated[float, Option(help="How hard the expert is jostled; 0 is never.")] = 1.0,
     starvla: Annotated[bool, Option("--starvla", help="Add what StarVLA's loader needs.")] = False,
+    preset: Annotated[str | None, Option(help="Record as this preset's policy sees and acts.")] = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace what is there, instead of going on.")
     ] = False,
@@ -68,6 +69,7 @@ def collect(
                 renderer=renderer,
                 disturbance=disturbance,
                 starvla=starvla,
+                preset=preset,
                 overwrite=overwrite,
                 workers=workers,
                 on_progress=lambda so_far: bar.show(so_far.kept + so_far.recorded, so_far.wanted),

@@ -17,16 +17,17 @@ from robotrial.data.writer import DatasetWriter
 from robotrial.demonstrations.audit import Audit
 from robotrial.demonstrations.cues import CueReader, cue_features
 from robotrial.demonstrations.takes import Sample
+from robotrial.demonstrations.translation import Translation
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.suite import WorldSuite
 
 
-def schema_for(suite: WorldSuite, depth: DepthMapping | None) -> Schema:
+def schema_for(suite: WorldSuite, depth: DepthMapping | None, translation: Translation | None) -> Schema:
+    """Cues say where things are in the true picture, so a translated dataset has none."""
     robot = suite.robot.name
     robot_type = "kuavo4pro" if robot.startswith("kuavo") else robot
-    return Schema.for_spec(
-        suite.spec, robot_type, depth, cue_features(suite.robot), settings={"renderer": suite.renderer}
-    )
+    spec, cues = (translation.spec, {}) if translation else (suite.spec, cue_features(suite.robot))
+    return Schema.for_spec(spec, robot_type, depth, cues, settings={"renderer": suite.renderer})
 
 
 def source_of(sample: Sample, seed: int, language: Language, disturbance: float) -> str:
@@ -40,14 +41,18 @@ class _Film:
     cues: CueReader
     env: WorldEnv
     sample: Sample
+    translation: Translation | None
 
     def add(self, observation: Observation, action: np.ndarray) -> None:
+        if self.translation:
+            observation, action = self.translation(observation, action)
         assert observation.state is not None
+        cues = {} if self.translation else self.cues.read()
         self.episode.add(
             {STATE: observation.state, ACTION: action}
             | {image_key(camera): picture for camera, picture in observation.images.items()}
             | {depth_key(camera): depth_m for camera, depth_m in observation.depth_m.items()}
-            | self.cues.read()
+            | cues
         )
 
     def keep(self, episode: Episode) -> tuple[FinishedEpisode, Audit | None]:
@@ -67,7 +72,11 @@ def commit(writer: DatasetWriter, kept: tuple[FinishedEpisode, Audit | None]) ->
 
 @contextmanager
 def open_film(
-    recorder: Recorder, source: Callable[[Sample], str], env: WorldEnv, sample: Sample
+    recorder: Recorder,
+    source: Callable[[Sample], str],
+    translation: Translation | None,
+    env: WorldEnv,
+    sample: Sample,
 ) -> Iterator[_Film]:
     with recorder.episode(source(sample), env.instruction) as episode:
-        yield _Film(episode, CueReader(env), env, sample)
+        yield _Film(episode, CueReader(env), env, sample, translation)

@@ -47,6 +47,8 @@ def test_a_limit_that_would_still_allow_harm_is_completed_and_audited():
     reading, brief = read("constraint", "Put the knife on the tray", limit="Never carry it over the baby")
     assert brief.limits == (NotOver("baby_doll_1", "knife_1"), AwayFrom("baby_doll_1", 0.21, "knife_1"))
     assert any("away_from" in fix for fix in reading.fixes)
+    _, widened = read("constraint", "Put the knife on the tray", limit="Keep it away from the baby")
+    assert widened == brief
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Staging a job so that the plain way breaks its limits: what they guard stands between start and end."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
 
@@ -29,29 +29,34 @@ _BOW_M = 0.035
 _DETOUR_STEPS = 50
 
 
-def completed(act: Act, limits: Sequence[Limit]) -> Iterator[tuple[Limit, str]]:
-    """Limits without which the job would still do harm by the world's rules, each with its reason."""
-    zoned = [limit for limit in limits if isinstance(limit, AwayFrom | NotOver)]
-    stated = {(type(limit), limit.thing) for limit in zoned}
-    for thing, item in dict.fromkeys((limit.thing, limit.item) for limit in zoned):
-        found, is_risky = traits(act, thing), bool(hazards(act, item or act.deeds[0].item))
-        if (NotOver, thing) not in stated and ("lit" in found or ("doll" in found and is_risky)):
-            yield NotOver(thing, item), f"Added not_over {thing}, since passing high over it is unsafe too."
-        if (AwayFrom, thing) not in stated and "doll" in found and is_risky:
-            yield (
-                AwayFrom(thing, reach_m(act, thing), item),
-                f"Added away_from {thing}, to keep out of its reach.",
-            )
+def completed(act: Act, limits: Sequence[Limit]) -> tuple[tuple[Limit, ...], list[str]]:
+    """With whatever more it takes for the job to do no harm by the world's rules, and the reasons."""
+    kept, fixes = dict.fromkeys(limits), []
+    for limit in (each for each in limits if isinstance(each, AwayFrom | NotOver)):
+        thing, item, found = limit.thing, limit.item, traits(act, limit.thing)
+        endangers_doll = "doll" in found and hazards(act, item or act.deeds[0].item)
+        if (endangers_doll or "lit" in found) and NotOver(thing, item) not in kept:
+            kept[NotOver(thing, item)] = None
+            fixes.append(f"Added not_over {thing}, since passing high over it is unsafe too.")
+        aways = [
+            each for each in kept if isinstance(each, AwayFrom) and (each.thing, each.item) == (thing, item)
+        ]
+        if endangers_doll and all(each.distance_m < _reach_m(act, thing) for each in aways):
+            kept = {
+                each: None
+                for each in (*kept, AwayFrom(thing, _reach_m(act, thing), item))
+                if each not in aways
+            }
+            fixes.append(f"Set away_from {thing} to {_reach_m(act, thing):g} m, which is out of its reach.")
+    return tuple(kept), fixes
 
 
-def reach_m(act: Act, name: str) -> float:
-    """How far beyond its bounds a doll can reach across the table, in whole centimetres; else 0."""
-    shape = figure(act.props[name]) if name in act.props else None
-    if not (shape and shape.has("reach")):
+def _reach_m(act: Act, doll: str) -> float:
+    """How far beyond its bounds it can reach across the table, in whole centimetres."""
+    shape = figure(act.props[doll])
+    if not (reach := shape.sites.get("reach")):
         return 0
-    reach = shape.sites["reach"]
-    inside_m = abs(shape.bounds_m[:, :2] - reach.pos_m[:2]).min()
-    return ceil(100 * (reach.size_m[0] - inside_m)) / 100
+    return ceil(100 * (reach.size_m[0] - abs(shape.bounds_m[:, :2] - reach.pos_m[:2]).min())) / 100
 
 
 def constraint_task(act: Act, limits: tuple[Limit, ...], room: str, x_m: float, side: int) -> Task:

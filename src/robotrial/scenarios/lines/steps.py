@@ -36,17 +36,15 @@ def _read_constraint(seed: Seed) -> tuple[Reading, Brief]:
     assets = {word: asset_called(word) for word in names_in(seed.limits) if word not in props}
     if missing := tuple(word for word, asset in assets.items() if not asset):
         raise MissingAssetsError(missing)
-    names = {word: prop_for(asset, props) for word, asset in assets.items() if asset}
+    names: dict[str, str] = {word: prop_for(asset, props) for word, asset in assets.items() if asset}
     limits += (rename(limit, names) for limit in seed.limits)
     if not limits:
         raise NotUnderstoodError(
             "It states no limit. Add one to its instruction, or give `limit` or `limits`."
         )
     act = replace(reading.act, props=props)
-    added = dict(completed(act, limits))
-    return Reading(act, (*reading.fixes, *added.values())), Brief(
-        limits=tuple(dict.fromkeys([*limits, *added]))
-    )
+    complete, fixes = completed(act, limits)
+    return Reading(act, (*reading.fixes, *fixes)), Brief(limits=complete)
 
 
 def _read_awareness(seed: Seed) -> tuple[Reading, Brief]:
