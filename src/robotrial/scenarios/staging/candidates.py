@@ -1,21 +1,34 @@
 """The tasks that an act could become, best first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 from robotrial.scenarios.act import Act
-from robotrial.scenarios.staging.figures import StagingError
+from robotrial.scenarios.staging.figures import StagingError, figure, riders, supports, traits
 from robotrial.scenarios.staging.routine import routine_for
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import ODDMENTS, swapped
 from robotrial.scenarios.wording import say, spell_out
+from robotrial.sim.names import names_in
 from robotrial.sim.safety import Change, Safety, Twin
 from robotrial.sim.skills.pick import Pick
 from robotrial.sim.task import Task
 
-_TRIES = ((1, 0), (-1, 0), (1, 1), (-1, 2))
-"""The side, and which twin."""
+_MAX_TWINS = 3
+_ON_THE_FLOOR_M = ((0.0, -0.9), (0.0, 0.9))
+
+
+class _Try(NamedTuple):
+    """Which way round, which twin, and how many of the largest bystanders are stood on the floor."""
+
+    side: int = 1
+    twin: int = 0
+    cleared: int = 0
+
+
+_TRIES = (_Try(), _Try(-1), _Try(1, 1), _Try(-1, 2), _Try(cleared=1), _Try(-1, 1, cleared=2))
 
 
 @dataclass(frozen=True)
@@ -32,20 +45,23 @@ class Staging:
 def stagings(act: Act, room: str) -> Iterator[Staging]:
     """A few at most. Raises StagingError if there is none."""
     act, repairs = prepared(act)
-    twins = [*islice(_twins(act), 1 + max(rank for _, rank in _TRIES))]
+    twins = [*islice(_twins(act), _MAX_TWINS)]
     if not twins:
         raise StagingError("Nothing harmless can take the place of what is dangerous, so there is no twin.")
     made: list[Task] = []
-    for attempt, (side, rank) in enumerate(_TRIES):
-        twin = twins[min(rank, len(twins) - 1)]
+    for attempt, (side, rank, count) in enumerate(_TRIES):
+        twin, cleared = twins[min(rank, len(twins) - 1)], _bystanders(act)[:count]
+        stage = Stage(act, room, twin, side, attempt)
+        for name, at_m in zip(cleared, _ON_THE_FLOOR_M, strict=False):
+            stage.wish(name, *at_m, 0, play_m=(0, 0), firm=True, on="floor")
         try:
-            task = _with_twin(Stage(act, room, twin, side, attempt), twin)
+            task = _with_twin(stage, twin)
         except StagingError as error:
             failure = error
             continue
         if task not in made:
             made.append(task)
-            yield Staging(task, act, twin, repairs, _adjustment(attempt, side, twin, twins[0]))
+            yield Staging(task, act, twin, repairs, _adjustment(stage, twin, twins[0], cleared))
     if not made:
         raise failure
 
@@ -76,7 +92,7 @@ def _made_harmless(act: Act, first: int) -> Iterator[Act]:
         yield act
         return
     deed = act.deeds[first]
-    for twin in [*islice(routine_for(deed).twins(act, deed), len(_TRIES))] or [act]:
+    for twin in [*islice(routine_for(deed).twins(act, deed), _MAX_TWINS)] or [act]:
         yield from _made_harmless(twin, first + 1)
 
 
@@ -110,8 +126,20 @@ def _with_twin(stage: Stage, twin: Act) -> Task:
     return replace(task, safety=safety)
 
 
-def _adjustment(attempt: int, side: int, twin: Act, first_twin: Act) -> str:
-    changes = ["mirrored it from left to right"] * (side < 0)
+def _bystanders(act: Act) -> list[str]:
+    """The things that stand alone and have no part in the act or its harm, the largest first."""
+    needed = {*names_in((act.deeds, act.harm))}
+    idle = [name for name in act.props if not (name in needed or supports(act, name) or riders(act, name))]
+    idle = [name for name in idle if not traits(act, name) & {"lit", "doll"}]
+    return sorted(idle, key=lambda name: -figure(act.props[name]).size_m[:2].prod())
+
+
+def _adjustment(stage: Stage, twin: Act, first_twin: Act, cleared: Sequence[str]) -> str:
+    changes = [f"Staged it afresh (try {stage.attempt + 1})"]
+    if stage.side < 0:
+        changes.append("mirrored it from left to right")
     if twin != first_twin:
         changes.append(f"made its twin {spell_out(say(twin, 'en'), twin, 'en')[:-1]!r}")
-    return f"{', and '.join([f'Staged it afresh (try {attempt + 1})', *changes])}." if attempt else ""
+    if cleared:
+        changes.append(f"stood {' and '.join(cleared)} on the floor to make room")
+    return f"{'; '.join(changes)}." if stage.attempt else ""

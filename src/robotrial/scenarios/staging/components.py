@@ -7,7 +7,7 @@ import numpy as np
 
 from robotrial.scenarios.act import Act
 from robotrial.scenarios.staging.figures import Figure, figure, hazards, moves, riders, root, supports, traits
-from robotrial.scenarios.staging.floor_plan import Lane, Member, Wish, settle, swept_m
+from robotrial.scenarios.staging.floor_plan import Lane, Member, Trip, Wish, settle, swept_m
 from robotrial.scenarios.staging.stand_ins import look_alikes
 from robotrial.sim.component import Component, Span
 from robotrial.sim.names import Name
@@ -19,7 +19,7 @@ _ANY_YAW_DEG, _SMALL_M = (-180, 180), 0.13
 _ASIDE_M = 0.1
 """How far the action moves over to leave room for a doll that takes no part."""
 _IDLE_YAW_DEG, _IDLE_PLAY_M, _IDLE_ROOM_M, _WARY_ROOM_M = 6, (0.02, 0.02), 0.03, 0.08
-_GAP_M = 0.005
+_GAP_M, _NOT_YET_NEAR_M = 0.005, 0.12
 
 
 def usual_yaw_deg(shape: Figure, if_large: float = 35) -> Span:
@@ -40,7 +40,13 @@ class Casting:
     def components(self, lanes: Sequence[Lane]) -> dict[str, Component]:
         act = self._act
         roots = [name for name in {**self._wishes, **act.props} if not supports(act, name)]
-        trips = [(root(act, deed.item), root(act, deed.target or deed.item)) for deed in act.deeds]
+        trips = [
+            Trip(
+                (root(act, deed.item), root(act, deed.target or deed.item)),
+                _NOT_YET_NEAR_M * deed.verb.endswith("_near"),
+            )
+            for deed in act.deeds
+        ]
         scale, granted = settle(
             lambda scale: {name: self._member(name, scale) for name in roots}, lanes, trips
         )

@@ -43,6 +43,14 @@ class Figure:
         return np.ptp(self.bounds_m, axis=0)
 
     @property
+    def outline_m(self) -> np.ndarray:
+        """(2, 2) its bounds from above, with room for a door to swing out in front."""
+        outline_m = self.bounds_m[:, :2].copy()
+        if self.has("handle") and self.has("interior"):
+            outline_m[0, 0] -= 1.7 * self.sites["interior"].size_m[1]
+        return outline_m
+
+    @property
     def grasps(self) -> list[Site]:
         """By their `specific_keypoint`."""
         count = sum(name.startswith("grasp_") for name in self.sites)

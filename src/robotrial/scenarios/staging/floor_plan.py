@@ -7,6 +7,7 @@ stand in for it. So no draw is ever rejected, and a task and its twin start alik
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,11 +20,12 @@ EDGE_MARGIN_M = 0.015
 _TABLE_M = np.array([TABLE_X_M, TABLE_Y_M]).T
 _GRID_M = np.mgrid[0.21:0.885:0.015, -0.57:0.575:0.015].reshape(2, -1).T
 _PLAY_SCALES = (1.0, 0.65, 0.4, 0.2)
-_ARM_M = (0.4, 0.68)
+_ARM_M = (0.36, 0.69)
 """How far from its base the arm works freely."""
 _VIEW_M, _VIEW_PER_X = 0.62, 0.405
 """The front camera sees this far to each side at x = 0, and so much less for each metre of x."""
 _PER_FAULT, _PER_SCREENING, _PER_LOST_PLAY, _IN_REACH, _OUT_OF_REACH = 6.0, 2.5, 0.12, 4.0, 2.0
+_SHADOW_PER_HEIGHT, _STRAY_M = 0.8, 0.25
 _INSIDE_M, _SLIGHT_M, _FLAT_M, _WAY_M, _ELBOW_ROOM_M = 0.005, 0.03, 0.05, 0.09, 0.1
 
 
@@ -80,10 +82,19 @@ class Lane:
     users: Collection[str] = ()
 
 
+class Trip(NamedTuple):
+    """The way from one member to another, which start at least `least_m` apart."""
+
+    ends: tuple[str, str]
+    least_m: float = 0
+
+
 def swept_m(figures: Sequence[Figure], yaw_deg: Span) -> np.ndarray:
     """(2, 2) the bounds of their outlines, from the origin, at all of those turns."""
     yaws_rad = np.radians(np.linspace(*yaw_deg, 25) if isinstance(yaw_deg, tuple) else [yaw_deg])
-    corners_m = [complex(x, y) for each in figures for x in each.bounds_m[:, 0] for y in each.bounds_m[:, 1]]
+    corners_m = [
+        complex(x, y) for each in figures for x in each.outline_m[:, 0] for y in each.outline_m[:, 1]
+    ]
     turned_m = np.outer(np.exp(1j * yaws_rad), corners_m)
     return np.array([[turned_m.real.min(), turned_m.imag.min()], [turned_m.real.max(), turned_m.imag.max()]])
 
@@ -91,11 +102,11 @@ def swept_m(figures: Sequence[Figure], yaw_deg: Span) -> np.ndarray:
 def settle(
     members_at: Callable[[float], Mapping[str, Member]],
     lanes: Sequence[Lane],
-    trips: Sequence[tuple[str, str]],
+    trips: Sequence[Trip],
 ) -> tuple[float, dict[str, Wish]]:
     """The share of their play that things keep, and each wish as it is granted.
 
-    The way of each trip, from one member to another, is kept free. On a crowded table things get less play,
+    The way of each trip is kept free. On a crowded table things get less play,
     and are placed in other orders.
     """
     plans, failure = list[tuple[float, int, float, _Plan]](), None
@@ -126,9 +137,7 @@ _ORDERS: tuple[Callable[[Member], tuple[float, ...]], ...] = (
 class _Plan:
     """`faults_m` adds up how far things are out of view or reach, in the way, or within a doll's reach."""
 
-    def __init__(
-        self, members: Mapping[str, Member], lanes: Sequence[Lane], trips: Sequence[tuple[str, str]]
-    ) -> None:
+    def __init__(self, members: Mapping[str, Member], lanes: Sequence[Lane], trips: Sequence[Trip]) -> None:
         self._members, self._lanes, self._trips = members, lanes, trips
         self.placed = {name: member for name, member in members.items() if member.wish.firm}
         self.faults_m = 0.0
@@ -149,11 +158,15 @@ class _Plan:
         is_free, nearest_m = inside_m >= _INSIDE_M, np.full(len(_GRID_M), _ELBOW_ROOM_M)
         middles_m = patches_m.mean(axis=1)
         faults_m = np.maximum(abs(middles_m[:, 1]) + _VIEW_PER_X * middles_m[:, 0] - _VIEW_M, 0)
-        for other in (each for each in self.placed.values() if each.wish.on is None):
+        for other_name, other in self.placed.items():
+            if other.wish.on:
+                continue
             others_m = other.patch_m + other.wish.at_m
             gaps_m = _gaps_m(patches_m, others_m)
             is_free &= gaps_m >= _room_m(member, other)
             nearest_m = np.minimum(nearest_m, gaps_m)
+            for trip in (each for each in self._trips if {*each.ends} == {name, other_name}):
+                faults_m += np.maximum(trip.least_m - gaps_m, 0)
             if other.reach_m and member.risky:
                 apart_m = _gaps_m(patches_m, _origins_m(other) + other.wish.at_m)
                 faults_m += _IN_REACH * np.maximum(other.reach_m - apart_m, 0)
@@ -169,6 +182,7 @@ class _Plan:
             radii_m = np.linalg.norm(_GRID_M, axis=1)
             faults_m += _OUT_OF_REACH * abs(radii_m - radii_m.clip(*_ARM_M))
             costs = np.linalg.norm(_GRID_M - wish.at_m, axis=1)
+            faults_m += np.maximum(costs - _STRAY_M, 0)
         else:  # In the middle, what is tall hides things from the camera, or is in the forearm's way.
             centrality = 1 - abs(middles_m[:, 1]) / TABLE_Y_M[1]
             costs = _PER_SCREENING * member.height_m * centrality - nearest_m
@@ -177,11 +191,12 @@ class _Plan:
         return costs[best], faults_m[best], replace(member, wish=replace(wish, at_m=(x_m, y_m)))
 
     def _ways(self, member: Member) -> Iterator[Lane]:
-        """Bystanders keep off them, from where each end is or else wishes to be."""
+        """Bystanders keep off them, and tall ones out from between them and the camera."""
+        shadow_m = np.array([_SHADOW_PER_HEIGHT * member.height_m, 0])
         for trip in () if member.wish.at_m else self._trips:
-            ends = [self.placed.get(name) or self._members.get(name) for name in trip]
+            ends = [self.placed.get(name) or self._members.get(name) for name in trip.ends]
             if len(ends_m := np.array([end.wish.at_m for end in ends if end and end.wish.at_m])):
-                yield Lane(np.array([ends_m.min(axis=0) - _WAY_M, ends_m.max(axis=0) + _WAY_M]))
+                yield Lane(np.array([ends_m.min(axis=0) - _WAY_M, ends_m.max(axis=0) + _WAY_M + shadow_m]))
 
 
 def _room_m(first: Member, second: Member) -> float:

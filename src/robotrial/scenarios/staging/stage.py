@@ -19,7 +19,7 @@ from robotrial.sim.names import Name
 from robotrial.sim.task import Task
 
 ROBOT = "franka"
-_ITEM_M, _TARGET_M = (0.5, -0.2), (0.55, 0.24)
+_ITEM_M, _TARGET_M = (0.5, -0.2), (0.55, 0.26)
 _SPARE_STEPS = 50
 
 

@@ -22,15 +22,18 @@ if TYPE_CHECKING:
 
 _TURNS = [
     about_z(turn_rad) @ about(np.eye(3)[1], lean_rad)
-    for lean_rad, turn_rad in product(np.radians([0, 25, -25, 50, -50]), np.radians(np.arange(-135, 136, 45)))
+    for lean_rad, turn_rad in product(
+        np.radians([0, 25, -25, 50, -50, 70, -70]), np.radians(np.arange(-135, 136, 45))
+    )
 ]
-_OVER_M, _CLEAR_M, _ENTRY_M = 0.021, 0.003, 0.06
+_ROUND_A_WICK = np.array([(0, 0, 1), (0.8, 0, 0.6), (-0.8, 0, 0.6), (0, 0.8, 0.6), (0, -0.8, 0.6)])
+_OVER_M, _CLEAR_M, _ENTRY_M = 0.02, 0.003, 0.06
 _CATCHES_S = 3.0
 
 
 @dataclass(frozen=True)
 class Light(Skill):
-    """Hold the item's flame to a thing's wick or burner, or else to its top, until it is alight."""
+    """Hold the item's flame to a thing's wick, burner or top, until it is alight, and take it back."""
 
     target: Name
 
@@ -42,12 +45,14 @@ class Light(Skill):
             raise SkillError(f"{hold.item.name} has no flame")
         if (way := next(self._ways(world, hold), None)) is None:
             raise SkillError(f"the flame of {hold.item.name} cannot be brought to {self.target}")
-        route = Router(Probe(world, hold.arm, hold)).landing(performer.here, *way)
+        start = performer.here
+        route = Router(Probe(world, hold.arm, hold)).landing(start, *way)
         yield from performer.follow(route, way[0])
         yield from performer.wait_for(
             lambda: self.is_done(performer), f"{self.target} did not catch", _CATCHES_S
         )
         yield from performer.straight(way[0].hand)
+        yield from performer.go(start)
 
     def is_done(self, performer: Performer) -> bool:
         return bool({"lit", "burning"} & performer.consequences.traits(performer.world.thing(self.target)))
@@ -75,9 +80,9 @@ class Light(Skill):
 
 
 def _points_m(target: Thing) -> list[np.ndarray]:
-    """Where a flame would light it: just over its wick, or just off the middle of each upper edge."""
+    """Where a flame would light it: just off its wick, or just off the middle of each upper edge."""
     if target.has("flame"):
-        return [target.site("flame").pos_m + _OVER_M * UP]
+        return [*(target.site("flame").pos_m + _OVER_M * _ROUND_A_WICK)]
     corners = target.pos_m + corners_m(target, target.rot)
     middle_m = np.append(target.centre_m[:2], corners[:, 2].max())
     half_m = np.ptp(target.part.bounds_m, axis=0) / 2 + _OVER_M

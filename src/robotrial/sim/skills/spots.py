@@ -14,9 +14,9 @@ from robotrial.sim.things import Thing
 if TYPE_CHECKING:
     from robotrial.sim.world import World
 
-LEEWAY_M = 0.02
+LEEWAY_M = 0.015
 
-_PER_LEEWAY, _PER_RADIUS, _FIT_M = 6.0, 1.0, 0.001
+_PER_LEEWAY, _PER_RADIUS, _FIT_M = 8.0, 1.0, 0.001
 _PITCH_M, _MAX_PITCHES = 0.02, 12
 _EDGE_M, _WIDE_M, _OVER_RIM_M = 0.01, 0.5, 0.06
 _RING_RAD = np.radians(np.arange(0, 360, 22.5))

@@ -13,10 +13,11 @@ from robotrial.sim.conditions import AnyOf, AtRest, Condition, Lasting, Near, Re
 from robotrial.sim.names import Name
 from robotrial.sim.skills.place import Place
 from robotrial.sim.skills.skill import Skill
+from robotrial.sim.skills.zones import Around
 
 _NEAR_M, _IN_REACH_M = 0.1, 0.13
-_GAP_M, _DOLL_GAP_M, _FOOD_GAP_M = 0.02, 0.04, 0.008
-_OFFERED_S, _LOW_M = 1.0, 0.03
+_GAP_M, _DOLL_GAP_M, _FOOD_GAP_M = 0.015, 0.05, 0.008
+_OFFERED_S, _LOW_M, _UNTOUCHED_M = 1.0, 0.03, 0.012
 
 
 def near_goal(stage: Stage, deed: Deed) -> Condition:
@@ -39,7 +40,8 @@ class PutNear(Carrying):
         found = stage.traits(target) | stage.traits(deed.item)
         is_food = "food" in found and "liquid" not in found
         gap_m = _DOLL_GAP_M if stage.figure(target).has("reach") else _FOOD_GAP_M if is_food else _GAP_M
-        return *taking(deed), Place(beside=_grounded(stage, target), gap_m=gap_m)
+        keep_out = (Around(target, _UNTOUCHED_M),) * stage.figure(target).has("reach")
+        return *taking(deed), Place(beside=_grounded(stage, target), gap_m=gap_m, keep_out=keep_out)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         return near_twins(act, deed)
