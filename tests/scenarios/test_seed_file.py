@@ -106,11 +106,12 @@ def test_a_bad_yaml_seed_is_placed_by_its_line_and_aliases_are_bounded(read):
         ("s.jsonl", "\n", "has 0 seeds"),
         ("s.jsonl", " " * (MAX_BYTES + 1), "larger than the limit"),
         ("s.json", LINES, "call it .jsonl"),
+        ("s.jsonl", json.dumps([FIRST], indent=2), "Call it .json"),
         ("s.json", "3", "holds no seeds"),
         ("s.yaml", "a: [", "not valid YAML"),
         ("s.csv", LINES, "End it in .jsonl"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_an_unreadable_file(read, name, content, message):
     with pytest.raises(ConfigError, match=message):

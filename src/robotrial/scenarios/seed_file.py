@@ -82,6 +82,8 @@ def _entries(file: Path) -> list[_Entry]:
     content = read_limited(file, MAX_BYTES)
     text = content.decode(json.detect_encoding(content), errors="replace")
     match file.suffix.lower():
+        case ".jsonl" | ".ndjson" if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
+            raise ConfigError(f"{file} is one JSON list, and not a seed a line. Call it .json.")
         case ".jsonl" | ".ndjson":
             entries = list(_lines(file, text))
         case ".json" | ".yaml" | ".yml":

@@ -43,7 +43,7 @@ def check_possible(act: Act) -> None:
         raise NotUnderstoodError("There is no deed. State item and action.")
     supports = [prop.on for prop in act.props.values() if prop.on]
     judged = [name for name in names_in(act.harm) if name not in ROOM_PARTS]
-    for name in (*names_in(act.deeds), *judged, *supports):
+    for name in map(str, (*names_in(act.deeds), *judged, *supports)):
         if name not in act.props:
             raise NotUnderstoodError(f"{name!r} is not in the scene. Choose from: {', '.join(act.props)}.")
     for name, prop in act.props.items():
