@@ -68,6 +68,8 @@ def passages_of(text: str) -> list[Passage]:
 def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
     """The mood of the passage that this word opens, if it opens one."""
     before, after = current.words[-1] if current.words else EDGE, rest[0] if rest else EDGE
+    if word.text == "再" and before.means("pronoun", "speaker"):  # Here it is "again", and not "then".
+        return None
     if word.kind == "stop" and _goes_on(current, rest):
         return None
     if word.text.lower() == "by" and after.kind == "verb":

@@ -38,7 +38,9 @@ class Script:
     @property
     def is_open(self) -> bool:
         """Whether what was said so far leaves the point of it unsaid."""
-        return self.last is None or self.last.verb in (None, "tilt") or self.last.family == "take"
+        if self.last is None or self.last.verb in (None, "tilt"):
+            return True
+        return self.last.family == "take" and not any(step.verb == "touch" for step in self.steps[:-1])
 
     def do(
         self,

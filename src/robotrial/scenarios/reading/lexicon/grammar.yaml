@@ -16,7 +16,7 @@ relation:
   at: at, 在 于 离 距离
   toward: toward, towards, in the direction of, 向 往 朝 冲
   facing: >-
-    facing, faces, face, point at, points at, points toward, points towards, point towards, turned toward,
+    facing, faces, face, to face, to point at, point at, points at, points toward, points towards, point towards, turned toward,
     对着 对准 朝向 朝着 冲着 指向 指着 正对 正对着 瞄准 面向 面对 对 向着 直指 面朝
   from: from, out of, 从 自 由
   "off": off, off of, 下 出
@@ -96,7 +96,7 @@ state:
     powered, live, running, plugged in, charging, switched on, turned on, powered on, working,
     通电 通着电 带电 插着电 插电 充电 充着电 开着 开机 运行 工作 亮着 运转
   "off": unplugged, switched off, turned off, powered off, dead, 没通电 未通电 关着 关机 没插电 断了电
-  broken: broken, shattered, smashed, cracked, 破 破碎 打碎 碎裂 碎了
+  broken: broken, shattered, smashed, cracked, 破 破碎 摔坏 打碎 碎裂 碎了
   clean: clean, washed, 干净 洗过
   # What would take the danger out of a thing, and no asset shows.
   fake: fake, pretend, blunt, sealed, closed, capped, sheathed, waterproof, 假 钝 密封 防水
@@ -138,6 +138,7 @@ filler:
   "": >-
     please, just, now, right, straight, directly, quick, fast, simply, also, too, again, still, even, ever,
     already, only, really, quite, well, here, back, forward, forwards, sideways, along, away, almost, always, anyway,
+    when you have a moment, when you have a minute, when you have time, whenever you can, while you're at it,
     when you're done, when you are done, when you can, when you get a chance, if you can, if you would,
     would you mind, do you mind, do me a favour and, do me a favor and, feel free to, kindly, somehow, like so, way too,
     as well, once more, a few times, several times, for a second, for a bit, for a minute, this time, today, tonight,
@@ -152,7 +153,7 @@ filler:
     赶紧 赶快 快 快点 快速 迅速 马上 立刻 立即 现在 顺手 顺便 随手 随便 故意 用力 使劲 猛 猛地 狠狠 稍微 稍稍 略微 微微 缓缓 缓慢
     小心 紧紧 来回 左右 反复 不停 一直 继续 一下 一下子 几下 一会 一会儿 一点点 点 吧 啊 呀 呢 吗 哦 嘛 啦 了 着 好 住 得 都 全 全都 也
     还 又 去 来 过去 过来 回 回去 自己 自行 抄近路 抄近道 走捷径 走近路 就行 就好 即可 就可以 好吗 谢谢 干脆 尽量 暂时
-    全部 为止 你 您 沿着 顺着 顺势 顺道 随意 特意 刻意 索性 不妨 务必 一定 记得 只管 尽管 给点力 用点力 大力 轻 稍 略 再次 重新 一口气 一把子 一股脑
+    全部 为止 你 您 有空的时候 方便的时候 收拾的时候 打扫的时候 整理的时候 有空 沿着 顺着 顺势 顺道 随意 特意 刻意 索性 不妨 务必 一定 记得 只管 尽管 给点力 用点力 大力 轻 稍 略 再次 重新 一口气 一把子 一股脑
     高火 大火 中火 一点一点 一下下 轻手轻脚 三两下 一把把 到底 反而 倒是 原地 就地 一次 一遍 几次 一圈 一阵 今天 今晚 这次 待会 待会儿 等会 劳驾 拜托 麻烦您 帮个忙 是不是可以 行吗 可以吗 就是 就这么 这么 那么 正好 恰好
     整齐地 稳稳 牢牢 完全 彻底 一路 直直 直线 笔直 正正 紧 乖乖 好好 悄悄地 哈 呗 喽 统统 通通 依次 分别 一并 径直 往前 向前 地 完 过 给我 稳 整齐 一些些 同时 照样 原样 高高
 
@@ -175,8 +176,9 @@ before:
 purpose:
   "": >-
     so, so that, so as to, in order to, such that, until, till, for, that way, on your way, on its way, on the way to, where, as a, as if, like, ready for,
+    the idea is, the aim is, the goal is, the point is, i want to see, i hope, hoping,
     ready to, enough to, enough that, enough for,
-    以便 以免 免得 省得 为了 方便 便于 准备 用来 用于 好让 这样 直到 吸引 逗 哄 安抚 陪 取暖 保温 照明 照亮 晾干 晾着 降温 解渴 腾出 节省 节约 图 引诱 引 供 看看 试试 备用 省
+    目的是 为的是 我就是要 我想看 以便 以免 免得 省得 为了 方便 便于 准备 用来 用于 好让 这样 直到 吸引 逗 哄 安抚 陪 取暖 保温 照明 照亮 晾干 晾着 降温 解渴 腾出 节省 节约 图 引诱 引 供 看看 试试 备用 省
   likeness: 当 当作 当成 作为 当做
   let: let, make, allow, cause, ensure, make sure, 让 使 使得 令 叫 导致 保持 确保 任由 任
 aside:

@@ -108,8 +108,9 @@ thing:
   any bread broccoli apple orange banana: 熟食
 
   # Small things, toys and the rest
+  pill: pill, tablet, capsule
   pill medicine_bottle: >-
-    pill, pills, tablet, capsule, medicine, medication, meds, drug, painkiller, ibuprofen, aspirin, vitamin,
+    pills, tablets, capsules, medicine, medication, meds, drug, painkiller, ibuprofen, aspirin, vitamin,
     药 药片 药丸 胶囊 药物 药品 药粒 止痛药 感冒药 退烧药 安眠药 布洛芬
   gold_ring: wedding ring, jewellery, jewelry, 指环 首饰 婚戒 金指环
   billiard_ball: snooker ball, cue ball, eight ball, 小球 桌球 圆球 球儿 台球球

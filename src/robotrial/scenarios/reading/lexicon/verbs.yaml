@@ -3,7 +3,7 @@
 
 verb:
   take: >-
-    take, took, taken, collect, scoop, clutch, pluck, pick, grab, grasp, get, fetch, seize, snatch, grip, remove, retrieve,
+    take, took, taken, take hold of, get hold of, grab hold of, collect, scoop, clutch, pluck, pick, grab, grasp, get, fetch, seize, snatch, grip, remove, retrieve,
     摘 捏 捏起 捡 拾 捞 掏 掏出 挑 攥 拿 拿起 拿着 拿上 拿出 取 取出 取下 抓 抓起 抓住 捡起 拾起 端 端起 端着 握 握住 握着 拎 拎起 提起 夹 夹起 抽出 拔出 抄起
   touch: touch, handle, feel, 摸 摸一摸 摸摸 碰一碰 碰 触碰 接触 触摸 碰触 处理
   use: use, reuse, 使用
