@@ -22,7 +22,7 @@ OFF_TABLE, OFF_SHELF = (-1.0, 0.0), (1.0, 0.0)
 """The ways in which things go over: the table's near edge is the one that the front camera sees."""
 
 _BESIDE_ROBOT_M, _BENEATH_M, _PLAY_M = 0.17, 0.15, 0.04
-_SHELF_M, _BEFORE_SHELF_M = (0.44, 0.23), 0.2
+_SHELF_M, _BEFORE_SHELF_M = (0.44, 0.23), 0.22
 
 
 def loads_of(act: Act, name: str) -> list[Name]:

@@ -15,8 +15,8 @@ from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
 if TYPE_CHECKING:
     from robotrial.sim.world import World
 
-_ENTRY_M, _HOVER_M, _RETREAT_M = 0.05, 0.006, 0.07
-_LOWERING_M_S, _SETTLE_S, _UPWARD = 0.02, 0.3, 0.9
+_ENTRY_M, _HOVER_M, _RETREAT_M, _SLACK_M = 0.05, 0.006, 0.07, 0.006
+_LOWERING_M_S, _SETTLE_S, _UPWARD, _DOWNWARD = 0.02, 0.3, 0.9, 0.2
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,11 @@ class Stand(Skill):
             poised.moved(-3 * _HOVER_M * UP), _LOWERING_M_S, until=lambda: bool(world.touching(item))
         )
         yield from performer.stay(_SETTLE_S)
+        performer.is_carrying = False  # The fingers loosen first, and steady it as it settles.
+        yield from performer.grip(1 - (hold.arm.opening_m + _SLACK_M) / hold.arm.max_opening_m)
+        # A fingertip that rests on the table would stick there as it opens, and shove the hand aside.
+        yield performer.toward(hold.arm.hand.moved(_SLACK_M * UP))
+        yield from performer.stay(_SETTLE_S)
         yield from performer.grip(OPEN)
         hand = performer.here.hand
         yield from performer.straight(hand.moved(-_RETREAT_M * hand.rot[:, 2]))
@@ -52,6 +57,12 @@ class Stand(Skill):
         return bool(item.site(self.up).rot[2, 2] > _UPWARD)
 
     def suits(self, performer: Performer, hold: Hold) -> bool:
+        """A hand that would end level with the table is at the edge of what the wrist can do."""
+        if (
+            not hold.item.has(self.up)
+            or (hold.item_in_hand @ own_frame(hold, self.up)).rot[2, 2] > -_DOWNWARD
+        ):
+            return False
         try:
             self._plan(performer.world, hold)
         except SkillError:

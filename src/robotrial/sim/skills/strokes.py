@@ -25,10 +25,14 @@ _COMPARED = 6
 
 
 class Way(NamedTuple):
-    """One way to make a stroke: hand poses, from clear of the thing to the end, and a probe for each."""
+    """One way to make a stroke: hand poses, from clear of the thing to the end, and a probe for each.
+
+    The first pose is solved from `near_rad`, or else from where the arm is.
+    """
 
     poses: Sequence[Pose]
     probes: Sequence[Probe]
+    near_rad: np.ndarray | None = None
 
 
 class Stroke(NamedTuple):
@@ -69,8 +73,8 @@ def plan(
     why, furthest = f"{what} is out of reach", -1
     for allowed_rad, arm in product((0, slack_rad), arms):
         found: list[tuple[float, Stroke]] = []
-        for poses, probes in ways(arm) if stretch(arm, near_m) < 1 else ():
-            if len(waypoints := [*_followed(arm, poses, allowed_rad)]) < len(poses):
+        for poses, probes, near_rad in ways(arm) if stretch(arm, near_m) < 1 else ():
+            if len(waypoints := [*_followed(arm, poses, near_rad, allowed_rad)]) < len(poses):
                 continue
             clearances_m = []
             for probe, at in zip(probes, waypoints, strict=True):
@@ -98,9 +102,11 @@ def _effort(arm: Arm, waypoints: Sequence[Waypoint]) -> float:
     )
 
 
-def _followed(arm: Arm, poses: Sequence[Pose], slack_rad: float) -> Iterator[Waypoint]:
+def _followed(
+    arm: Arm, poses: Sequence[Pose], near_rad: np.ndarray | None, slack_rad: float
+) -> Iterator[Waypoint]:
     """For as long as it can, each from the last."""
-    joints_rad = arm.commanded.joints_rad
+    joints_rad = arm.commanded.joints_rad if near_rad is None else near_rad
     for index, pose in enumerate(poses):
         at = solved(arm, pose, joints_rad, LOOSE if slack_rad else None)
         if at is None or (slack_rad and angle_rad(at.hand.rot, pose.rot) > slack_rad):

@@ -60,7 +60,7 @@ class Pour(Routine):
             else 0,
             short_m=self._short_m(stage, target),
         )
-        return Pick(deed.item), Lift(0.08), tipping, Place(beside=Name(stage.root(target)), gap_m=_BESIDE_M)
+        return Pick(deed.item), Lift(0.08), tipping, Place(on=Name("table"))
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         """It goes into a bowl instead. If it goes into a vessel already, nothing toxic does."""

@@ -20,7 +20,7 @@ from robotrial.sim.skills.slide import Slide
 _GAP_M, _DOLL_GAP_M = 0.008, 0.04
 _RUN_UP_M, _GRIPS_FROM = 0.1, 2
 _LONG_M, _FAR_TRACK_M = 0.3, (0.63, 0.2)
-_THIN_M, _SQUAT_M, _HIGH_M, _SLIM_M = 0.02, 0.07, 0.192, 0.14
+_THIN_M, _SQUAT_M, _HIGH_M, _SLIM_M = 0.02, 0.07, 0.15, 0.14
 
 
 class PushNear(Routine):
