@@ -41,6 +41,11 @@ def swapped(act: Act, name: str, assets: Iterable[str], state: State | None = No
             yield replace(act, props={**act.props, name: prop})
 
 
+def first_swap(act: Act, name: str, assets: Iterable[str]) -> Act:
+    """With the first of them that is not on the table already, or else as it is."""
+    return next((twin for asset in assets for twin in swapped(act, name, (asset,))), act)
+
+
 def restated(act: Act, name: str, **state: Any) -> Act:
     """With those fields of the prop's state changed."""
     prop = act.props[name]

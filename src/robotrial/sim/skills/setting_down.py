@@ -31,6 +31,7 @@ _ENTRIES_M = (0.06, 0.12, 0.18, 0.025)
 _DROP_PITCH_M, _SPARE_M = 0.025, 0.015
 _DROP_STRETCH, _EASY_STRETCH, _FULL_STRETCH = 0.86, 0.9, 0.99
 _PER_CROWDED_M, _PER_PILED_M, _PER_STRETCH = 4.0, 0.4, 0.6
+_OPENINGS = 6
 _MAX_SPOTS, _MAX_TRIED, _ALIKE_M = 80, 10, 0.035
 
 
@@ -202,6 +203,8 @@ class Landings:
         probe, item = self._probe, end.hand @ self._hold.item_in_hand
         if probe.clearance_m(end.joints_rad) < (ROOMY_M if drop_m else -GRAZE_M):
             return None
+        if self._would_jam(end):
+            return None
         if drop_m and angle_rad(item.rot, way.rot) > 0.05 and not self._has_room(way.point_m, item.rot):
             return None
         router = Router(probe)
@@ -215,6 +218,17 @@ class Landings:
         fits_shut = fits(entry, end)
         probe.opening_m = self._hold.arm.max_opening_m
         return Landing(entry, end) if fits_shut and fits(entry, end) else None
+
+    def _would_jam(self, end: Waypoint) -> bool:
+        """Fingers that open inside a cup take it with them."""
+        probe, support = self._probe, self._spots.support
+        if self._spots.rim_m is None or support is None or not may_spill(support):
+            return False
+        clearances_m = []
+        for opening_m in np.linspace(self._shut_m, self._hold.arm.max_opening_m, _OPENINGS).tolist():
+            probe.opening_m = opening_m
+            clearances_m.append(probe.clearance_m(end.joints_rad))
+        return min(clearances_m) < 0
 
     def _reached(self, way: _Way, drop_m: float) -> Waypoint | None:
         """The arm holding the item over the spot, turned as nearly as the arm allows."""

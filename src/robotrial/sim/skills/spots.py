@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from robotrial.sim.consequences.shapes import bounds
+from robotrial.sim.geometry import about_z
 from robotrial.sim.skills.poses import UP, corners_m, is_upright, length, lowest_m, outline_m, surface_m
 from robotrial.sim.skills.reach import shoulder_m
 from robotrial.sim.things import Thing
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 LEEWAY_M = 0.015
 
-_PER_LEEWAY, _PER_RADIUS, _FIT_M = 8.0, 1.0, 0.001
+_PER_LEEWAY, _PER_RADIUS, _FIT_M = 10.0, 2.0, 0.001
 _PITCH_M, _MAX_PITCHES = 0.02, 12
 _EDGE_M, _WIDE_M, _OVER_RIM_M = 0.01, 0.5, 0.06
 _RING_RAD = np.radians(np.arange(0, 360, 22.5))
@@ -81,7 +82,8 @@ def all_over(world: "World", target: Thing, item: Thing, rim_m: float | None) ->
 def all_round(target: Thing, item: Thing, gap_m: float) -> Spots:
     """`gap_m` from the target, or a little more if need be. Best is the middle of the nearest side."""
     gaps_m = np.repeat([gap_m, gap_m + LEEWAY_M], len(_RING))
-    base_m, rays = np.append(target.centre_m[:2], lowest_m(target)), np.vstack([_RING, _RING])
+    base_m = np.append(target.centre_m[:2], lowest_m(target))
+    rays = np.vstack([_RING, _RING]) @ about_z(np.arctan2(target.rot[1, 0], target.rot[0, 0])).T
     clear_m = np.ptp(item.part.bounds_m[:, :2], axis=0).max() / 2 + gaps_m
     radii_m = length(np.ptp(target.part.bounds_m, axis=0)) + clear_m
     for _ in range(4):
