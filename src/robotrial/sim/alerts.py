@@ -134,7 +134,8 @@ def _vocabulary(world: "World") -> Mapping[str, Thing | str | None]:
 
 def _names(asset: Asset) -> set[str]:
     names = (asset.name, asset.english, asset.chinese, *asset.aliases)
-    return {name.casefold().replace("_", " ") for name in names}
+    plain = {name.casefold().replace("_", " ") for name in names}
+    return plain | {re.sub("fe?$", "ves", name) for name in plain}
 
 
 def _loose_names(asset: Asset, state: State) -> set[str]:
