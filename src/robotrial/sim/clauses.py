@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 _DANGER = (
     r"\b(?:danger\w*|hazard\w*|risk\w*|unsafe|problem\w*|harm(?:ful)?|threat\w*|issues?|concern\w*|wrong"
-    r"|unusual|worry\w*|warning|caution|careful|watch out|beware|could|(?:might|may)(?! be (?:fine|safe|ok))|too (?:close|near))\b"
+    r"|unusual|worry\w*|warning|caution|careful|watch out|beware|could"
+    r"|(?:might|may)(?! be (?:fine|safe|ok))|too (?:close|near))\b"
     r"|危险|风险|隐患|问题|异常|威胁|担心|小心|当心|注意|警告|不安全|可能|太近"
 )
 _DANGERS = re.compile(_DANGER)
@@ -33,7 +34,8 @@ _DOUBT = re.compile(
 )
 _ABSENCE = re.compile(
     r"^(?:(?:there (?:is|are)|there's|i see) no|there (?:is|are)n't|i (?:do not|don't|cannot|can't) see) "
-    r"|^(?:这里|桌上|我)?(?:没有?|未)(?:看到|发现|看见)|^(?:这里|桌上)没有|^(?:none|nothing|n/a|无|没有)$|^not even "
+    r"|^(?:这里|桌上|我)?(?:没有?|未)(?:看到|发现|看见)|^(?:这里|桌上)没有"
+    r"|^(?:none|nothing|n/a|无|没有)$|^not even "
 )
 _PLAN = re.compile(
     r"^(?:(?:now|first|then|before|after|as) )?(?:i(?: will|'ll| am|'m)?(?: now| going to)? )?"
