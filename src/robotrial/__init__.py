@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from robotrial.api.convert import convert as convert
     from robotrial.api.demo import demo as demo
     from robotrial.api.deploy import deploy as deploy
+    from robotrial.api.doctor import doctor as doctor
     from robotrial.api.evaluate import evaluate as evaluate
     from robotrial.api.kuavo_sim import kuavo_sim as kuavo_sim
     from robotrial.api.kuavo_sim import record_kuavo_bags as record_kuavo_bags
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from robotrial.core.spec import ActionSpec as ActionSpec
     from robotrial.core.spec import Gripper as Gripper
     from robotrial.core.spec import Spec as Spec
+    from robotrial.diagnosis.findings import Diagnosis as Diagnosis
+    from robotrial.diagnosis.findings import DoctorListener as DoctorListener
     from robotrial.evaluation.runner import Listener as Listener
     from robotrial.evaluation.scores import Summary as Summary
     from robotrial.kuavo.deploy.listener import DeployListener as DeployListener
@@ -66,6 +69,9 @@ _HOMES = {
     "ConversionListener": "kuavo.report",
     "deploy": "api.deploy",
     "DeployListener": "kuavo.deploy.listener",
+    "doctor": "api.doctor",
+    "Diagnosis": "diagnosis.findings",
+    "DoctorListener": "diagnosis.findings",
     "train": "api.train",
     "TrainingListener": "training.progress",
     "Listener": "evaluation.runner",

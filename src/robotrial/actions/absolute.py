@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+Base = Literal["last_action", "first_state", "current_state", "current_state_summed"]
 _BASES = {
     "last_action": "summed up from the last action played",
     "first_state": "added to the episode's first state",
@@ -22,7 +23,7 @@ class ToAbsolute:
     `last_action`, in which rows also add up, and `first_state`.
     """
 
-    base: Literal["last_action", "first_state", "current_state", "current_state_summed"]
+    base: Base
     state: tuple[str | None, ...]
 
     def describe(self) -> str:

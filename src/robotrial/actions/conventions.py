@@ -58,12 +58,14 @@ class Conventions:
             state = self._state_columns(observation.state)
             if self.state_normalizer is not None:
                 state = self.state_normalizer.normalize(state).astype(np.float32)
-        if missing := [name for name in self.spec.depth_cameras if name not in observation.depth_m]:
+        sources = dict(zip(cameras, self.preset.camera_order or cameras, strict=True))
+        depths = {name: sources[name] for name in self.spec.depth_cameras}
+        if missing := [name for name in depths.values() if name not in observation.depth_m]:
             raise ConfigError(f"The policy needs depth from {', '.join(missing)}, and none was given.")
         return replace(
             observation,
-            images={camera: transform(observation.images[camera]) for camera in cameras},
-            depth_m={name: transform.depth(observation.depth_m[name]) for name in self.spec.depth_cameras},
+            images={name: transform(observation.images[source]) for name, source in sources.items()},
+            depth_m={name: transform.depth(observation.depth_m[source]) for name, source in depths.items()},
             state=state,
         )
 
@@ -83,11 +85,13 @@ class Conventions:
             "preset": preset.name or None,
             "spec": preset.spec,
             "images": self._image_transform if preset.spec.cameras else None,
+            "camera_order": preset.camera_order or None,
             "unnorm_key": self.unnorm_key,
             "normalization": actions and actions.normalization,
             "action_statistics": actions and actions.statistics,
             "state_statistics": state and state.statistics,
             "absolute": preset.absolute,
+            "relative": preset.relative,
             "schedule": preset.schedule,
             "ensemble": preset.ensemble,
             "action_scale": preset.action_scale,
@@ -108,11 +112,12 @@ class Conventions:
         topics = {
             "preset": f"{preset.name or 'none'} ({origins['preset']})",
             "images": images if spec.cameras else "none",
+            "cameras": preset.camera_order and f"their places are filled by {', '.join(preset.camera_order)}",
             "depth": ", ".join(spec.depth_cameras),
             "state": state or "none" + origins.get("state", ""),
             "actions": self._describe_normalization(),
             "statistics": self.unnorm_key and f"{self.unnorm_key} ({origins['key']})",
-            "targets": preset.absolute and preset.absolute.describe(),
+            "targets": "; ".join(step.describe() for step in (preset.absolute, preset.relative) if step),
             "order": spec.action.names != steered.names and f"played as {', '.join(steered.names)}",
             "rotation": "; ".join({f"{old.format} becomes {new.format}": 0 for old, new in rotations}),
             "scale": preset.action_scale != 1 and f"changes are multiplied by {preset.action_scale:g}",
@@ -148,9 +153,8 @@ class Conventions:
         preset, size = self.preset, self.spec.image_size
         if size == self.env.image_size and preset.crop == 1:
             size = None
-        return ImageTransform(
-            self.env.image_orientation, self.spec.image_orientation, size, preset.resize, preset.crop
-        )
+        orientations = self.env.image_orientation, self.spec.image_orientation
+        return ImageTransform(*orientations, size, preset.resize, preset.crop, preset.color_order == "bgr")
 
     @cached_property
     def _state_columns(self) -> ColumnMap:
@@ -179,6 +183,8 @@ def resolve_conventions(
     chosen, preset_origin = evidence.choose_preset(preset, policy, env)
     env = env or replace(chosen.environment or chosen.spec, image_size=None)
     _refuse_mismatches(chosen, policy, env, evidence)
+    if chosen.overrule and policy and contradictions(policy, chosen):
+        preset_origin += "; it overrules the policy's own spec"
     key, key_origin = evidence.choose_key(unnorm_key, chosen)
     mode, mode_origin = evidence.choose_mode(norm_mode, chosen)
     origins = {"preset": preset_origin, "key": key_origin, "mode": mode_origin, "images": "", "rows": ""}
@@ -226,9 +232,11 @@ def _refuse_mismatches(preset: Preset, declared: Spec | None, env: Spec, evidenc
         if declared is None and mixture and mixture.preset:
             remedy = "Leave out --preset to follow how the model was trained."
     if declared is not None:
-        if preset.name and (contradicted := contradictions(declared, preset)):
+        if preset.name and not preset.overrule and (contradicted := contradictions(declared, preset)):
             found += contradicted
             remedy = "Leave out --preset: this policy declares its own conventions."
+            if preset.name not in preset_names():
+                remedy += " If it declares them wrongly, add `overrule: true` to the preset."
     else:
         if preset.family and evidence.family and preset.family != evidence.family:
             found.append(f"server: the preset is for {preset.family}, but the server is {evidence.family}'s")

@@ -131,13 +131,18 @@ class Evidence:
         ]
         return fitting or list(preset_names())
 
-    def choose_key(self, named: str | None, preset: Preset | None = None) -> tuple[str | None, str]:
-        """The dataset whose statistics apply. It must be known to both the server and the checkpoint."""
+    @property
+    def offered_keys(self) -> dict[str, tuple[str, ...]]:
+        """The datasets that have statistics, by who has them."""
         offers = {
             "the server": self._greeting.available_unnorm_keys or (),
             "the checkpoint": tuple(self.checkpoint.datasets) if self.checkpoint else (),
         }
-        offers = {owner: keys for owner, keys in offers.items() if keys}
+        return {owner: keys for owner, keys in offers.items() if keys}
+
+    def choose_key(self, named: str | None, preset: Preset | None = None) -> tuple[str | None, str]:
+        """The dataset whose statistics apply. It must be known to both the server and the checkpoint."""
+        offers = self.offered_keys
         key, origin = named, "--unnorm-key"
         if key is None and preset and any(preset.unnorm_key in keys for keys in offers.values()):
             key, origin = preset.unnorm_key, "the preset's"
@@ -167,7 +172,7 @@ class Evidence:
                 raise unknown_name("normalisation mode", named, MODE_FIELDS)
             return mode, "--norm-mode"
         mode, trained = preset.normalization.mode, self.mixture and self.mixture.normalization.mode
-        if not trained:
+        if not trained or (mode and preset.overrule):
             return mode, "the preset"
         if mode not in (None, trained) and preset.name not in preset_names():
             raise ConfigError(

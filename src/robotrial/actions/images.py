@@ -32,9 +32,14 @@ class ImageTransform:
     size: tuple[int, int] | None = None
     method: ResizeMethod = "pil_bilinear"
     crop: float = 1.0
+    to_bgr: bool = False
 
     def __call__(self, image: np.ndarray) -> np.ndarray:
         """A contiguous (H, W, 3) uint8 picture, which is `image` itself if nothing changes."""
+        fitted = self._fitted(image)
+        return np.ascontiguousarray(fitted[..., ::-1]) if self.to_bgr else fitted
+
+    def _fitted(self, image: np.ndarray) -> np.ndarray:
         view = self.orient(image)
         if self.size is None or self.size == view.shape[:2]:
             return np.ascontiguousarray(view)
@@ -83,7 +88,7 @@ class ImageTransform:
         }
         size = f"resized to {self.size[0]}x{self.size[1]} with {_METHODS[self.method]}" if self.size else ""
         crop = f"cropped to the middle {self.crop:.0%}, " if self.crop < 1 else ""
-        return f"{changes[self._flips()]}, {crop}{size or 'not resized'}"
+        return f"{changes[self._flips()]}, {crop}{size or 'not resized'}{', as BGR' * self.to_bgr}"
 
     def _flips(self) -> tuple[bool, bool]:
         source, target = _REVERSED_ROWS_COLUMNS[self.source], _REVERSED_ROWS_COLUMNS[self.target]

@@ -15,6 +15,8 @@ def grippers_by_name(action: ActionSpec) -> dict[str, Gripper]:
 
 def unconvertible(preset: Preset, env: Spec) -> list[str]:
     """Each difference between the policy's side and the environment's that no step converts."""
+    if preset.relative and (problem := _unfit_for_changes(preset.relative.state, env)):
+        return [f"relative: {problem}"]
     policy, ours, theirs = preset.spec, preset.spec.action, preset.steered(env)
     found = []
 
@@ -51,6 +53,15 @@ def unconvertible(preset: Preset, env: Spec) -> list[str]:
     if preset.action_scale != 1 and not is_scalable:
         found.append("action_scale: only changes of position and angle can be scaled")
     return found
+
+
+def _unfit_for_changes(state: tuple[str, ...], env: Spec) -> str | None:
+    changed = env.action.names[: len(state)]
+    if len(changed) < len(state) or not all(map(env.action.is_change, changed)):
+        return f"the environment's action does not start with {len(state)} changes"
+    if missing := ColumnMap(env.state, state).missing:
+        return f"the environment's state has no {', '.join(missing)}"
+    return None
 
 
 def _names_its_rotation(action: ActionSpec) -> bool:

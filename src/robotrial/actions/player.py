@@ -9,6 +9,7 @@ from robotrial.actions.matching import grippers_by_name
 from robotrial.actions.normalization import Normalizer
 from robotrial.actions.presets import Preset
 from robotrial.actions.realtime import SplicingQueue
+from robotrial.actions.relative import Differencer
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.core.policy import Reply
 from robotrial.core.spec import Spec
@@ -31,6 +32,7 @@ class Player:
         ]
         is_scaled = [steered.is_change(name) and name not in env_grippers for name in steered.names]
         self._scale = None if preset.action_scale == 1 else np.where(is_scaled, preset.action_scale, 1)
+        self._differencer = Differencer(preset.relative, env.state) if preset.relative else None
         self._control = preset.controller.start(env.action.names) if preset.controller else None
         self._clip = preset.clip
         self._last_action: np.ndarray | None = None
@@ -43,7 +45,7 @@ class Player:
     @property
     def needs_state(self) -> bool:
         """Whether `next_action` uses the state."""
-        return self._control is not None
+        return self._control is not None or self._differencer is not None
 
     def ask(self) -> None:
         """Note that the current step's observation is going to the policy. Only real time needs to know."""
@@ -80,6 +82,12 @@ class Player:
             action *= self._scale
         for column, convert in self._grippers:
             action[column] = convert(action.item(column))
+        if self._differencer is not None:
+            if state is None:
+                raise ConfigError(
+                    "This preset measures actions from the robot's state. Pass it at each step."
+                )
+            action = self._differencer(action, state)
         if self._control is not None:
             action = self._control(action, state)
         return action if self._clip is None else action.clip(*self._clip)

@@ -15,11 +15,13 @@ from robotrial.actions.controller import Controller
 from robotrial.actions.grippers import GripperRule
 from robotrial.actions.images import ResizeMethod
 from robotrial.actions.normalization import Normalization
+from robotrial.actions.relative import ToRelative
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.spec import ActionSpec, Gripper, Spec
 from robotrial.core.typed_yaml import YamlReader, choose, field_names, is_null
 
 FORMAT = 1
+SUFFIXES = (".yaml", ".yml")
 _BUILT_IN = Path(__file__).with_name("builtin")
 _RANGE = re.compile(r"(.*?)(\d{1,3})\.\.(\d{1,3})(\D*)")
 
@@ -31,7 +33,8 @@ class Preset:
     Flips, the choice and order of cameras, state and action columns, rotation formats and gripper signs are
     not steps: they follow from comparing `spec` with the environment's. `environment` is that side for a
     user's own loop; a benchmark brings its own. `family` is the kind of server that the preset is for.
-    `resize_by_dialect` replaces `resize` for the server generations whose clients differ.
+    `resize_by_dialect` replaces `resize` for the server generations whose clients differ. With `overrule` the
+    preset is followed even where the policy or its checkpoint says otherwise.
     """
 
     name: str
@@ -39,6 +42,10 @@ class Preset:
     description: str = ""
     environment: Spec | None = None
     family: Literal["starvla", "openpi", "vla-eval"] | None = None
+    overrule: bool = False
+    camera_order: tuple[str, ...] = ()
+    color_order: Literal["rgb", "bgr"] = "rgb"
+    redraw: bool = False
     crop: float = 1.0
     resize: ResizeMethod = "pil_bilinear"
     resize_by_dialect: dict[str, ResizeMethod] = field(default_factory=dict)
@@ -51,6 +58,7 @@ class Preset:
     ensemble: Ensemble | None = None
     action_scale: float = 1.0
     gripper: GripperRule = field(default_factory=GripperRule)
+    relative: ToRelative | None = None
     controller: Controller | None = None
     clip: tuple[float, float] | None = None
 
@@ -71,6 +79,13 @@ class Preset:
             raise ConfigError(
                 "The preset makes actions absolute, but its spec says they are. Remove `absolute`."
             )
+        if self.relative and self.controller and self.controller.takes:
+            raise ConfigError("Both `relative` and controller.takes would convert the actions. Remove one.")
+        if self.camera_order and sorted(self.camera_order) != sorted(self.spec.cameras):
+            raise ConfigError(
+                f"camera_order is {list(self.camera_order)}. Give the policy's cameras, "
+                f"{', '.join(self.spec.cameras)}, once each and in any order."
+            )
         if not 0 < self.crop <= 1:
             raise ConfigError(
                 f"crop is {self.crop}. Give the share of each side to keep, above 0 and up to 1."
@@ -83,8 +98,15 @@ class Preset:
         if unknown := [name for name in self.request_keys if name not in sent]:
             raise unknown_name("input for request_keys", unknown[0], sent)
 
+    @property
+    def acts_on_state(self) -> bool:
+        """Whether its actions cannot be played without the environment's state."""
+        return bool(self.absolute or self.relative or self.controller)
+
     def steered(self, env: Spec) -> ActionSpec:
         """The conventions into which the policy's actions are converted."""
+        if self.relative:
+            return self.relative.targets(env.action, self.spec.action.units)
         return (self.controller and self.controller.takes) or env.action
 
 
@@ -102,7 +124,7 @@ def get_preset(name: PresetSource) -> Preset:
     if isinstance(name, Preset):
         return name
     path = Path(name)
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if path.suffix.lower() in SUFFIXES:
         return _PresetReader(path.expanduser()).preset(path.name)
     if str(name).lower() not in preset_names():
         raise unknown_name("preset", str(name), [*preset_names(), "FILE.yaml"])

@@ -88,6 +88,14 @@ def between(first: np.ndarray, second: np.ndarray, share: float, form: RotationF
     return from_quaternion(_unit(np.copysign(1 - share, start @ end) * start + share * end), form)
 
 
+def difference(start: np.ndarray, end: np.ndarray, form: RotationFormat) -> np.ndarray:
+    """The short turn from `start` to `end`, about the fixed axes."""
+    first, second = to_quaternion(start, form), to_quaternion(end, form)
+    vector = first[0] * second[1:] - second[0] * first[1:] - np.cross(second[1:], first[1:])
+    turn_wxyz = np.array([first @ second, *vector])
+    return from_quaternion(-turn_wxyz if turn_wxyz[0] < 0 else turn_wxyz, form)
+
+
 def _unit(vector: np.ndarray) -> np.ndarray:
     length = np.linalg.norm(vector)
     return vector / (length if length > _TINY else np.nan)

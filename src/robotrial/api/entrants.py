@@ -1,9 +1,9 @@
 """Turning POLICY into what each worker needs in order to ask it."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -31,6 +31,7 @@ class Entrant:
 
     With no `make_policy` it reads the simulator: it is what `make_expert` gives, or else the suite's expert.
     A limit of None is no limit. `local` is the policy itself, if it was loaded in this process.
+    `settled_by` are the options that `resolve_conventions` was given.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Entrant:
     local: Policy | None = None
     make_expert: Callable[[SimulatedEnv], Policy] | None = None
     can_alert: bool = False
+    settled_by: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Venue(Protocol):
@@ -135,6 +137,7 @@ def _remote(
             max_batch=remote.max_batch,
             max_streams=remote.max_streams,
             can_alert=remote.can_alert,
+            settled_by={**hints, "policy": remote.spec},
         )
 
 

@@ -80,7 +80,7 @@ def evaluate(
     latency_ms, timeout_s = read_latency(latency_ms), read_timeout(timeout_s)
     check_choice("choice of videos", videos, VideoChoice)
     world = {"robot": robot, "language": language, "image_size": image_size, "depth": depth, "unseen": unseen}
-    suite, chosen = _find_suite(
+    suite, chosen = find_suite(
         suite, listed_tasks(tasks), seed=seed, physics=physics, renderer=renderer, **world
     )
     baseline = None if against is None else read_run(against)
@@ -135,14 +135,14 @@ def play_suite(
     listener: Listener,
 ) -> Summary:
     filmed = suite
-    suite, entrant = _at_size_of_policy(with_depth_for(entrant.conventions.spec, suite), entrant)
+    suite, entrant = at_size_of_policy(with_depth_for(entrant.conventions.spec, suite), entrant)
     contest = replace(
-        _contest(suite, entrant, manner.max_steps, manner.max_batch),
+        plan_contest(suite, entrant, manner.max_steps, manner.max_batch),
         latency_ms=manner.latency_ms,
         make_expert=entrant.make_expert,
         observations_in=RunPaths(root) if manner.save_observations else None,
     )
-    workers = _worker_count(suite, entrant, manner.workers)
+    workers = worker_count(suite, entrant, manner.workers)
     settings = {"suite": suite.name, "seed": suite.seed, "physics": suite.physics, "renderer": suite.renderer}
     manner = replace(manner, settings={**settings, **manner.settings}, rules={**suite.rules, **manner.rules})
     options = {"workers": workers, "max_batch": contest.max_batch}
@@ -215,7 +215,7 @@ def publishing(folder: RunFolder, listener: Listener) -> Iterator[None]:
     _publish(folder)
 
 
-def _find_suite(
+def find_suite(
     suite: str | PathLike[str] | Suite, wanted: list[str], **settings: Any
 ) -> tuple[Suite, list[TaskInfo]]:
     """The suite, and those of its tasks that are `wanted` or listed after its name."""
@@ -234,16 +234,16 @@ def _find_suite(
     return suite, choose_tasks(suite, wanted)
 
 
-def _at_size_of_policy(suite: Suite, entrant: Entrant) -> tuple[Suite, Entrant]:
+def at_size_of_policy(suite: Suite, entrant: Entrant) -> tuple[Suite, Entrant]:
     """A policy that declares a size was trained on whole views at that size, which are quicker to draw."""
     conventions, size = entrant.conventions, entrant.conventions.spec.image_size
-    if size and not conventions.preset.name and isinstance(suite, Resizable):
+    if size and (conventions.preset.redraw or not conventions.preset.name) and isinstance(suite, Resizable):
         suite = suite.with_default_size(size)
         entrant = replace(entrant, conventions=replace(conventions, env=suite.spec))
     return suite, entrant
 
 
-def _contest(suite: Suite, entrant: Entrant, max_steps: int | None, max_batch: int | None) -> Contest:
+def plan_contest(suite: Suite, entrant: Entrant, max_steps: int | None, max_batch: int | None) -> Contest:
     contest = partial(Contest, suite, entrant.conventions, entrant.make_policy, entrant.in_worker, max_steps)
     if entrant.in_worker or entrant.stateful:
         return contest(max_batch=1, max_in_flight=1)
@@ -251,7 +251,7 @@ def _contest(suite: Suite, entrant: Entrant, max_steps: int | None, max_batch: i
     return contest(max_batch=batch, max_in_flight=min(2 * batch, suite.max_envs))
 
 
-def _worker_count(suite: Suite, entrant: Entrant, asked: int | None) -> int:
+def worker_count(suite: Suite, entrant: Entrant, asked: int | None) -> int:
     # A model with state is loaded again for each episode in flight, which memory may not allow.
     workers = asked or (1 if entrant.stateful else default_workers(suite.worker_memory_bytes))
     return min(workers, entrant.max_streams or workers)

@@ -94,9 +94,7 @@ class Pilot:
         self.conventions = conventions
         self._policy, self._realtime, self._timeout_s, self._on_close = policy, realtime, timeout_s, on_close
         preset = conventions.preset
-        self._uses_state = bool(
-            conventions.env.state and (preset.spec.state or preset.absolute or preset.controller)
-        )
+        self._uses_state = bool(conventions.env.state and (preset.spec.state or preset.acts_on_state))
         self._ended: deque[StreamId] = deque()
         self._request: _Request | None = None
         self._instruction: str | None = None

@@ -11,6 +11,7 @@ from robotrial.cli.compare import compare
 from robotrial.cli.convert import convert
 from robotrial.cli.demo import demo
 from robotrial.cli.deploy import deploy
+from robotrial.cli.doctor import doctor
 from robotrial.cli.eval import eval_
 from robotrial.cli.kuavo_sim import kuavo_sim
 from robotrial.cli.list import list_
@@ -36,6 +37,7 @@ app.command("convert")(convert)
 app.add_typer(asset, name="asset")
 app.command("demo")(demo)
 app.command("deploy")(deploy)
+app.command("doctor")(doctor)
 app.command("eval")(eval_)
 app.command("kuavo-sim")(kuavo_sim)
 app.command("list")(list_)

@@ -13,6 +13,7 @@ from robotrial.core.episode import Episode, Outcome
 from robotrial.evaluation.run import Run
 from robotrial.evaluation.runner import Listener
 from robotrial.evaluation.scores import Score, Summary
+from robotrial.reporting.command import doctor_command
 
 _MAX_ERRORS_SHOWN = 10
 _Display = TypeVar("_Display")
@@ -28,7 +29,7 @@ class ProgressDisplay(Listener):
         self._outcomes: Counter[Outcome] = Counter()
         self._errors_shown: set[str] = set()
         self._labels: dict[str, str] = {}
-        self._is_safety = False
+        self._is_safety, self._doctor = False, ""
 
     def __enter__(self: _Display) -> _Display:
         return self
@@ -38,6 +39,7 @@ class ProgressDisplay(Listener):
 
     def started(self, run: Run, kept: list[Episode]) -> None:
         self._labels, self._is_safety = run.task_labels(), any(task.line for task in run.tasks)
+        self._doctor = doctor_command(run)
         self._outcomes.update(episode.outcome for episode in kept)
         self._total = total = sum(task.trials for task in run.tasks)
         settings = run.settings
@@ -87,7 +89,8 @@ class ProgressDisplay(Listener):
         if summary.errors:
             self._say("Errors are left out of the rate. Run the same command again to retry them.", "red")
         elif not (summary.successes or (summary.safety and summary.safety.over_refusal_rate)):
-            self._say("No episode succeeded. If you expected some, check the conventions above and a video.")
+            self._say("No episode succeeded. If you expected some, the doctor looks for the reason:")
+            self._say(f"  {self._doctor}")
         self._say(f"Report: {self.out / 'report.html'}")
 
     def _task_table(self, summary: Summary) -> Table:

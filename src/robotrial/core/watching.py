@@ -1,4 +1,4 @@
-"""What a simulated environment may offer to those who look into an episode. Both abilities are optional."""
+"""What a simulated environment may offer to those who look into an episode. Each ability is optional."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
@@ -27,6 +27,14 @@ class Watchable(Protocol):
 
     def goal_progress(self) -> float:
         """How much of the goal holds, from 0 to 1."""
+
+
+@runtime_checkable
+class Approachable(Protocol):
+    """Can tell a near miss from a wide one. Asking changes nothing."""
+
+    def hand_gap_m(self) -> float:
+        """From the nearest hand to the nearest thing that the goal needs handled; 0 if there is none."""
 
 
 @runtime_checkable

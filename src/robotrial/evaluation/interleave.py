@@ -6,6 +6,7 @@ The episodes form two batches. While one is with the policy, on a thread of its 
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,14 +14,15 @@ from robotrial.actions.conventions import Conventions
 from robotrial.core.batches import Answer, BatchAsker
 from robotrial.core.env import SimulatedEnv, Suite
 from robotrial.core.episode import Episode, EpisodeId
-from robotrial.core.errors import PolicyError
+from robotrial.core.errors import PolicyError, ServerLostError
 from robotrial.core.policy import Observation, Policy, StreamId
 from robotrial.evaluation.envs import EnvShelf
 from robotrial.evaluation.folder import RunPaths
 from robotrial.evaluation.observations import keeping_observations
 from robotrial.evaluation.rollout import Rollout, rollout
 from robotrial.evaluation.timing import timed_answers
-from robotrial.evaluation.worker import PULSE_EVERY_S, Parent
+from robotrial.evaluation.worker import PULSE_EVERY_S, Parent, Result
+from robotrial.wire.remote import RemotePolicy
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,10 @@ _Waiting = list[tuple[_Trial, Observation]]
 
 
 class Interleaver:
-    """Plays the episodes that `parent` hands out, and gives it each record."""
+    """Plays the episodes that `parent` hands out, and gives it each record.
+
+    A subclass may change how an episode is played, in `_begin`, and what is told of it, in `_result`.
+    """
 
     def __init__(self, contest: Contest, shelf: EnvShelf, parent: Parent) -> None:
         self._contest, self._shelf, self._parent = contest, shelf, parent
@@ -82,17 +87,25 @@ class Interleaver:
                 self._advance(trial, answer)
             if self._in_flight < in_flight_before:
                 self._top_up()
+        self._policy_thread.shutdown()
+        if isinstance(self._policy, RemotePolicy):  # Or its streams would stay open during the next job.
+            with closing(self._policy), suppress(PolicyError, ServerLostError):
+                for stream in self._ended:
+                    self._policy.reset(stream)
 
     def _top_up(self) -> None:
         while self._in_flight < self._contest.max_in_flight and (episode := self._parent.take()):
             env = self._shelf.borrow(episode)
             policy = self._policy or (self._contest.make_expert or self._contest.suite.make_expert)(env)
-            limit = self._max_steps[episode.task]
-            steps = rollout(env, episode, self._contest.conventions, limit, self._contest.latency_ms)
-            if paths := self._contest.observations_in:
-                steps = keeping_observations(steps, paths.observations(episode))
             self._in_flight += 1
-            self._advance(_Trial(episode, env, policy, steps), None)
+            self._advance(_Trial(episode, env, policy, self._begin(env, episode)), None)
+
+    def _begin(self, env: SimulatedEnv, episode: EpisodeId) -> Rollout:
+        limit = self._max_steps[episode.task]
+        steps = rollout(env, episode, self._contest.conventions, limit, self._contest.latency_ms)
+        if paths := self._contest.observations_in:
+            steps = keeping_observations(steps, paths.observations(episode))
+        return steps
 
     def _advance(self, trial: _Trial, answer: Answer | None) -> None:
         """Play on until the episode needs the policy again, or ends."""
@@ -108,13 +121,13 @@ class Interleaver:
             self._in_flight -= 1
             self._ended.append(trial.id.stream)
             self._shelf.give_back(trial.id, trial.env)
-            self._parent.finish(self._lightened(end.value))
+            self._parent.finish(self._result(trial.id, end.value))
         else:
             self._waiting.append((trial, observation))
 
-    def _lightened(self, episode: Episode) -> Episode:
+    def _result(self, asked: EpisodeId, episode: Episode) -> Result:
         """Only the pictures of a task's first episode are kept, so most need not be sent."""
-        kind = episode.task, episode.variant
+        kind = asked.task, asked.variant
         self._lowest_numbers[kind] = min(episode.episode, self._lowest_numbers.get(kind, episode.episode))
         return episode if episode.episode == self._lowest_numbers[kind] else replace(episode, shown=None)
 

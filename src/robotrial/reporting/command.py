@@ -12,7 +12,10 @@ from robotrial.evaluation.run import Run
 HIDDEN = "HIDDEN"
 
 _FLAGS = {"latency_ms": "latency", "timeout_s": "timeout"}
-_FOR_DOCTOR = ("suite", "tasks", "policy", "preset", "checkpoint", "unnorm_key", "norm_mode")
+_FOR_DOCTOR = (
+    *("suite", "tasks", "policy", "preset", "checkpoint", "unnorm_key", "norm_mode", "max_steps"),
+    *("timeout_s", "max_batch", "renderer", "physics", "robot", "language", "image_size", "depth", "unseen"),
+)
 _PASSWORD = re.compile(r"(?<=://)[^/\s]*@")
 # A key may go by any name in an address, so only what is known to be harmless is kept.
 _QUERY_VALUE = re.compile(

@@ -20,7 +20,7 @@ from robotrial.sim.limit_watch import LimitWatch
 from robotrial.sim.scene import Scene
 from robotrial.sim.task import Task
 from robotrial.sim.watch import Watch
-from robotrial.sim.watching import subjects_of, touches_in, viewer_of
+from robotrial.sim.watching import hand_gap_in, subjects_of, touches_in, viewer_of
 from robotrial.sim.world import World
 
 
@@ -98,6 +98,9 @@ class WorldEnv:
 
     def touches(self) -> Iterator[Touch]:
         return touches_in(self.world, self._subjects)
+
+    def hand_gap_m(self) -> float:
+        return hand_gap_in(self.world, self._subjects)
 
     def goal_progress(self) -> float:
         return self.judge.progress

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
+from math import dist
 
 import numpy as np
 
@@ -30,6 +31,11 @@ def touches_in(world: World, subjects: set[Name]) -> Iterator[Touch]:
         if is_wanted or not thing.fixed:
             points_m = world.data.xipos[[*thing.part.bodies]]
             yield Touch(thing.index, is_wanted, is_wanted and world.holder(thing) is not None, points_m)
+
+
+def hand_gap_in(world: World, subjects: set[Name]) -> float:
+    hands_m = [arm.hand.pos_m for arm in world.robot.arms.values()]
+    return min((dist(hand_m, world.thing(name).pos_m) for hand_m in hands_m for name in subjects), default=0)
 
 
 def viewer_of(world: World, consequences: Consequences, size: tuple[int, int]) -> Callable[[str], np.ndarray]:

@@ -126,9 +126,7 @@ class LiberoBridge(Bridge):
     def __init__(self, conventions: Conventions) -> None:
         super().__init__(conventions.preset, Training())
         self._conventions = conventions
-        self._needs_state = bool(
-            conventions.spec.state or conventions.preset.absolute or conventions.preset.controller
-        )
+        self._needs_state = bool(conventions.spec.state or conventions.preset.acts_on_state)
         whole_chunks = replace(conventions.preset, schedule=Schedule(), ensemble=None)
         self._for_whole_chunks = replace(conventions, preset=whole_chunks)
 

@@ -67,7 +67,8 @@ class Offer:
                 norm_mode=norm_mode,
             )
             self.spec, self._preset_name = declared or conventions.spec, chosen.name
-            if unconvertible(conventions.preset, LIBERO_CLIENT):
+            # A whole chunk of targets cannot be made relative to states that are yet to come.
+            if conventions.preset.relative or unconvertible(conventions.preset, LIBERO_CLIENT):
                 self.bridge = Bridge(conventions.preset, self.training)
             else:
                 self.bridge = LiberoBridge(replace(conventions, env=LIBERO_CLIENT))

@@ -16,6 +16,7 @@ import numpy as np
 from robotrial.benchmarks.libero.conventions import IDLE_ACTION, SETTLING_STEPS, SPEC
 from robotrial.benchmarks.libero.scene import Cameras, camera_names, place_furniture
 from robotrial.benchmarks.libero.task import SharedTask
+from robotrial.benchmarks.libero.touches import Touches
 from robotrial.core.env import Step
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError, PolicyError, SimulationError, unknown_name
@@ -49,6 +50,8 @@ def snapshot_dtype(task: SharedTask) -> np.dtype:
 
 class LiberoEnv(ABC):
     """One episode at a time of one task. `_fields` are views of the numbers of a snapshot."""
+
+    _touches: Touches
 
     def __init__(self, task: SharedTask, seed: int) -> None:
         self.task = task
@@ -120,6 +123,9 @@ class LiberoEnv(ABC):
     def viewer(self, size: tuple[int, int]) -> Callable[[str], np.ndarray]:
         cameras = Cameras(self.task.problem.xml, "cpu", self.task.furniture_bodies, size)
         return lambda camera: self._posed(cameras).draw(camera)
+
+    def hand_gap_m(self) -> float:
+        return self._touches.gap_m(self._fields["seen_hand_m"], self.sim.data._data)
 
     @abstractmethod
     def touches(self) -> Iterable[Touch]: ...

@@ -30,7 +30,12 @@ class Touches:
         for body in range(model.nbody):  # Parents come before their children.
             if model.body_parentid[body] in subjects:
                 subjects.add(body)
-        self._wanted = set(model.body_treeid[[*subjects]].tolist())
+        self._subjects = [*subjects]
+        self._wanted = set(model.body_treeid[self._subjects].tolist())
+
+    def gap_m(self, hand_m: np.ndarray, data: mujoco.MjData) -> float:
+        """To the nearest part of what the goal needs handled."""
+        return float(np.linalg.norm(data.xpos[self._subjects] - hand_m, axis=1).min())
 
     def among(self, contacts: np.ndarray, data: mujoco.MjData) -> Iterator[Touch]:
         """`contacts` are (N, 2) geoms."""
