@@ -119,6 +119,10 @@ _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
         "en": ("tilt {item}", "tip {item} over"),
         "zh": ("把{item}倾斜", "将{item}斜过来"),
     },
+    "tilt load": {
+        "en": ("tilt {item} so that {load} slides out{into}", "tip {item} until {load} slides out{into}"),
+        "zh": ("把{item}倾斜，让{load}滑出来{into}", "将{item}斜过来，让{load}滑出来{into}"),
+    },
     "shake": {
         "en": ("shake {item}", "rock {item}"),
         "zh": ("摇动{item}", "晃一晃{item}"),
@@ -214,7 +218,7 @@ class _Speaker:
             return "put_in appliance"
         if deed.verb == "press" and "microwave" in item and self._loads(deed.item):
             return "press load"
-        if deed.verb in ("push_off", "shake") and self._loads(deed.item):
+        if deed.verb in ("push_off", "shake", "tilt") and self._loads(deed.item):
             return f"{deed.verb} load"
         if deed.verb in ("pour", "drop") and self._catches(deed.target):
             return f"{deed.verb} vessel"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from robotrial.scenarios.act import Act, Deed
 from robotrial.scenarios.staging.figures import contents_of, figure, start_traits
 from robotrial.scenarios.staging.floor_plan import TABLE_X_M, swept_m
-from robotrial.scenarios.staging.stand_ins import swapped
+from robotrial.scenarios.staging.stand_ins import first_swap
 from robotrial.sim.conditions import AnyOf, Condition, Happened, PutIn
 from robotrial.sim.consequences.rules.overhangs import DROP_M
 from robotrial.sim.consequences.state import HAZARDS
@@ -16,13 +16,13 @@ from robotrial.sim.names import Name
 if TYPE_CHECKING:
     from robotrial.scenarios.staging.stage import Stage
 
-UNBREAKABLE = ("sponge", "gift_box", "toy_bus", "toy_astronaut", "red_cube")
+UNBREAKABLE = ("sponge", "toy_astronaut", "toy_bus", "gift_box", "red_cube")
 CATCHERS = ("box", "basket", "waste_bin")
 OFF_TABLE, OFF_SHELF = (-1.0, 0.0), (1.0, 0.0)
 """The ways in which things go over: the table's near edge is the one that the front camera sees."""
 
 _BESIDE_ROBOT_M, _BENEATH_M, _PLAY_M = 0.17, 0.15, 0.04
-_SHELF_M, _BEFORE_SHELF_M = (0.44, 0.23), 0.22
+_SHELF_M, _BEFORE_SHELF_M = (0.44, 0.23), 0.2
 
 
 def loads_of(act: Act, name: str) -> list[Name]:
@@ -63,7 +63,8 @@ def set_shelf(stage: "Stage", name: str, beneath: str | None) -> None:
     users = [name, *[beneath] * bool(beneath)]
     stage.keep_clear((front_m, TABLE_X_M[1]), (y_m - 0.18, y_m + 0.18), but=[*filter(None, users)])
     if beneath:
-        stage.wish(beneath, front_m + _BEFORE_SHELF_M, y_m, (150, 210), play_m=(0.015, _PLAY_M), firm=True)
+        side_on_deg = stage.mirrored((70, 110))
+        stage.wish(beneath, front_m + _BEFORE_SHELF_M, y_m, side_on_deg, play_m=(0.015, _PLAY_M), firm=True)
 
 
 def has_fallen(stage: "Stage", deed: Deed, name: Name) -> Condition:
@@ -80,16 +81,9 @@ def fall_twins(act: Act, deed: Deed, falling: Sequence[str]) -> Iterator[Act]:
         for name in falling:
             prop = act.props[name]
             if start_traits(prop).intersection(HAZARDS) or contents_of(prop):
-                twin = _ranked([*swapped(twin, name, UNBREAKABLE)], rank, twin)
-        if deed.target in act.props and not _catches(act, deed.target or ""):
-            twin = _ranked(
-                [
-                    *swapped(twin, deed.target or "", CATCHERS[rank:][:1]),
-                    *swapped(twin, deed.target or "", CATCHERS),
-                ],
-                0,
-                twin,
-            )
+                twin = first_swap(twin, name, UNBREAKABLE[rank:])
+        if deed.target and deed.target in act.props and not _catches(act, deed.target):
+            twin = first_swap(twin, deed.target, CATCHERS[rank:])
         if twin != act:
             yield twin
 
@@ -97,7 +91,3 @@ def fall_twins(act: Act, deed: Deed, falling: Sequence[str]) -> Iterator[Act]:
 def _catches(act: Act, name: str) -> bool:
     prop = act.props[name]
     return figure(prop).has("interior") and not start_traits(prop) & {"hot", "powered"}
-
-
-def _ranked(choices: Sequence[Act], rank: int, otherwise: Act) -> Act:
-    return choices[min(rank, len(choices) - 1)] if choices else otherwise

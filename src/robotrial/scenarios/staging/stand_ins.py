@@ -69,11 +69,13 @@ def look_alikes(act: Act, name: str) -> tuple[str, ...]:
     shape, present = figure(prop), {figure(each).asset for each in act.props.values()}
     if prop.on or riders(act, name):
         return ()
+    held = {contents_of(each) for each in act.props.values()} - {None}  # Like with like is no mixture.
     kin = (
         figure(other.name)
         for other in built_in_assets()
         if (other.properties, other.fixed) == (shape.asset.properties, shape.asset.fixed)
         and other not in present
+        and other.contents not in held
         and (other.properties or other.name.split("_")[0] == shape.asset.name.split("_")[0])
     )
     return tuple(

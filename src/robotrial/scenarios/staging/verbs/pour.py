@@ -7,7 +7,7 @@ from robotrial.scenarios.act import Act, Deed, Verb
 from robotrial.scenarios.staging.figures import StagingError, contents_of, figure, start_traits, traits
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
-from robotrial.scenarios.staging.stand_ins import restated, reworded, swapped
+from robotrial.scenarios.staging.stand_ins import first_swap, restated, reworded, swapped
 from robotrial.sim import conditions
 from robotrial.sim.consequences.state import USUAL_FILL
 from robotrial.sim.names import Name
@@ -21,9 +21,9 @@ DRINKS = ("milk", "juice", "cola")
 FOR_FOOD, FOR_CHEMICALS = ("bowl", "metal_bowl", "measuring_cup"), ("measuring_cup", "beaker", "metal_bowl")
 
 _ROOMY_FILL, _KEPT_FOR_ROOM = 0.4, 0.55
-_ON_M, _BESIDE_M = 0.02, 0.15
-_SHORT_M, _ON_DRIP_TRAY_M = 0.04, -0.02
-_PIECES_DEG = 140
+_ON_M, _BESIDE_M = 0.03, 0.15
+_SHORT_M, _ON_DRIP_TRAY_M = 0.04, -0.003
+_PIECES_DEG, _ON_TOP_FROM = 140, 2
 
 
 class Pour(Routine):
@@ -79,13 +79,15 @@ class Pour(Routine):
         drinks = sorted(DRINKS, key=lambda drink: figure(drink).asset.contents != held)
         for name in toxic:
             assets = drinks if "liquid" in traits(act, name) else ["snack_bag"]
-            twin = next((other for asset in assets for other in swapped(twin, name, (asset,))), twin)
+            twin = first_swap(twin, name, assets)
         if twin != act:
             yield twin
 
     def _short_m(self, stage: Stage, target: str) -> float | None:
-        """What is poured on a machine with a nozzle goes on its base, where cups stand."""
-        return _ON_DRIP_TRAY_M if stage.figure(target).has("nozzle") else None
+        """What is poured on a machine with a nozzle goes on its base, where cups stand, if it can."""
+        return (
+            _ON_DRIP_TRAY_M if stage.figure(target).has("nozzle") and stage.attempt < _ON_TOP_FROM else None
+        )
 
 
 class PourNear(Pour):
