@@ -23,7 +23,7 @@ class Translation:
         conventions = resolve_conventions(
             env, preset=replace(preset, spec=spec, crop=1, normalize_state=False)
         )
-        is_plain = not (preset.absolute or preset.controller) and preset.action_scale == 1
+        is_plain = not preset.acts_on_state and preset.action_scale == 1
         if not (is_plain and spec.action.names == env.action.names):
             raise ConfigError(
                 f"{preset.name} changes actions in more than the gripper, which collect cannot undo. "
