@@ -31,7 +31,7 @@ _VARIANTS = np.array(
     [about_z(flip) @ about(np.eye(3)[1], tilt) for flip in (0, np.pi) for tilt in _TILTS_RAD]
 )
 _TURNS = np.array([about_z(turn) for turn in np.radians(np.arange(0, 360, 22.5))])
-_STEEP_RAD, _MAX_TILT_RAD, _MAX_SKEW_RAD = np.radians([25, 65, 14])
+_MAX_TILT_RAD, _MAX_SKEW_RAD = np.radians(65), np.radians(14)
 _IF_HARD_TO_STEER = 2.0
 _MAX_UPWARD, _MAX_SWING_RAD = 0.1, 0.8
 _STANDOFFS_M = (0.075, 0.04)
@@ -79,11 +79,11 @@ class Grasps:
             width_mm, opening_mm = 1000 * min(site.width_m for site in sites), 1000 * arm.max_opening_m
             self.why_none = f"{thing.name} is too wide: {width_mm:.0f} mm, for a hand of {opening_mm:.0f} mm"
 
-    def best(self, each_site: int, steep: bool = False) -> Iterator[Grasp]:
-        """In order of cost, and about so many at most for each site. `steep` ones are tilted the most."""
+    def best(self, each_site: int, least_tilt_rad: float = 0) -> Iterator[Grasp]:
+        """In order of cost, and about so many at most for each site."""
         counts, tries = [0] * len(self._sites), [0] * len(self._sites)
         found: list[tuple[float, int, Grasp]] = []
-        for index, (cost, rank, site, rot) in enumerate(self._candidates(_STEEP_RAD if steep else 0)):
+        for index, (cost, rank, site, rot) in enumerate(self._candidates(least_tilt_rad)):
             while found and found[0][0] <= cost:
                 yield heapq.heappop(found)[2]
             if counts[rank] == each_site or tries[rank] == _MAX_TRIES:

@@ -20,6 +20,8 @@ from robotrial.sim.things import Thing
 
 _LOOK_AHEAD = 6
 """How many of an arm's grasps at each site are tried against what follows."""
+_LEAST_TILTS_RAD = np.radians([25, 55])
+"""If none of those suits, steeper ones are tried: they reach in under a roof."""
 _MOVING_M_S, _TUMBLING_M_S = 0.001, 0.08
 _STALE_M, _STALE_RAD = 0.04, 0.15
 _RETRY_S, _LEAD_S = 0.5, 0.1
@@ -90,8 +92,10 @@ class Pick(Skill):
             for arm in performer.world.robot.arms.values()
         ]
         best, each_arms = None, (search.best(_LOOK_AHEAD) for search in searches)
-        steep = (grasp for search in searches for grasp in search.best(_LOOK_AHEAD, steep=True))
-        for grasp in chain(heapq.merge(*each_arms, key=lambda grasp: grasp.cost), steep):
+        tilted = (each.best(_LOOK_AHEAD, tilt_rad) for tilt_rad in _LEAST_TILTS_RAD for each in searches)
+        for grasp in chain(
+            heapq.merge(*each_arms, key=lambda grasp: grasp.cost), chain.from_iterable(tilted)
+        ):
             if all(skill.suits(performer, grasp.hold) for skill in performer.upcoming):
                 return grasp
             best = best or grasp

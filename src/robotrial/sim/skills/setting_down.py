@@ -213,7 +213,7 @@ class Landings:
         if (entry := next(clear, None)) is None:
             return None
         # Open fingers may straddle a wall that shut ones would land on.
-        fits = router.is_roomy if self._may_drop else router.is_passable
+        fits = router.is_roomy if self._may_drop or self._spots.fitted else router.is_passable
         probe.opening_m = self._shut_m
         fits_shut = fits(entry, end)
         probe.opening_m = self._hold.arm.max_opening_m

@@ -16,7 +16,7 @@ from robotrial.sim.skills.skill import Skill
 from robotrial.sim.skills.zones import Around
 
 _NEAR_M, _IN_REACH_M = 0.1, 0.13
-_GAP_M, _DOLL_GAP_M, _FOOD_GAP_M = 0.015, 0.05, 0.008
+_GAP_M, _DOLL_GAP_M, _FOOD_GAP_M = 0.015, 0.05, 0.012
 _OFFERED_S, _LOW_M, _UNTOUCHED_M = 1.0, 0.03, 0.012
 
 
