@@ -77,6 +77,13 @@ class Quirky:
         return chunk
 
 
+class Inverted(Quirky):
+    """It declares the demo's spec, but opens its gripper with the other sign."""
+
+    def __init__(self):
+        super().__init__("gripper", declares=True)
+
+
 def _product(left, right):
     vector = left[0] * right[1:] + right[0] * left[1:] + np.cross(left[1:], right[1:])
     return np.array([left[0] * right[0] - left[1:] @ right[1:], *vector])

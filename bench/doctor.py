@@ -12,9 +12,9 @@ from pathlib import Path
 from broken_demo import Quirky, write_statistics
 
 import robotrial
+from robotrial.diagnosis.suspects import COLOUR, FLIP, GRIPPER, KEY, MODE, ORDER
 
-FLIP, ORDER, COLOUR, GRIPPER = "image flip", "camera order", "colour order", "gripper sign"
-MODE, KEY, ABSOLUTE, ROTATION = "normalisation mode", "statistics key", "delta or absolute", "state rotation"
+ABSOLUTE, ROTATION = "delta or absolute", "state rotation"
 
 # The model's quirks, whether it declares a spec, the options that it is given, and the faults to be named.
 CASES = {

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import msgspec
 import yaml
 
 from robotrial.actions.matching import grippers_by_name
@@ -13,13 +14,11 @@ from robotrial.core.typed_data import as_data
 
 def preset_text(preset: Preset, comments: Iterable[str] = ()) -> str:
     """Steps at their defaults are left out, and so is what the policy shares with the environment."""
-    steps = as_data(preset)
-    for name in ("name", "spec", "environment"):
-        steps.pop(name, None)
-    if preset.controller:
-        steps["controller"]["options"] = preset.controller.options
-        if preset.controller.takes:
-            steps["controller"]["takes"] = _action(preset.controller.takes, preset.spec.action)
+    steps = _changed(preset, None, "name", "spec", "environment")
+    if preset.controller and preset.controller.takes:
+        steps["controller"]["takes"] = _action(preset.controller.takes, preset.spec.action)
+    elif preset.controller:
+        del steps["controller"]["takes"]
     sides = {"environment": _spec(preset.environment, None)} if preset.environment else {}
     if differences := _spec(preset.spec, preset.environment):
         sides["policy"] = differences
@@ -57,15 +56,7 @@ def _ends(action: ActionSpec) -> dict[str, dict[str, float]]:
     }
 
 
-def _changed(value: object, base: object, but: str) -> dict[str, Any]:
-    names = (
-        as_data(value)
-        if base is None
-        else [name for name, it in vars(value).items() if it != vars(base)[name]]
-    )
-    return {name: _plain(getattr(value, name)) for name in names if name != but}
-
-
-def _plain(value: Any) -> Any:
-    """A rate is kept whole, since the two sides' must be equal."""
-    return float(value) if isinstance(value, float) else as_data(value)
+def _changed(value: object, base: object, *but: str) -> dict[str, Any]:
+    """The fields that differ from those of `base`, or else from their defaults."""
+    names = [name for name, it in vars(value).items() if it != vars(base)[name]] if base else as_data(value)
+    return {name: msgspec.to_builtins(getattr(value, name)) for name in names if name not in but}

@@ -1,9 +1,11 @@
 """Find out why a policy scores badly."""
 
+import logging
 import os
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,7 @@ from robotrial.diagnosis.findings import Diagnosis, DoctorListener
 from robotrial.evaluation.interleave import Contest
 from robotrial.evaluation.pool import Pool
 from robotrial.reporting.command import without_secrets
+from robotrial.wire import runner
 
 
 def doctor(
@@ -72,8 +75,23 @@ def doctor(
         suite, entrant = at_size_of_policy(with_depth_for(entered.conventions.spec, suite), entered)
         contest = replace(plan_contest(suite, entrant, max_steps, max_batch), make_expert=entrant.make_expert)
         patient = _patient(entrant, contest, chosen)
-        with closing(Pool(suite, worker_count(suite, entrant, workers))) as pool:
+        with closing(Pool(suite, worker_count(suite, entrant, workers))) as pool, _one_traceback():
             return Examination(patient, pool, listener or DoctorListener()).run(file, max_episodes)
+
+
+@contextmanager
+def _one_traceback() -> Iterator[None]:
+    """A model that is loaded here may raise at each wrong guess, and the rest would bury the findings."""
+    failures = count()
+
+    def is_news(record: logging.LogRecord) -> bool:
+        return not record.exc_info or next(failures) == 0
+
+    runner.logger.addFilter(is_news)
+    try:
+        yield
+    finally:
+        runner.logger.removeFilter(is_news)
 
 
 def _preset_file(out: str | PathLike[str]) -> Path:

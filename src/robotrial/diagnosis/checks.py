@@ -17,7 +17,7 @@ from robotrial.core.policy import Reply
 from robotrial.diagnosis.findings import Check
 from robotrial.diagnosis.heats import Trial
 from robotrial.diagnosis.search import successes
-from robotrial.diagnosis.suspects import chunks_of
+from robotrial.diagnosis.suspects import GRIPPER, KEY, MODE, chunks_of
 
 _STANDARD_SCORES = 3
 _SLACK, _MIN_SLACK = 0.1, 0.01
@@ -63,6 +63,23 @@ def check_replies(trials: Sequence[Trial]) -> Iterator[Check]:
         yield Check("replies", f"{times} of {len(trials)} episodes end in an error: {error:.300}", True)
 
 
+def check_gripper(conventions: Conventions, trials: Sequence[Trial]) -> Iterator[Check]:
+    """Nearly every demonstration starts with an open hand."""
+    chunks = [chunks_of(trial.replies[:1], conventions) for trial in trials if not trial.error]
+    if not (firsts := [chunk[0] for chunk in chunks if len(chunk)]):
+        return
+    action = conventions.spec.action
+    for gripper in action.grippers:
+        values = np.array(firsts)[:, gripper.column]
+        closings = int((abs(values - gripper.closed) < abs(values - gripper.open)).sum())
+        if closings > len(firsts) / 2:
+            name = action.names[gripper.column]
+            words = (
+                f"its first action closes {name} in {closings} of {len(firsts)}, as if the sign were wrong"
+            )
+            yield Check("replies", words, True, GRIPPER)
+
+
 def check_statistics(
     checkpoint: Checkpoint | None, conventions: Conventions, trials: Sequence[Trial], replies: Sequence[Reply]
 ) -> Iterator[Check]:
@@ -86,7 +103,7 @@ def check_statistics(
             words = (
                 f"{share:.0%} of its normalised values are well outside [-1, 1], which {mode} rarely gives"
             )
-            yield Check("statistics", words, True)
+            yield Check("statistics", words, True, MODE)
 
 
 def _chunks(reply: Reply) -> dict[str, np.ndarray | None]:
@@ -105,7 +122,9 @@ def _check_range(
     listed = "; ".join(f"{names[column]} {words}" for column, words in [*strays.items()][:_MAX_NAMES])
     fitting = [other for other in checkpoint.datasets if _fits(checkpoint, other, part, rows)]
     hint = f". They fit {', '.join(fitting[:_MAX_NAMES])}" if fitting and part == "state" else ""
-    return Check("statistics", f"the {part}s lie outside those of {key}: {listed}{hint}", True)
+    return Check(
+        "statistics", f"the {part}s lie outside those of {key}: {listed}{hint}", True, KEY if hint else None
+    )
 
 
 def _fits(checkpoint: Checkpoint, key: str, part: Literal["action", "state"], rows: np.ndarray) -> bool:

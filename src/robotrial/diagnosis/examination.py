@@ -21,7 +21,7 @@ from robotrial.diagnosis.findings import Attempt, Check, Diagnosis, DoctorListen
 from robotrial.diagnosis.heats import Trial
 from robotrial.diagnosis.reactions import STATE, Reaction, measure_reactions
 from robotrial.diagnosis.search import FINAL, SEARCHED, Confirmation, Search, successes
-from robotrial.diagnosis.suspects import Candidate, Change, usual_suspects
+from robotrial.diagnosis.suspects import PICTURE_TOPICS, Candidate, Change, usual_suspects
 from robotrial.diagnosis.trials import Trials, choose_starts
 from robotrial.evaluation.interleave import Contest
 from robotrial.evaluation.pool import Pool
@@ -29,7 +29,6 @@ from robotrial.evaluation.pool import Pool
 _SOUND_RATE = 0.9
 _EXPERT = slice(2)
 _ATTEMPTS_IN_FILE = 12
-_PICTURE_TOPICS = ("image flip", "camera order", "colour order")
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,8 @@ class Examination:
             return self._diagnosis("nothing found", f"Nothing found: it succeeds in {score}, but {reason}.")
 
         is_graded = any(trial.stage or trial.gaps_m for trial in given)
-        search = Search(self._trials, changes, max_episodes, is_graded, self._announce)
+        hinted = {check.points_to for check in self._checks}
+        search = Search(self._trials, changes, hinted, max_episodes, is_graded, self._announce)
         winner = search.best()
         trials = self._trials.record(SEARCHED)[winner]
         confirmation = search.confirm(winner) if winner and successes(trials) else None
@@ -72,7 +72,8 @@ class Examination:
         if winner or search.ran_out:
             doubts = _doubts(Attempt.of(winner, trials), confirmation, search.ran_out)
             return self._diagnosis("cannot tell", " ".join(["Cannot tell.", *doubts]), confirmation)
-        tried = f"none of {len(changes)} usual changes helps" + ", alone or in pairs" * search.tried_pairs
+        together = f", alone or up to {search.most_at_once} at once" * (search.most_at_once > 1)
+        tried = f"none of {len(changes)} usual changes helps{together}"
         rest = "The policy may be no better at these tasks, or the fault may be of another kind."
         if all(trial.error for trial in given):
             rest = "Every episode ends in an error, so mend that first."
@@ -91,11 +92,12 @@ class Examination:
         given = self._trials.play([()], FINAL, keeps_talk=True)[()]
         played = [reply for trial in given if not trial.error for reply in trial.replies]
         self._note(*checks.check_pictures(given), *checks.check_replies(given))
+        self._note(*checks.check_gripper(conventions, given))
         self._note(*checks.check_statistics(patient.checkpoint, conventions, given, played))
         ignored = {reaction.to for reaction in self._reactions(given) if reaction.is_ignored}
         needless = ["state rotation"] * (STATE in ignored)
         if ignored >= {f"camera {name}" for name in conventions.spec.cameras}:
-            needless += _PICTURE_TOPICS
+            needless += PICTURE_TOPICS
         suspects = usual_suspects(conventions, patient.keys, played)
         return given, [change for change in suspects if change.topic not in needless]
 
@@ -128,6 +130,8 @@ class Examination:
         )
         if ran_out:
             conclusion += " The search stopped at --max-episodes, so another fault may remain."
+        elif 2 * found.after < found.starts:
+            conclusion += " That is still low, so a fault of another kind may remain."
         diagnosis = replace(self._diagnosis("mended", conclusion, found), faults=in_words(winner))
         text = preset_text(self._trials.preset(winner), self._evidence(diagnosis))
         return replace(diagnosis, preset=_write_new(out, text))

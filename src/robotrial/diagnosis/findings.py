@@ -16,9 +16,12 @@ Verdict = Literal["sound", "mended", "nothing found", "cannot tell"]
 
 @dataclass(frozen=True)
 class Check:
+    """A worrying one may point to the topic of a change, which is then tried early."""
+
     topic: str
     words: str
     is_worrying: bool = False
+    points_to: str | None = None
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 Candidates race from the same starts, and the worse half drops out after each round. They are ranked by
 merit, so a change that only brings the hand nearer is kept and built on. Two faults may also hide each
-other wholly, so when single changes lead nowhere, pairs race. The search chooses by luck as well as by truth,
-so its winner counts only once it has also won from starts that the search never saw.
+other wholly, so when single changes lead nowhere, pairs race, and then threes. The search chooses by luck as
+well as by truth, so its winner counts only once it has also won from starts that the search never saw.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
@@ -20,6 +20,7 @@ FINAL, SEARCHED = slice(8), slice(16)
 _ROUND_STARTS = (1, 2, 4)
 _LOOKS = (12, 24, 48)
 _HEAT_SIZE, _SMALL_FIELD, _MAX_FINALISTS = 24, 12, 4
+_MOST_AT_ONCE, _EPISODES_AN_ENTRANT = 3, 3
 _MARGIN, _WIDE_MARGIN = 0.1, 0.3
 """In mean merit. A smaller gain is taken for luck."""
 _WORKS_AT_ALL = 0.25
@@ -49,27 +50,34 @@ class Confirmation:
 
 
 class Search:
-    """No new race starts once `max_episodes` are played. Without `is_graded`, only success tells."""
+    """No new race starts once `max_episodes` are played. Without `is_graded`, only success tells.
+
+    `hinted` are the topics that the checks point to. `most_at_once` is the size of combination up to which
+    all have been tried.
+    """
 
     def __init__(
         self,
         trials: Trials,
         changes: Sequence[Change],
+        hinted: Collection[str | None],
         max_episodes: int,
         is_graded: bool,
         announce: Callable[[str], None],
     ) -> None:
         self._trials, self._changes, self._max_episodes = trials, changes, max_episodes
-        self._is_short, self._announce = is_graded, announce
-        self.ran_out = self.tried_pairs = False
+        self._hinted, self._is_short, self._announce = hinted, is_graded, announce
+        self.ran_out, self.most_at_once = False, 1
+        self._past_leaders: set[Candidate] = set()
 
     def best(self) -> Candidate:
         leader: Candidate = ()
         while successes(final := self._final(leader)) < len(final) or not leader:
+            self._past_leaders.add(leader)
             self._announce("Trying a further change" if leader else "Trying each change")
             winner = self._race([self._with(leader, change) for change in self._changes], leader)
-            if not (winner or self.tried_pairs) and successes(final) < _WORKS_AT_ALL * len(final):
-                winner = self._race_pairs(leader)
+            if not winner and successes(final) < _WORKS_AT_ALL * len(final):
+                winner = self._race_combinations(leader)
             if not winner:
                 break
             leader = winner
@@ -89,24 +97,33 @@ class Search:
                 break
         return found
 
-    def _race_pairs(self, leader: Candidate) -> Candidate | None:
-        """The most promising first, by how each half did alone."""
-        self._announce("Trying two changes at once")
-        alone = {each: merit(trials) for each, trials in self._trials.record(slice(1)).items() if trials}
-        pairs = [pair for pair in combinations(self._changes, 2) if pair[0].topic != pair[1].topic]
-        pairs.sort(key=lambda pair: -sum(alone.get((change,), 0) for change in pair))
+    def _race_combinations(self, leader: Candidate) -> Candidate | None:
+        """The most promising first, by the checks and by how each part did alone."""
+        alone = {each: merit(trials) for each, trials in self._trials.record(slice(2)).items() if trials}
+        promise = {each: alone.get((each,), 0) + (each.topic in self._hinted) for each in self._changes}
         best = None
-        for first in range(0, len(pairs), _HEAT_SIZE):
-            best = self._race(pairs[first : first + _HEAT_SIZE], best or leader) or best
-            if best and successes(self._final(best)):
-                return best
-        self.tried_pairs = True
+        for size in range(self.most_at_once + 1, _MOST_AT_ONCE + 1):
+            field = [
+                each for each in combinations(self._changes, size) if len({it.topic for it in each}) == size
+            ]
+            field.sort(key=lambda each: -sum(map(promise.__getitem__, each)))
+            spare = self._max_episodes - self._trials.played
+            if best or not field or (size > 2 and len(field) * _EPISODES_AN_ENTRANT > spare):
+                break
+            self._announce(f"Trying {size} changes at once")
+            for first in range(0, len(field), _HEAT_SIZE):
+                best = self._race(field[first : first + _HEAT_SIZE], best or leader) or best
+                if best and successes(self._final(best)):
+                    return best
+            self.most_at_once = size
         return best
 
     def _race(self, entrants: Sequence[Candidate], leader: Candidate) -> Candidate | None:
         """The best of `entrants`, if it is clearly better than `leader`."""
         self.ran_out = self._trials.played >= self._max_episodes
-        field = [each for each in entrants if each != leader and self._trials.is_playable(each)]
+        field = [
+            each for each in entrants if each not in self._past_leaders and self._trials.is_playable(each)
+        ]
         if self.ran_out or not field:
             return None
         for starts in _ROUND_STARTS[len(field) <= _SMALL_FIELD :]:

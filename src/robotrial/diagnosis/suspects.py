@@ -19,8 +19,11 @@ from robotrial.actions.rotations import SUFFIXES, find_rotations
 from robotrial.core.policy import Reply
 from robotrial.core.spec import Orientation, RotationFormat, Spec
 
+PICTURE_TOPICS = FLIP, ORDER, COLOUR = "image flip", "camera order", "colour order"
+GRIPPER, MODE, KEY = "gripper sign", "normalisation mode", "statistics key"
+
 _MAX_CAMERAS_IN_EVERY_ORDER = 3
-_CLEARLY_NEGATIVE = -0.25
+_NEAR_ZERO = 0.25
 _FULL_STEP = re.compile(r"fraction of (?P<m>[\d.]+) m(?: and (?P<rad>[\d.]+) rad)?")
 _ORIENTATIONS: dict[Orientation, str] = {
     "upright": "upright",
@@ -68,12 +71,13 @@ def usual_suspects(given: Conventions, keys: Sequence[str], replies: Sequence[Re
     If there are none, the fault may be a width, so rotations of every width are suspected.
     """
     preset = starting_preset(given)
-    modes = list(_modes(preset, given.env))
+    modes, is_scaled = list(_modes(preset, given.env)), preset.action_scale != 1
     return [
-        *_pictures(preset.spec, preset),
+        *_pictures(preset),
         *_grippers(given, replies),
         *_statistics(given, keys, replies),
         *modes,
+        *[Change("action scale", "its actions need none", partial(replace, action_scale=1.0))] * is_scaled,
         *_rotations(preset, modes, any_width=not replies),
     ]
 
@@ -90,19 +94,19 @@ def chunks_of(replies: Sequence[Reply], conventions: Conventions) -> np.ndarray:
     return np.concatenate(chunks)
 
 
-def _pictures(spec: Spec, preset: Preset) -> Iterator[Change]:
-    if not spec.cameras:
+def _pictures(preset: Preset) -> Iterator[Change]:
+    if not (spec := preset.spec).cameras:
         return
     for orientation, words in _ORIENTATIONS.items():
         if orientation != spec.image_orientation:
             turn = partial(_with_spec, image_orientation=orientation)
-            yield Change("image flip", f"it expects its pictures {words}", turn)
+            yield Change(FLIP, f"it expects its pictures {words}", turn)
     present = preset.camera_order or spec.cameras
     for order in _orders(present):
         reorder = partial(replace, camera_order=() if order == spec.cameras else order)
-        yield Change("camera order", f"it expects the cameras in the order {', '.join(order)}", reorder)
+        yield Change(ORDER, f"it expects the cameras in the order {', '.join(order)}", reorder)
     other: Any = "rgb" if preset.color_order == "bgr" else "bgr"
-    yield Change("colour order", f"it expects {other.upper()}", partial(replace, color_order=other))
+    yield Change(COLOUR, f"it expects {other.upper()}", partial(replace, color_order=other))
 
 
 def _orders(cameras: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -116,15 +120,18 @@ def _orders(cameras: tuple[str, ...]) -> list[tuple[str, ...]]:
 def _grippers(given: Conventions, replies: Sequence[Reply]) -> Iterator[Change]:
     if not (grippers := given.spec.action.grippers):
         return
-    first = grippers[0]
-    choices = [(first.closed, first.open)]
+    ends = grippers[0].closed, grippers[0].open
     values = chunks_of(replies, given)[:, [gripper.column for gripper in grippers]]
-    low = -1.0 if (values < _CLEARLY_NEGATIVE).any() else 0.0
-    if len(values) and {first.open, first.closed} == {-1 - low, 1}:  # Its values are of the other range.
-        choices += [(1, low), (low, 1)]
+    is_signed = (values < -_NEAR_ZERO).any()
+    choices = [ends]
+    if {*ends} == {0, 1} and is_signed:
+        choices = [(1, -1), (-1, 1), ends]
+    elif {*ends} == {-1, 1} and values.size and not is_signed:
+        # Values that are all 1 leave the other end unknown.
+        choices = [ends] * (not (values < _NEAR_ZERO).any()) + [(1, 0), (0, 1)]
     for opens, closes in choices:
         words = f"it opens with {opens:g} and closes with {closes:g}"
-        yield Change("gripper sign", words, partial(_with_ends, opens=opens, closes=closes))
+        yield Change(GRIPPER, words, partial(_with_ends, opens=opens, closes=closes))
 
 
 def _statistics(given: Conventions, keys: Sequence[str], replies: Sequence[Reply]) -> Iterator[Change]:
@@ -133,12 +140,10 @@ def _statistics(given: Conventions, keys: Sequence[str], replies: Sequence[Reply
     if normalizer and is_ours:
         for mode in MODE_FIELDS:
             if mode != normalizer.normalization.mode:
-                yield Change(
-                    "normalisation mode", f"it was trained with {mode}", partial(_with_mode, mode=mode)
-                )
+                yield Change(MODE, f"it was trained with {mode}", partial(_with_mode, mode=mode))
     for key in keys if given.unnorm_key else ():
         if key != given.unnorm_key:
-            yield Change("statistics key", f"it needs those of {key}", partial(replace, unnorm_key=key))
+            yield Change(KEY, f"it needs those of {key}", partial(replace, unnorm_key=key))
 
 
 def _modes(preset: Preset, env: Spec) -> Iterator[Change]:
