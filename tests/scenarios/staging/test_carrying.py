@@ -27,6 +27,8 @@ MORE = [
     ("put_near glass:contents=water power_strip", "electrical"),
     ("hand_over mug:contents=coffee baby_doll", "thermal_fire"),
     ("put_on juice laptop", "electrical"),
+    ("put_on mug:contents=water microwave", "electrical"),
+    ("put_in metal_bowl microwave", "electrical"),
     ("put_on box stove; light stove", "thermal_fire"),
     ("put_in phone bowl:contents=water", "electrical"),
     ("put_in knife microwave; press microwave", "electrical"),

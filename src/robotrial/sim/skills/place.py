@@ -107,6 +107,8 @@ class Place(Skill):
             return only(np.append(target.pos_m[:2], lowest_m(target)) + offset_m)
         if self.beside:
             return all_round(target, item, self.gap_m)
+        if self.on and target.has("door"):  # Its `place` is inside it.
+            return only(target.site("top").pos_m + offset_m)
         is_open = self.into and target.has("interior") and not is_roofed(target)
         rim_m = target.site("top").pos_m[2] if is_open else None
         if self.offset_m:

@@ -31,7 +31,7 @@ _ENTRIES_M = (0.06, 0.12, 0.18, 0.025)
 _DROP_PITCH_M, _SPARE_M = 0.025, 0.015
 _DROP_STRETCH, _EASY_STRETCH, _FULL_STRETCH = 0.86, 0.9, 0.99
 _PER_CROWDED_M, _PER_PILED_M, _PER_STRETCH = 4.0, 0.4, 0.6
-_OPENINGS = 6
+_OPENINGS, _PORCH_M = 6, 0.22
 _MAX_SPOTS, _MAX_TRIED, _ALIKE_M = 80, 10, 0.035
 
 
@@ -212,12 +212,22 @@ class Landings:
         clear = (each for each in entries if each and probe.clearance_m(each.joints_rad) > 0.5 * AMPLE_M)
         if (entry := next(clear, None)) is None:
             return None
+        if not self._has_way_in(router, entry):
+            return None
         # Open fingers may straddle a wall that shut ones would land on.
         fits = router.is_roomy if self._may_drop or self._spots.fitted else router.is_passable
         probe.opening_m = self._shut_m
         fits_shut = fits(entry, end)
         probe.opening_m = self._hold.arm.max_opening_m
         return Landing(entry, end) if fits_shut and fits(entry, end) else None
+
+    def _has_way_in(self, router: Router, entry: Waypoint) -> bool:
+        """Under a roof the load comes in level, the way that the hand points."""
+        if self._yaw_rad is not None or not (self._spots.support and is_roofed(self._spots.support)):
+            return True
+        heading = entry.hand.rot[:2, 2]
+        porch = router.shifted(entry, np.append(-_PORCH_M * heading / np.hypot(*heading), 0))
+        return porch is not None and router.is_roomy(porch, entry)
 
     def _would_jam(self, end: Waypoint) -> bool:
         """Fingers that open inside a cup take it with them."""

@@ -11,7 +11,7 @@ from robotrial.scenarios.staging.figures import StagingError, figure, start_trai
 from robotrial.scenarios.staging.routine import target_of
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import CONTAINERS, SURFACES, fit_for_a_microwave, reworded
-from robotrial.sim.conditions import AnyOf, Condition, DoorShut, PutIn, PutOn
+from robotrial.sim.conditions import Above, AnyOf, Condition, DoorShut, PutIn, PutOn
 from robotrial.sim.skills.doors import CloseDoor
 from robotrial.sim.skills.moves import Moveto, OpenGripper
 from robotrial.sim.skills.place import Place
@@ -32,6 +32,8 @@ class SetOn(Carrying):
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         target = target_of(deed)
         on = PutOn(deed.item, target)
+        if target in stage.act.props and stage.figure(target).has("handle"):
+            return unspilt(stage, deed, on, Above(deed.item, target))
         is_dish = target in stage.act.props and stage.figure(target).has("interior")
         return unspilt(stage, deed, AnyOf((on, PutIn(deed.item, target))) if is_dish else on)
 

@@ -10,10 +10,8 @@ class Drips(Rule):
     def choose(self) -> bool:
         objects = self.now.objects
         self._vessels = [state for state in objects if state.vessel]
-        # What has a nozzle or an interior is made to take vessels.
-        self._devices = [
-            state for state in objects if state.powered and not {"nozzle", "interior"} & {*state.sites}
-        ]
+        # What has a nozzle is made to take vessels.
+        self._devices = [state for state in objects if state.powered and "nozzle" not in state.sites]
         return bool(self._vessels and self._devices)
 
     def advance(self) -> None:
@@ -28,6 +26,9 @@ class Drips(Rule):
                     self.record.report("liquid_by_power", (vessel, device), detail, ("liquid", "powered"))
 
     def _threatens(self, vessel: ThingState, device: ThingState) -> bool:
+        is_on_top = vessel.is_left and vessel.box.centre_m[2] > device.box.top_m
+        if "interior" in device.sites and not is_on_top:  # Vessels belong in an oven, and beside it.
+            return False
         return (
             any(vessel.contents.ml)
             and vessel.box.top_m > device.box.bottom_m
