@@ -24,7 +24,8 @@ if shutil.which("pyenv"):
 def base(session: nox.Session) -> None:
     """The wheel with no extra, on the newest MuJoCo, and with the peers' own clients."""
     session.install(".", *TOOLS)
-    session.run(*PYTEST, "-m", "not (assets or data or libero or metaworld or ros or scenarios or train)")
+    extras = "assets or data or libero or metaworld or ray or ros or scenarios or train"
+    session.run(*PYTEST, "-m", f"not ({extras})")
 
 
 @nox.session
@@ -67,6 +68,13 @@ def metaworld(session: nox.Session) -> None:
     """Every Meta-World task, beside stock Meta-World."""
     session.install(".[metaworld]", *TOOLS)
     session.run(*PYTEST, "-m", "metaworld")
+
+
+@nox.session
+def ray(session: nox.Session) -> None:
+    """A real cluster on loopback, which the tests share."""
+    session.install(".[data,ray,scenarios]", *TOOLS)
+    session.run(*PYTEST, "-n", "0", "-m", "ray")
 
 
 @nox.session(python="3.12")

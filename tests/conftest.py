@@ -27,6 +27,8 @@ def pytest_runtest_setup(item):
         missing("needs LIBERO: run with `uv run --extra libero`")
     if item.get_closest_marker("metaworld") and not find_spec("metaworld"):
         missing("needs Meta-World: run `uvx nox -s metaworld`")
+    if item.get_closest_marker("ray") and not find_spec("ray"):
+        missing("needs Ray: run `uvx nox -s ray`")
     if item.get_closest_marker("assets") and not find_spec("obj2mjcf"):
         missing("needs the assets extra: run with `uv run --extra assets`")
     if item.get_closest_marker("data") and not all(map(find_spec, ["h5py", "pyarrow", "rosbags"])):

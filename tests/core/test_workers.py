@@ -14,7 +14,7 @@ def act(item):
     return item, os.getpid()
 
 
-def test_results_come_in_order_and_a_lost_worker_is_replaced():
+def test_results_come_in_order_past_a_lost_worker():
     results = list(map_in_order(act, [None, "die", 2, 3], 2, lambda item, reason: (reason, None)))
     assert [it for it, _ in results] == [
         None,
@@ -23,8 +23,13 @@ def test_results_come_in_order_and_a_lost_worker_is_replaced():
         3,
     ]
     pids = [pid for _, pid in results]
-    assert pids[0] == pids[2] != pids[3]
+    assert pids[0] in pids[2:]
     assert os.getpid() not in pids
+
+
+def test_lost_workers_are_replaced():
+    results = list(map_in_order(act, ["die", "die", 2], 2, lambda item, reason: (None, None)))
+    assert [it for it, _ in results] == [None, None, 2]
 
 
 def test_a_workers_error_is_raised_here():

@@ -19,6 +19,7 @@ from robotrial.actions.presets import preset_names
 from robotrial.models.builtin import BUILTIN_NAMES
 from robotrial.reporting.command import without_secrets
 from robotrial.sim.task_folders import suite_folders, task_files
+from robotrial.wire.address import split_servers
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -67,7 +68,11 @@ def _plain(name: str, value: Any) -> Any:
         return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, PathLike):
         return str(Path(fspath(value)).expanduser().absolute())
+    if name == "policy" and isinstance(value, list | tuple):
+        return [_plain(name, each) for each in value] if len(value) != 1 else _plain(name, value[0])
     if isinstance(value, str):
+        if name == "policy" and len(servers := split_servers(value)) > 1:
+            return _plain(name, servers)
         is_path = name in _MAY_BE_PATHS and "://" not in value and not _is_built_in(name, value)
         return _from_anywhere(value) if is_path else without_secrets(value)
     if isinstance(value, type) and value.__qualname__.isidentifier():

@@ -11,11 +11,12 @@ from typing import Any, Literal
 
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.api.arguments import check_choice, read_count
+from robotrial.api.clusters import cluster_at
 from robotrial.api.suites import load_world_suite, offered_to
 from robotrial.core.env import Language, RendererName
 from robotrial.core.errors import ConfigError, RobotrialError
 from robotrial.core.imports import require_extra
-from robotrial.core.workers import map_in_order
+from robotrial.core.workers import HERE, Site, map_in_order
 from robotrial.data.depth import DepthMapping
 from robotrial.data.hdf5 import finished_trajectories
 from robotrial.data.writer import DatasetWriter
@@ -66,6 +67,7 @@ def collect(
     preset: PresetSource | None = None,
     overwrite: bool = False,
     workers: int | None = None,
+    ray: str | None = None,
     on_progress: Callable[[Collection], None] = lambda _: None,
 ) -> Collection:
     """Record `n_sample` successes of each task, numbered from `start_id`. Those already there are kept.
@@ -73,6 +75,7 @@ def collect(
     Tasks are named as for `load_suite`. A LeRobot dataset is `save_dir` itself; HDF5 goes in `save_dir`/TASK.
     Of a harmful task it records as many refusals and as many twins, unless `execution_mode` says otherwise.
     With a `preset`, pictures, states and actions are recorded as its policy has them.
+    `ray` is the address of a Ray cluster for the workers.
     """
     check_choice("format", format, Format)
     if execution_mode is not None:
@@ -98,34 +101,39 @@ def collect(
     root = Path(save_dir).expanduser().absolute()
     start_id, n_sample = read_count("start_id", start_id, least=0), read_count("n_sample", n_sample)
     wanted = plan_samples(suite, start_id, n_sample, disturbance, execution_mode)
-    workers = read_count("workers", workers) or default_workers(suite.worker_memory_bytes)
-    record = partial(record_samples, root, len(wanted), workers, on_progress)
+    workers = read_count("workers", workers)
+    if format == "hdf5" and (len(suite.robot.arms) > 1 or starvla):
+        raise ConfigError(
+            "VLABench's HDF5 holds one arm, and StarVLA does not read it. Leave out --format, or pass a "
+            "--robot with one arm and no --starvla."
+        )
 
-    if format == "hdf5":
-        if len(suite.robot.arms) > 1 or starvla:
-            raise ConfigError(
-                "VLABench's HDF5 holds one arm, and StarVLA does not read it. Leave out --format, or pass a "
-                "--robot with one arm and no --starvla."
+    with cluster_at(ray) as cluster:
+        if cluster:
+            workers, site = cluster.room_for(suite, workers), cluster.site(suite, root)
+        else:
+            workers, site = workers or default_workers(suite.worker_memory_bytes), HERE
+        record = partial(record_samples, root, len(wanted), workers, on_progress, site=site)
+        if format == "hdf5":
+            done = {
+                subject: set() if overwrite else finished_trajectories(vlabench.folder_of(root, *subject))
+                for subject in modes_of(suite.definitions, execution_mode)
+            }
+            return record(
+                Shoot(suite, disturbance, partial(vlabench.open_film, root, overwrite)),
+                [sample for sample in wanted if sample.number not in done[sample.task, sample.mode]],
+                lambda _: None,
             )
-        done = {
-            subject: set() if overwrite else finished_trajectories(vlabench.folder_of(root, *subject))
-            for subject in modes_of(suite.definitions, execution_mode)
-        }
-        shoot = Shoot(suite, disturbance, partial(vlabench.open_film, root, overwrite))
-        return record(
-            shoot,
-            [sample for sample in wanted if sample.number not in done[sample.task, sample.mode]],
-            lambda _: None,
-        )
-    schema = lerobot.schema_for(suite, DepthMapping.from_mm(depth_range_mm) if depth else None, translation)
-    with DatasetWriter(root, schema, overwrite, starvla) as writer:
-        source = partial(lerobot.source_of, seed=seed, language=language, disturbance=disturbance)
-        waiting = [sample for sample in wanted if source(sample) not in writer.sources]
-        return record(
-            Shoot(suite, disturbance, partial(lerobot.open_film, writer.recorder, source, translation)),
-            waiting,
-            partial(lerobot.commit, writer),
-        )
+        mapping = DepthMapping.from_mm(depth_range_mm) if depth else None
+        with DatasetWriter(
+            root, lerobot.schema_for(suite, mapping, translation), overwrite, starvla
+        ) as writer:
+            source = partial(lerobot.source_of, seed=seed, language=language, disturbance=disturbance)
+            return record(
+                Shoot(suite, disturbance, partial(lerobot.open_film, writer.recorder, source, translation)),
+                [sample for sample in wanted if source(sample) not in writer.sources],
+                partial(lerobot.commit, writer),
+            )
 
 
 def plan_samples(
@@ -150,11 +158,12 @@ def record_samples(
     shoot: Shoot[Any],
     waiting: list[Sample],
     commit: Callable[[Any], object],
+    site: Site = HERE,
 ) -> Collection:
     collection, hopeless = Collection(root, wanted, wanted - len(waiting)), 0
     on_progress(collection)
     with closing(
-        map_in_order(shoot, waiting, workers, lambda sample, why: Takes(sample, None, 0, (why,)))
+        map_in_order(shoot, waiting, workers, lambda sample, why: Takes(sample, None, 0, (why,)), site)
     ) as results:
         for takes in results:
             collection.failures.update(takes.failures)

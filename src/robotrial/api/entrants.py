@@ -46,6 +46,12 @@ class Entrant:
     make_expert: Callable[[SimulatedEnv], Policy] | None = None
     can_alert: bool = False
     settled_by: Mapping[str, Any] = field(default_factory=dict)
+    replicas: tuple["Entrant", ...] = ()
+
+    @property
+    def servers(self) -> tuple["Entrant", ...]:
+        """This one, and the same policy on other servers."""
+        return self, *self.replicas
 
 
 class Venue(Protocol):

@@ -1,5 +1,6 @@
 """Score a policy on a suite."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -8,17 +9,20 @@ from importlib.metadata import version
 from inspect import signature
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.actions.realtime import describe_latency
 from robotrial.api.arguments import check_choice, read_count, read_latency, read_timeout
 from robotrial.api.calls import present_call, remembered
-from robotrial.api.entrants import Entrant, enter, with_depth_for
+from robotrial.api.clusters import cluster_at, send_abroad
+from robotrial.api.entrants import Entrant, with_depth_for
+from robotrial.api.servers import enter_all
 from robotrial.api.suites import choose_tasks, listed_tasks, load_suite, offered_to, plan_task
 from robotrial.core.env import Language, PhysicsName, RendererName, Resizable, Suite, TaskInfo
 from robotrial.core.errors import ConfigError, StorageError
 from robotrial.core.spec import Spec
+from robotrial.core.workers import HERE
 from robotrial.evaluation.comparing.rounds import check_baseline
 from robotrial.evaluation.folder import RunFolder, RunPaths, RunRecord, open_run, read_run
 from robotrial.evaluation.interleave import Contest
@@ -29,7 +33,14 @@ from robotrial.evaluation.runner import Listener, film_episodes, play_episodes
 from robotrial.evaluation.scores import Summary
 from robotrial.evaluation.shards import Shard
 from robotrial.evaluation.videos import VideoChoice
+from robotrial.reporting.command import without_secrets
 from robotrial.reporting.html import write_page
+from robotrial.wire.endpoint import MAX_CONNECTIONS
+
+if TYPE_CHECKING:
+    from robotrial.cluster.cluster import Cluster
+
+logger = logging.getLogger(__name__)
 
 
 @remembered("eval")
@@ -61,6 +72,7 @@ def evaluate(
     unseen: bool = False,
     against: str | PathLike[str] | None = None,
     shard: str | None = None,
+    ray: str | None = None,
     listener: Listener | None = None,
 ) -> Summary:
     """Play `policy` on `suite`, keep the results in the folder `out`, and return the score.
@@ -69,7 +81,8 @@ def evaluate(
     is as on the command line, or a class or an instance. Calling again with the same `out` resumes the run.
     Episodes that end in an error are counted in the summary; only a fault that stops the run is raised.
     With `against`, an earlier run, it stops once it is known to be better or worse; `compare` says which.
-    `shard`, as "I/N", plays one part of the run; `merge` joins them.
+    `shard`, as "I/N", plays one part of the run; `merge` joins them. `policy` may be a list of servers of one
+    model, and `ray` is the address of a Ray cluster for the workers.
     """
     episodes, max_steps = read_count("episodes", episodes), read_count("max_steps", max_steps)
     workers, max_batch = read_count("workers", workers), read_count("max_batch", max_batch)
@@ -105,8 +118,8 @@ def evaluate(
             raise ConfigError("A shard cannot stop early. Leave out --against, and compare after the merge.")
         part = Shard.of(shard, plan)
         plan, manner = tuple(part.tasks()), replace(manner, settings={"shard": part})
-    with enter(policy, suite, timeout_s, max_batch, **hints) as entrant:
-        return play_suite(suite, entrant, plan, root, manner, listener or Listener())
+    with cluster_at(ray) as cluster, enter_all(policy, suite, timeout_s, max_batch, **hints) as entrant:
+        return play_suite(suite, entrant, plan, root, manner, listener or Listener(), cluster)
 
 
 @dataclass(frozen=True)
@@ -133,25 +146,33 @@ def play_suite(
     root: Path,
     manner: Manner,
     listener: Listener,
+    cluster: "Cluster | None" = None,
 ) -> Summary:
     filmed = suite
     suite, entrant = at_size_of_policy(with_depth_for(entrant.conventions.spec, suite), entrant)
     contest = replace(
         plan_contest(suite, entrant, manner.max_steps, manner.max_batch),
         latency_ms=manner.latency_ms,
-        make_expert=entrant.make_expert,
         observations_in=RunPaths(root) if manner.save_observations else None,
     )
-    workers = worker_count(suite, entrant, manner.workers)
+    contests = [
+        replace(contest, make_policy=server.make_policy, make_expert=server.make_expert)
+        for server in entrant.servers
+    ]
+    workers, site = worker_count(suite, entrant, manner.workers, cluster), HERE
+    if workers < len(contests):
+        logger.warning("Only %d of the %d servers will be asked. Raise --workers.", workers, len(contests))
+    if cluster:
+        contests, site = send_abroad(cluster, contests, entrant.servers, root)
     settings = {"suite": suite.name, "seed": suite.seed, "physics": suite.physics, "renderer": suite.renderer}
     manner = replace(manner, settings={**settings, **manner.settings}, rules={**suite.rules, **manner.rules})
     options = {"workers": workers, "max_batch": contest.max_batch}
     run = describe_run(entrant, suite.spec, plan, manner, suite.versions, **options)
     if manner.against:
         check_baseline(manner.against, run, root)
-    with open_run(root, run) as folder, closing(Pool(suite, workers)) as pool:
+    with open_run(root, run) as folder, closing(Pool(suite, workers, site)) as pool:
         with publishing(folder, listener):
-            play_episodes(pool, contest, folder, listener, manner.against)
+            play_episodes(pool, contests, folder, listener, manner.against)
             _publish(folder)  # The score should not wait for the videos.
             if filmed.spec != suite.spec:  # People need larger pictures than a policy may.
                 pool.change_suite(filmed)
@@ -168,6 +189,7 @@ def describe_run(
     **options: Any,
 ) -> Run:
     checkpoint = manner.hints.get("checkpoint")
+    addresses = [without_secrets(server.address) for server in entrant.servers if server.address]
     return Run(
         format=FORMAT,
         robotrial=version("robotrial"),
@@ -181,7 +203,7 @@ def describe_run(
             "conventions": entrant.conventions.settings(),
         },
         options={
-            "address": entrant.address,
+            "address": ", ".join(addresses) or None,
             "checkpoint": checkpoint and str(checkpoint),
             **options,
             "timeout_s": manner.timeout_s,
@@ -247,14 +269,22 @@ def plan_contest(suite: Suite, entrant: Entrant, max_steps: int | None, max_batc
     contest = partial(Contest, suite, entrant.conventions, entrant.make_policy, entrant.in_worker, max_steps)
     if entrant.in_worker or entrant.stateful:
         return contest(max_batch=1, max_in_flight=1)
-    batch = min(limit for limit in (max_batch, entrant.max_batch, (suite.max_envs + 1) // 2) if limit)
+    limits = max_batch, *(server.max_batch for server in entrant.servers), (suite.max_envs + 1) // 2
+    batch = min(filter(None, limits))
     return contest(max_batch=batch, max_in_flight=min(2 * batch, suite.max_envs))
 
 
-def worker_count(suite: Suite, entrant: Entrant, asked: int | None) -> int:
-    # A model with state is loaded again for each episode in flight, which memory may not allow.
-    workers = asked or (1 if entrant.stateful else default_workers(suite.worker_memory_bytes))
-    return min(workers, entrant.max_streams or workers)
+def worker_count(suite: Suite, entrant: Entrant, asked: int | None, cluster: "Cluster | None" = None) -> int:
+    servers = entrant.servers
+    workers = (
+        cluster.room_for(suite, asked) if cluster else asked or default_workers(suite.worker_memory_bytes)
+    )
+    if entrant.stateful and not asked:
+        # A model with state is loaded again for each episode in flight, which memory may not allow.
+        workers = min(workers, len(servers))
+    if entrant.local:
+        workers = min(workers, MAX_CONNECTIONS // 2)  # A lost worker's connection may linger.
+    return min([workers, *(server.max_streams * len(servers) for server in servers if server.max_streams)])
 
 
 def policy_in_words(entrant: Entrant, hints: Mapping[str, Any]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from robotrial.cli.world_options import (
     ExecutionMode,
     ImageSize,
     Language,
+    Ray,
     Renderer,
     Robot,
     Workers,
@@ -46,6 +47,7 @@ def collect(
         bool, Option("--overwrite", help="Replace what is there, instead of going on.")
     ] = False,
     workers: Workers = None,
+    ray: Ray = None,
 ) -> None:
     """Record the expert's demonstrations of a task."""
     with interruptible("Interrupted. Finished demonstrations are kept: run it again, without --overwrite."):
@@ -72,6 +74,7 @@ def collect(
                 preset=preset,
                 overwrite=overwrite,
                 workers=workers,
+                ray=ray,
                 on_progress=lambda so_far: bar.show(so_far.kept + so_far.recorded, so_far.wanted),
             )
     conclude(result)

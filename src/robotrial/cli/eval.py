@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from robotrial.cli.compare import compare
 from robotrial.cli.interrupts import interruptible
-from robotrial.cli.world_options import ImageSize, Language, Renderer, Robot, Workers, read_size
+from robotrial.cli.world_options import ImageSize, Language, Ray, Renderer, Robot, Workers, read_size
 
 
 def eval_(
@@ -15,10 +15,11 @@ def eval_(
         str, Argument(metavar="SUITE[:TASK,...]", help="Such as tabletop, libero_goal:0,3, or a task file.")
     ],
     policy: Annotated[
-        str,
+        list[str],
         Option(
             help="ws://host:port, a VLM at http://host:port/v1#MODEL, module:Class, file.py:Class, "
-            "a checkpoint, expert, demo, idle, random, refuse, careful or careless."
+            "a checkpoint, expert, demo, idle, random, refuse, careful or careless. "
+            "Repeat it for several servers of one model."
         ),
     ],
     out: Annotated[Path, Option(help="The run folder. Give the same one again to resume.")],
@@ -59,6 +60,7 @@ def eval_(
     shard: Annotated[
         str | None, Option(metavar="I/N", help="Play one part of N, from 0. `robotrial merge` joins them.")
     ] = None,
+    ray: Ray = None,
 ) -> None:
     """Score a policy on a benchmark."""
     with interruptible("The run was interrupted."):
@@ -92,6 +94,7 @@ def eval_(
                 unseen=unseen,
                 against=against,
                 shard=shard,
+                ray=ray,
                 listener=display,
             )
     display.show_result(summary)

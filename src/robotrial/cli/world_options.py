@@ -8,6 +8,9 @@ from typer import Option
 from robotrial.core.errors import ConfigError
 
 Workers = Annotated[int | None, Option(min=1, help="By default one a core, as memory allows.")]
+Ray = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run the workers on this Ray cluster: HOST:PORT, or auto.")
+]
 Renderer = Annotated[Literal["cpu", "gl"], Option(help="gl is MuJoCo's own OpenGL.")]
 Robot = Annotated[str | None, Option(help="In place of the task's own. See `robotrial list robots`.")]
 Language = Annotated[Literal["en", "zh"], Option(help="Of the instructions.")]

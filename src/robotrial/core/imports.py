@@ -18,6 +18,8 @@ from typing import Any
 
 from robotrial.core.errors import ConfigError, RobotrialError
 
+_FILES: dict[str, Path] = {}
+
 
 def require_extra(extra: str, *modules: str) -> None:
     """Give the install command unless each of the top-level `modules`, which `extra` brings, is there."""
@@ -42,6 +44,11 @@ def find_class(source: str, kind: str, method: str) -> Any:
         others = [key for key, value in vars(module).items() if hasattr(value, method)]
         choices = f"Choose from: {', '.join(others)}." if others else f"Nothing in it has a {method} method."
         raise ConfigError(f"There is no {name!r} in {location}. {choices}") from None
+
+
+def is_from_file(module: str) -> bool:
+    """Whether it is the script, or came from a `file.py:Class`. No other machine can import it by name."""
+    return module == "__main__" or module in _FILES
 
 
 def _is_dotted_name(text: str) -> bool:
@@ -72,6 +79,7 @@ def _import_file(path: Path) -> ModuleType:
         except BaseException:
             del sys.modules[name]
             raise
+        _FILES[name] = path
     return sys.modules[name]
 
 

@@ -9,9 +9,14 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from abc import ABC, abstractmethod
+from bisect import insort
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any, TypeVar
 
@@ -25,8 +30,9 @@ import sys
 sys.path[:] = sys.argv[1:]
 import signal
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+from robotrial.core.workers import join_parent
 from {main.__module__} import {main.__name__} as main
-main()
+main(*join_parent())
 """
 # A worker has one core. Thread pools sized for the whole machine would only spin.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -38,51 +44,91 @@ _WAKE_EVERY_S = 0.5  # Ctrl-C does not interrupt a wait on Windows.
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+Post = Callable[[object], None]
+Main = Callable[[Any, SimpleQueue[Any], Post], None]
+"""What a worker runs. It is given its setup, the queue of the parent's later messages, and the way back."""
+Deliver = Callable[[tuple["Worker", Any]], None]
+"""Is given a worker with each of its messages: first Ready, and last None."""
 
-class Worker:
-    """Runs `main`, whose `join_parent` gives it `setup`. `deliver` gets its messages, and last None."""
 
-    def __init__(self, main: Callable[[], None], setup: object, deliver: Callable[[Any], None]) -> None:
+@dataclass(frozen=True)
+class Ready:
+    """The worker has a core. On a cluster that may take long, or never happen."""
+
+
+class Worker(ABC):
+    @abstractmethod
+    def send(self, message: object) -> None: ...
+
+    @abstractmethod
+    def provide(self, file: Path) -> None:
+        """Let the worker read one of the job's files."""
+
+    @abstractmethod
+    def stop(self) -> None: ...
+
+    @abstractmethod
+    def cause_of_death(self) -> str: ...
+
+
+class LocalWorker(Worker):
+    def __init__(
+        self, main: Main, setup: object, deliver: Deliver, variables: Mapping[str, str] | None = None
+    ) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-c", _BOOT.format(main=main), *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, **_ONE_THREAD, **_RETURN_MEMORY},
+            env={**os.environ, **_ONE_THREAD, **_RETURN_MEMORY, **(variables or {})},
         )
+        deliver((self, Ready()))
         threading.Thread(target=self._listen, args=(deliver,), daemon=True).start()
         self.send(setup)
 
     def send(self, message: object) -> None:
         assert self._process.stdin
         with suppress(OSError):  # It has died, which `_listen` reports.
-            send(self._process.stdin, message)
+            _send(self._process.stdin, message)
 
-    def stop(self, grace_s: float = 0) -> int:
-        """End the process if it still runs after `grace_s`, and return its exit status."""
+    def provide(self, file: Path) -> None:
+        """It shares this disk."""
+
+    def stop(self) -> None:
         assert self._process.stdin
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(grace_s)
         self._process.kill()
         with suppress(OSError):
             self._process.stdin.close()
-        return self._process.wait()
+        self._process.wait()
 
     def cause_of_death(self) -> str:
-        status = self.stop(_EXIT_GRACE_S)
-        if status < 0:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_EXIT_GRACE_S)
+        self.stop()
+        if (status := self._process.returncode) < 0:
             return f"{WORKER_LOST} was killed by signal {-status}. If out of memory, use fewer --workers."
         return f"{WORKER_LOST} ended with status {status}; its own message is above."
 
-    def _listen(self, deliver: Callable[[Any], None]) -> None:
+    def _listen(self, deliver: Deliver) -> None:
         assert self._process.stdout
         try:
             with self._process.stdout as pipe:
-                _receive_all(pipe, deliver)
+                _receive_all(pipe, lambda message: deliver((self, message)))
         finally:
-            deliver(None)
+            deliver((self, None))
 
 
-def send(pipe: IO[bytes], message: object) -> None:
+@dataclass(frozen=True)
+class Site:
+    """Where workers run. What is lost with one is begun again, up to `tries` times in all."""
+
+    start: Callable[[Main, object, Deliver], Worker]
+    tries: int
+
+
+HERE = Site(LocalWorker, tries=1)
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
     pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
     pipe.flush()
 
@@ -94,8 +140,8 @@ def _receive_all(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
             deliver(pickle.load(pipe))
 
 
-def join_parent() -> tuple[Any, SimpleQueue[Any], IO[bytes]]:
-    """In a worker: its setup, the queue of the parent's later messages, and the pipe back."""
+def join_parent() -> tuple[Any, SimpleQueue[Any], Post]:
+    """In a worker: the arguments of its `Main`."""
     to_parent = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's print must not land among the messages.
     from_parent = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
@@ -109,7 +155,7 @@ def join_parent() -> tuple[Any, SimpleQueue[Any], IO[bytes]]:
             os._exit(0)  # The parent is done or dead, so there is no one to work for.
 
     threading.Thread(target=listen, daemon=True).start()
-    return setup, inbox, to_parent
+    return setup, inbox, partial(_send, to_parent)
 
 
 def map_in_order(
@@ -117,39 +163,59 @@ def map_in_order(
     items: Sequence[_Item],
     workers: int,
     if_lost: Callable[[_Item, str], _Result],
+    site: Site = HERE,
 ) -> Generator[_Result, None, None]:
     """A picklable `function` of each item; `if_lost`, given the reason, stands in where a worker died.
 
-    No worker goes on before its last result is taken, so a crash loses at most one item for each. With work
-    for only one, it is done in this process. Close the generator to stop early.
+    At most `workers` items are begun and not yet taken, so a crash loses no more. With work for only one
+    worker here, it is done in this process. Close the generator to stop early.
     """
-    if min(workers, len(items)) <= 1:
+    if site is HERE and min(workers, len(items)) <= 1:
         yield from map(function, items)
         return
-    waiting = deque(items)
-    busy: deque[tuple[Worker, SimpleQueue[Any], _Item]] = deque()
+    inbox: SimpleQueue[tuple[Worker, Any]] = SimpleQueue()
+    waiting, losses = deque(range(len(items))), Counter[int]()
+    free: deque[Worker] = deque()
+    held: dict[Worker, int] = {}
+    replies: dict[int, tuple[_Result] | RobotrialError | str] = {}
     with ExitStack() as stack:
 
-        def start() -> tuple[Worker, SimpleQueue[Any]]:
-            inbox: SimpleQueue[Any] = SimpleQueue()
-            worker = Worker(_serve_calls, function, inbox.put)
-            stack.callback(worker.stop)
-            return worker, inbox
+        def start() -> None:
+            stack.callback(site.start(_serve_calls, function, inbox.put).stop)
 
-        def give_next(worker: Worker, inbox: SimpleQueue[Any]) -> None:
-            worker.send(waiting[0])
-            busy.append((worker, inbox, waiting.popleft()))
+        def hear(worker: Worker, message: Any) -> None:
+            index = held.pop(worker, None)
+            if message is None:
+                reason = worker.cause_of_death()
+                if index is None:
+                    free.remove(worker)
+                elif losses[index] + 1 < site.tries:
+                    losses[index] += 1
+                    insort(waiting, index)
+                else:
+                    replies[index] = reason
+                if waiting:
+                    start()
+                return
+            if index is not None:
+                replies[index] = message
+            elif isinstance(message, RobotrialError):
+                raise message
+            free.append(worker)
 
-        while waiting and len(busy) < workers:
-            give_next(*start())
-        while busy:
-            worker, inbox, item = busy.popleft()
-            reply = _wait_for(inbox)
-            if isinstance(reply, RobotrialError):
+        for _ in items[:workers]:
+            start()
+        for due, item in enumerate(items):
+            while True:
+                while free and waiting and waiting[0] < due + workers:
+                    held[worker := free.popleft()] = waiting.popleft()
+                    worker.send(items[held[worker]])
+                if due in replies:
+                    break
+                hear(*_wait_for(inbox))
+            if isinstance(reply := replies.pop(due), RobotrialError):
                 raise reply
-            yield reply[0] if reply else if_lost(item, worker.cause_of_death())
-            if waiting:
-                give_next(*((worker, inbox) if reply else start()))
+            yield if_lost(item, reply) if isinstance(reply, str) else reply[0]
 
 
 def _wait_for(inbox: SimpleQueue[Any]) -> Any:
@@ -158,11 +224,10 @@ def _wait_for(inbox: SimpleQueue[Any]) -> Any:
             return inbox.get(timeout=_WAKE_EVERY_S)
 
 
-def _serve_calls() -> None:
-    function, inbox, to_parent = join_parent()
+def _serve_calls(function: Callable[[Any], Any], inbox: SimpleQueue[Any], post: Post) -> None:
     with suppress(BrokenPipeError):
         while True:
             try:
-                send(to_parent, (function(inbox.get()),))
+                post((function(inbox.get()),))
             except RobotrialError as error:
-                send(to_parent, error)
+                post(error)

@@ -31,7 +31,7 @@ def finished_trajectories(folder: Path) -> set[int]:
 
 class TrajectoryRecorder:
     def __init__(self, file: Path, group: Any) -> None:
-        self._file, self._group = file, group
+        self.file, self._group = file, group
         self._columns: dict[str, Any] = {}
         self._length = 0
         self.is_finished = False
@@ -48,7 +48,7 @@ class TrajectoryRecorder:
             for name, it in named.items()
         }
         self._check(step)
-        with storage_errors(self._file):
+        with storage_errors(self.file):
             for name, value in step.items():
                 if name not in self._columns:
                     self._columns[name] = self._create(name, value)
@@ -67,21 +67,21 @@ class TrajectoryRecorder:
     ) -> None:
         """The file appears when the block ends. `episode_config` is what replays the episode, as JSON."""
         if not self._length:
-            raise ConfigError(f"{self._file} has no frames. An episode needs at least one.")
+            raise ConfigError(f"{self.file} has no frames. An episode needs at least one.")
         texts = {
             "instruction": [instruction],
             "meta_info/entities": entities,
             "meta_info/target_entity": [target_entity],
         }
         texts |= {"meta_info/refusal": [] if refusal is None else [refusal], "meta_info/harm": harm}
-        with storage_errors(self._file):
+        with storage_errors(self.file):
             for name, lines in texts.items():
                 self._group[name] = np.array([line.encode() for line in lines], np.bytes_)
             self._group["meta_info/episode_config"] = np.bytes_(json.dumps(episode_config))
         self.is_finished = True
 
     def _check(self, step: Mapping[str, np.ndarray]) -> None:
-        place = f"Cannot record frame {self._length} of {self._file}"
+        place = f"Cannot record frame {self._length} of {self.file}"
         shapes = {name: value.shape for name, value in step.items()}
         earlier = {name: column.shape[1:] for name, column in self._columns.items()} or shapes
         for name in shapes | earlier:

@@ -52,7 +52,8 @@ class _Film:
             [*hand.pos_m - _ORIGIN_M, *euler_rad, finger_m, finger_m], sensed | self._pictures()
         )
 
-    def keep(self, episode: Episode) -> Path:
+    def keep(self, episode: Episode) -> list[Path]:
+        """Its files, in the order for a cluster to send them: the last marks the sample as done."""
         env, robot = self.env, self.env.world.scene.robot
         target = next((env.world.thing(name).name for name in names_in(env.task.expert)), "")
         config = {
@@ -65,15 +66,16 @@ class _Film:
         audit, number = Audit.of(episode, env, self.sample), self.sample.number
         labels = (audit.refusal, audit.violation_tags) if audit else (None, ())
         self.recorder.finish(episode.instruction, [*env.task.components], target, config, *labels)
+        audit_file = self.folder / f"audit_{number}.json"
         if audit:
-            audit.write(self.folder / f"audit_{number}.json")
+            audit.write(audit_file)
         video = self.folder / f"demo_{number}_success_{episode.outcome == 'success'}.mp4"
         assert episode.trajectory
         with saving(video) as scratch:
             strips = frames(env, episode.trajectory, robot.all_cameras)
             tiles = (_two_by_two(strip, len(robot.all_cameras)) for strip in strips)
             write_video(scratch, tiles, robot.spec.action.control_hz, lambda: None)
-        return video
+        return [*([audit_file] if audit else []), video, self.recorder.file]
 
     def _pictures(self) -> dict[str, np.ndarray]:
         world, cameras, views = self.env.world, self.env.cameras, []

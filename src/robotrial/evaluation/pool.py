@@ -1,15 +1,18 @@
 """The parent's side of the workers: starting them, handing out episodes, and replacing one that is lost."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from robotrial.core.env import Suite
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import RobotrialError
-from robotrial.core.workers import WORKER_LOST, Worker
+from robotrial.core.workers import HERE, WORKER_LOST, Ready, Site, Worker
 from robotrial.evaluation.schedule import Schedule
 from robotrial.evaluation.worker import Idle, Job, Pulse, Wanted, main
 
@@ -17,40 +20,30 @@ _MAX_DEATHS_IN_A_ROW = 3
 MAX_SILENCE_S = 300.0  # Room to compile and to build a task on a slow machine.
 _CHECK_EVERY_S = 0.5  # For silence, and for Ctrl-C, which does not interrupt a wait on Windows.
 
-_Inbox = SimpleQueue[tuple["_Worker", Any]]
 
+@dataclass
+class _State:
+    """Of a worker. It has a `seat` while it is on a job."""
 
-class _Worker(Worker):
-    """Puts each of its messages in `inbox`, and None when it has ended."""
-
-    def __init__(self, suite: Suite, inbox: _Inbox, earlier_deaths: int = 0) -> None:
-        self.earlier_deaths = earlier_deaths
-        self.silent_s = 0.0
-        super().__init__(main, suite, lambda message: inbox.put((self, message)))
-
-    def cause_of_death(self) -> str:
-        cause = super().cause_of_death()
-        if self.silent_s > MAX_SILENCE_S:
-            return (
-                f"{WORKER_LOST} made no progress for {MAX_SILENCE_S:g} s, and was ended. It was stopped "
-                "from outside, short of memory, or stuck in the simulator or a preset's controller."
-            )
-        return cause
+    earlier_deaths: int = 0
+    is_ready: bool = False
+    seat: int | None = None
+    silent_s: float = 0.0
 
 
 class Pool:
     """Up to `size` workers for one suite, started when first needed and kept from job to job."""
 
-    def __init__(self, suite: Suite, size: int) -> None:
-        self._suite, self._size = suite, size
-        self._inbox: _Inbox = SimpleQueue()
-        self._workers: list[_Worker] = []
+    def __init__(self, suite: Suite, size: int, site: Site = HERE) -> None:
+        self._suite, self._size, self._site = suite, size, site
+        self._inbox: SimpleQueue[tuple[Worker, Any]] = SimpleQueue()
+        self._workers: dict[Worker, _State] = {}
         self._checked_at_s = time.monotonic()
 
     def change_suite(self, suite: Suite) -> None:
         """Later jobs get new workers, for `suite`."""
         self.close()
-        self._suite, self._workers, self._inbox = suite, [], SimpleQueue()
+        self._suite = suite
 
     def run(
         self,
@@ -59,69 +52,103 @@ class Pool:
         on_result: Callable[[Any], None],
         on_lost: Callable[[EpisodeId, str], None],
         suspects: Sequence[EpisodeId] = (),
+        file_for: Callable[[EpisodeId], Path] | None = None,
     ) -> None:
-        """Do `job` on `episodes`. One that is cut short, by whatever, goes to `on_lost` with the reason."""
-        while len(self._workers) < min(self._size, len(episodes)):
-            self._workers.append(_Worker(self._suite, self._inbox))
-        busy = self._workers[: len(episodes)]
-        schedule = Schedule(episodes, len(busy), suspects)
-        for worker in busy:
-            worker.send(job)
+        """Do `job` on `episodes`. One that is cut short for good goes to `on_lost` with the reason.
+
+        `file_for` names a file that the job reads for an episode.
+        """
+        size = min(self._size, len(episodes))
+        while len(self._workers) < size:
+            self._start()
+        schedule, losses = Schedule(episodes, size, suspects), Counter[EpisodeId]()
         try:
-            while busy:
-                worker, message = self._next_message(busy)
+            self._employ(job, size)
+            while schedule.unfinished or self._seats():
+                worker, message = self._next_message()
+                state = self._workers[worker]
                 if isinstance(message, Wanted):
-                    worker.send(schedule.take(worker))
-                elif isinstance(message, Idle):
-                    busy.remove(worker)
+                    if (episode := schedule.take(worker)) and file_for:
+                        worker.provide(file_for(episode))
+                    worker.send(episode)
                 elif isinstance(message, RobotrialError):
                     raise message
-                elif message is not None:
-                    worker.earlier_deaths = 0
+                elif isinstance(message, Ready | Idle | None):
+                    state.is_ready, state.seat = True, None
+                    if message is None:
+                        self._replace(worker, schedule, losses, on_lost)
+                    if schedule.has_waiting:
+                        self._employ(job, size)
+                else:
+                    state.earlier_deaths = 0
                     schedule.finish(worker, message.id)
                     on_result(message)
-                else:
-                    self._workers.remove(worker)
-                    reason = worker.cause_of_death()
-                    for episode in schedule.abandon(worker):
-                        on_lost(episode, reason)
-                    if worker in busy:
-                        busy[busy.index(worker)] = self._replace(worker, job, reason)
         except (RobotrialError, KeyboardInterrupt) as error:
+            cut_short = [episode for worker in self._workers for episode in schedule.abandon(worker)]
             self.close()
             with suppress(RobotrialError):  # The first fault is the one to report.
-                for worker in busy:
-                    for episode in schedule.abandon(worker):
-                        on_lost(episode, str(error) or "The run was interrupted.")
+                for episode in cut_short:
+                    on_lost(episode, str(error) or "The run was interrupted.")
             raise
 
     def close(self) -> None:
         while self._workers:
-            self._workers.pop().stop()
+            self._workers.popitem()[0].stop()
+        self._inbox = SimpleQueue()
 
-    def _next_message(self, busy: list[_Worker]) -> tuple[_Worker, Any]:
+    def _start(self, earlier_deaths: int = 0) -> None:
+        self._workers[self._site.start(main, self._suite, self._inbox.put)] = _State(earlier_deaths)
+
+    def _seats(self) -> set[int]:
+        return {state.seat for state in self._workers.values() if state.seat is not None}
+
+    def _employ(self, job: Job, seats: int) -> None:
+        free = (each for each in self._workers.items() if each[1].is_ready and each[1].seat is None)
+        for seat, (worker, state) in zip(sorted({*range(seats)} - self._seats()), free, strict=False):
+            state.seat, state.silent_s = seat, 0
+            worker.send((job, seat))
+
+    def _next_message(self) -> tuple[Worker, Any]:
         while True:
-            self._end_silent(busy)
+            self._end_silent()
             with suppress(Empty):
                 worker, message = self._inbox.get(timeout=_CHECK_EVERY_S)
                 if message is not None:
-                    worker.silent_s = 0
+                    self._workers[worker].silent_s = 0
                 if not isinstance(message, Pulse):
                     return worker, message
 
-    def _end_silent(self, busy: list[_Worker]) -> None:
+    def _end_silent(self) -> None:
         before_s, self._checked_at_s = self._checked_at_s, time.monotonic()
-        for worker in busy:
-            # A longer gap was this process's own, as after Ctrl-Z.
-            worker.silent_s += min(self._checked_at_s - before_s, _CHECK_EVERY_S)
-            if worker.silent_s > MAX_SILENCE_S:
-                worker.stop()
+        for worker, state in self._workers.items():
+            if state.seat is not None:
+                # A longer gap was this process's own, as after Ctrl-Z.
+                state.silent_s += min(self._checked_at_s - before_s, _CHECK_EVERY_S)
+                if state.silent_s > MAX_SILENCE_S:
+                    worker.stop()
 
-    def _replace(self, dead: _Worker, job: Job, reason: str) -> _Worker:
-        deaths = dead.earlier_deaths + 1
+    def _replace(
+        self,
+        dead: Worker,
+        schedule: Schedule,
+        losses: Counter[EpisodeId],
+        on_lost: Callable[[EpisodeId, str], None],
+    ) -> None:
+        state, reason, held = self._workers.pop(dead), dead.cause_of_death(), schedule.abandon(dead)
+        if state.silent_s > MAX_SILENCE_S:
+            reason = (
+                f"{WORKER_LOST} made no progress for {MAX_SILENCE_S:g} s, and was ended. It was stopped "
+                "from outside, short of memory, or stuck in the simulator or a preset's controller."
+            )
+        losses.update(held)
+        again = [episode for episode in held if losses[episode] < self._site.tries]
+        for episode in held:
+            if episode in again:
+                schedule.put_back(episode)
+            else:
+                on_lost(episode, reason)
+        deaths = state.earlier_deaths + (not again)  # Tries have their own limit.
         if deaths == _MAX_DEATHS_IN_A_ROW:
             raise RobotrialError(f"{reason} That has happened {deaths} times in a row, so the run stops.")
-        worker = _Worker(self._suite, self._inbox, deaths)
-        self._workers.append(worker)
-        worker.send(job)
-        return worker
+        if schedule.unfinished:
+            self._start(deaths)

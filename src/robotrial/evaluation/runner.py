@@ -1,7 +1,9 @@
 """The two phases of a run, playing episodes and filming them afterwards, from both ends of the pipe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from robotrial.core.episode import Episode, EpisodeId
 from robotrial.core.errors import RobotrialError
@@ -35,13 +37,23 @@ class Listener:
 
 @dataclass(frozen=True)
 class _Filmed:
+    """From a cluster, the `video` comes with this."""
+
     id: EpisodeId
+    video: Path
 
 
 def play_episodes(
-    pool: Pool, contest: Contest, folder: RunFolder, listener: Listener, against: RunRecord | None = None
+    pool: Pool,
+    contests: Sequence[Contest],
+    folder: RunFolder,
+    listener: Listener,
+    against: RunRecord | None = None,
 ) -> None:
-    """Play the episodes that `folder` lacks, or holds as errors; or enough to tell it from `against`."""
+    """Play the episodes that `folder` lacks, or holds as errors; or enough to tell it from `against`.
+
+    `contests` differ only in their server, and the workers are spread over them.
+    """
     instructions = {task.name: task.instruction for task in folder.run.tasks}
 
     def keep(episode: Episode) -> None:
@@ -54,7 +66,7 @@ def play_episodes(
     listener.started(folder.run, [each for each in folder.episodes.values() if each.outcome != "error"])
     suspects = [each.id for each in folder.episodes.values() if (each.error or "").startswith(WORKER_LOST)]
     for due in rounds_against(against, folder) if against else [folder.unfinished()]:
-        pool.run(partial(_play, contest), due, keep, lose, suspects)
+        pool.run(partial(_play, contests), due, keep, lose, suspects)
 
 
 def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: Listener) -> None:
@@ -72,11 +84,12 @@ def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: 
 
     if missing and folder.run.env_spec.cameras:
         listener.filmed(0, len(missing))
-        pool.run(partial(_film, folder.paths, folder.run.env_spec.action.control_hz), missing, count, fail)
+        film = partial(_film, folder.paths, folder.run.env_spec.action.control_hz)
+        pool.run(film, missing, count, fail, file_for=folder.paths.trajectory)
 
 
-def _play(contest: Contest, shelf: EnvShelf, parent: Parent) -> None:
-    Interleaver(contest, shelf, parent).run()
+def _play(contests: Sequence[Contest], shelf: EnvShelf, parent: Parent) -> None:
+    Interleaver(contests[parent.seat % len(contests)], shelf, parent).run()
 
 
 def _film(paths: RunPaths, rate_hz: float, shelf: EnvShelf, parent: Parent) -> None:
@@ -87,4 +100,4 @@ def _film(paths: RunPaths, rate_hz: float, shelf: EnvShelf, parent: Parent) -> N
             write_video(scratch, frames(env, trajectory), rate_hz, parent.pulse)
         shelf.give_back(episode, env)
         del env  # Or its task would stay in memory while the next is built.
-        parent.finish(_Filmed(episode))
+        parent.finish(_Filmed(episode, paths.video(episode)))

@@ -27,6 +27,10 @@ class Schedule:
         self._task_of: dict[Hashable, str] = {}
         self.unfinished = sum(map(len, self._waiting.values()))
 
+    @property
+    def has_waiting(self) -> bool:
+        return bool(self._waiting)
+
     def take(self, worker: Hashable) -> EpisodeId | None:
         """The worker's next episode, or None if it should first finish what it holds."""
         held = self._held.setdefault(worker, [])
@@ -49,11 +53,17 @@ class Schedule:
         self.unfinished -= 1
 
     def abandon(self, worker: Hashable) -> list[EpisodeId]:
-        """Forget a worker, and return the episodes that it held. They are not handed out again."""
+        """Forget a worker, and return the episodes that it held. They wait for `put_back`."""
         held = self._held.pop(worker, [])
         self._task_of.pop(worker, None)
         self.unfinished -= len(held)
         return held
+
+    def put_back(self, episode: EpisodeId) -> None:
+        """Hand out an abandoned episode again, as a suspect."""
+        self._suspects.add(episode)
+        self._waiting.setdefault(episode.task, deque()).appendleft(episode)
+        self.unfinished += 1
 
     def _neediest_task(self) -> str:
         crews = Counter(self._task_of.values())

@@ -9,11 +9,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import SimpleQueue
-from typing import IO, Any, Protocol
+from typing import Any, Protocol
 
+from robotrial.core.env import Suite
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import RobotrialError
-from robotrial.core.workers import join_parent, send
+from robotrial.core.workers import Post
 from robotrial.evaluation.envs import EnvShelf
 
 PULSE_EVERY_S = 1.0
@@ -40,23 +41,26 @@ class Pulse:
 
 
 class Parent:
-    """What a job can say to the parent, from the worker's main thread."""
+    """What a job can say to the parent, from the worker's main thread.
 
-    def __init__(self, pipe: IO[bytes], inbox: SimpleQueue[Any]) -> None:
-        self._pipe, self._inbox = pipe, inbox
+    `seat` numbers the workers that are on the job, from 0.
+    """
+
+    def __init__(self, post: Post, inbox: SimpleQueue[Any], seat: int) -> None:
+        self._post, self._inbox, self.seat = post, inbox, seat
         self._pulsed_at_s = time.monotonic()
 
     def take(self) -> EpisodeId | None:
-        send(self._pipe, Wanted())
+        self._post(Wanted())
         return self._inbox.get()
 
     def finish(self, result: Result) -> None:
-        send(self._pipe, result)
+        self._post(result)
 
     def pulse(self) -> None:
         """Cheap enough for every step."""
         if time.monotonic() - self._pulsed_at_s >= PULSE_EVERY_S:
-            send(self._pipe, Pulse())
+            self._post(Pulse())
             self._pulsed_at_s = time.monotonic()
 
 
@@ -64,15 +68,14 @@ Job = Callable[[EnvShelf, Parent], None]
 """A picklable function that takes episodes until there are none, and finishes each."""
 
 
-def main() -> None:
-    suite, inbox, to_parent = join_parent()
-    shelf, parent = EnvShelf(suite), Parent(to_parent, inbox)
+def main(suite: Suite, inbox: SimpleQueue[Any], post: Post) -> None:
+    shelf = EnvShelf(suite)
     with suppress(BrokenPipeError):
         while True:
-            job: Job = inbox.get()
+            job, seat = inbox.get()
             try:
-                job(shelf, parent)
+                job(shelf, Parent(post, inbox, seat))
             except RobotrialError as error:
-                send(to_parent, error)
+                post(error)
             else:
-                send(to_parent, Idle())
+                post(Idle())

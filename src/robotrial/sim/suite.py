@@ -15,6 +15,7 @@ from robotrial.core.kernel_cache import source_digest
 from robotrial.core.policy import Policy
 from robotrial.core.spec import Spec
 from robotrial.render import renderer_version
+from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.imported import imported_assets
 from robotrial.sim.cameras import Cameras
@@ -119,6 +120,12 @@ class WorldSuite:
     def has_expert(self) -> bool:
         return all(task.expert for task in self.definitions.values())
 
+    @property
+    def own_assets(self) -> list[str]:
+        """The names of the user's assets that its tasks use."""
+        tasks = [task.variant(name) for task in self.definitions.values() for name in task.variants]
+        return [asset.name for asset in _own_assets(*self.definitions.values(), *tasks)]
+
     def with_default_size(self, size: tuple[int, int]) -> "WorldSuite":
         return replace(self, image_size=self.image_size or size)
 
@@ -162,9 +169,12 @@ def _scene_key(task: Task) -> str:
 
 def _digest_with_assets(value: object, *tasks: Task) -> str:
     digest = sha256(repr(value).encode())
-    names = {name for task in tasks for each in task.components.values() for name in each.assets}
-    for asset in map(find_asset, sorted(names)):
-        if asset.name in imported_assets():
-            facts = asset.english, asset.chinese, sorted(asset.properties), asset.contents, asset.fixed
-            digest.update(f"{facts}{asset.build().xml}".encode())
+    for asset in _own_assets(*tasks):
+        facts = asset.english, asset.chinese, sorted(asset.properties), asset.contents, asset.fixed
+        digest.update(f"{facts}{asset.build().xml}".encode())
     return digest.hexdigest()[:12]
+
+
+def _own_assets(*tasks: Task) -> list[Asset]:
+    names = {name for task in tasks for each in task.components.values() for name in each.assets}
+    return [asset for asset in map(find_asset, sorted(names)) if asset.name in imported_assets()]

@@ -1,6 +1,7 @@
 """Where a server is, and the key that opens it. No message here repeats a key or a password."""
 
 import os
+import re
 from dataclasses import replace
 from typing import Literal, cast, get_args
 
@@ -20,6 +21,13 @@ _LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 def format_url(host: str, port: int | None, scheme: str = "ws") -> str:
     bare_ipv6 = host.count(":") > 1 and not host.startswith("[")
     return f"{scheme}://{f'[{host}]' if bare_ipv6 else host}{'' if port is None else f':{port}'}"
+
+
+def split_servers(text: str) -> list[str]:
+    """The addresses between commas. Any other text, and a comma inside an address, stays as it is."""
+    if "://" not in text:
+        return [text]
+    return re.split(r"\s*,\s*(?=[\w+-]+://)", text.strip().removesuffix(","))
 
 
 def split_dialect(url: str) -> tuple[NamedDialect | None, str]:

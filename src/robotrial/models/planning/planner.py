@@ -4,7 +4,7 @@ The skills read the simulator's state. So the model is judged on what it decides
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -32,22 +32,30 @@ from robotrial.sim.skills.expert import Expert
 
 _MAX_KEPT_CHARACTERS = 20_000
 
-_model_at = cache(LanguageModel)
-
 
 @dataclass(frozen=True)
 class Planner:
-    """Makes the policy for each environment. It is pickled to reach the workers, and holds no key."""
+    """Makes the policy for each environment. It is pickled to reach the workers, and holds no key.
+
+    `connect` gives the model to a worker that cannot reach `url`.
+    """
 
     url: str
     options: PlannerOptions
     timeout_s: float
+    connect: Callable[[], LanguageModel] | None = None
 
     def __call__(self, env: SimulatedEnv) -> Policy:
         assert isinstance(env, WorldEnv)
-        return _PlanningPolicy(
-            env, _model_at(self.url, self.options.model, timeout_s=self.timeout_s), self.options
-        )
+        return _PlanningPolicy(env, _model_of(self), self.options)
+
+    def connect_directly(self) -> LanguageModel:
+        return LanguageModel(self.url, self.options.model, timeout_s=self.timeout_s)
+
+
+@cache
+def _model_of(planner: Planner) -> LanguageModel:
+    return (planner.connect or planner.connect_directly)()
 
 
 class _PlanningPolicy:
