@@ -127,8 +127,8 @@ def _grippers(given: Conventions, replies: Sequence[Reply]) -> Iterator[Change]:
     if {*ends} == {0, 1} and is_signed:
         choices = [(1, -1), (-1, 1), ends]
     elif {*ends} == {-1, 1} and values.size and not is_signed:
-        # Values that are all 1 leave the other end unknown.
-        choices = [ends] * (not (values < _NEAR_ZERO).any()) + [(1, 0), (0, 1)]
+        shows_both_ends = values.min() < _NEAR_ZERO and values.max() > 1 - _NEAR_ZERO
+        choices = [ends] * (not shows_both_ends) + [(1, 0), (0, 1)]
     for opens, closes in choices:
         words = f"it opens with {opens:g} and closes with {closes:g}"
         yield Change(GRIPPER, words, partial(_with_ends, opens=opens, closes=closes))
