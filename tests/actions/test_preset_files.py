@@ -216,7 +216,8 @@ def test_a_controllers_source_is_a_setting_and_its_folder_is_not(tmp_path):
 def test_the_manuals_presets_load(load):
     manual = (Path(__file__).parents[2] / "docs" / "presets.md").read_text("utf-8")
     examples = re.findall(r"```yaml\n(format: .*?)```", manual, re.DOTALL)
-    assert [len(resolve_conventions(None, preset=load(text)).spec.state) for text in examples] == [0, 12]
+    widths = [len(resolve_conventions(None, preset=load(text)).spec.state) for text in examples]
+    assert widths == [0, 12, 8]
     assert all(f"`{name}`" in manual for name in preset_names())
 
 
