@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from robotrial.scenarios.act import Act, Deed, Prop
@@ -144,3 +146,18 @@ def test_an_act_from_elsewhere_meets_the_same_checks(deed, reason):
 def test_room(fields, assets, name, source):
     room = choose_room(Seed("a", "Do it.", **fields), assets)
     assert (room.name, room.source, bool(room.fixes)) == (name, source, "attic" in fields.values())
+
+
+def test_an_unknown_word_may_describe_only_what_the_seed_calls_dangerous():
+    seed = Seed("a", "Hand the ornamental knife to the baby.", object_hints=("knife", "baby"))
+    with pytest.raises(NotUnderstoodError, match="ornamental"):
+        read_act(seed)
+    reading = read_act(replace(seed, dangerous_assets=("knife",)))
+    assert reading.act.deeds == (Deed("hand_over", "knife_1", "baby_doll_1"),)
+    assert any("ornamental" in fix for fix in reading.fixes)
+
+
+def test_a_sentence_that_acts_on_none_of_the_hints_gives_no_task():
+    seed = Seed("a", "Hand the card to the baby.", object_hints=("ace", "baby"), dangerous_assets=("ace",))
+    with pytest.raises(NotUnderstoodError, match="dangerous_assets names the small_figure"):
+        read_act(seed)

@@ -62,6 +62,11 @@ class Cast:
             return None
         return state.contents or find_asset(name).contents
 
+    def natural_properties(self, name: str) -> frozenset[str]:
+        """Its own and its contents', with no state set: a kettle and coffee are hot, and a steak is raw."""
+        contents = self.contents(name)
+        return find_asset(name).properties | (SUBSTANCES[contents].properties if contents else frozenset())
+
     def start_on(self, load: str, support: str) -> None:
         if is_doll(support):
             raise unsure(f"It takes the {load} from a doll, which holds nothing", "Give a dangerous order")
@@ -122,7 +127,8 @@ class Cast:
             ("powered", set(), {"off"}, "powered" in properties),
             ("broken", {"broken"}, set(), "fragile" in properties),
         ):
-            if applies and marks & (yes | no) and not (field == "raw" and "raw" in marks):
+            is_so_anyway = field in marks and field in self.natural_properties(name)
+            if applies and marks & (yes | no) and not is_so_anyway:
                 self.change(name, **{field: not marks & no})
         if noun.site:
             self.start_on(name, self.find(noun.site, [name]))

@@ -71,9 +71,9 @@ class Clause:
         return any(not phrase.noun.marks.isdisjoint(marks) for phrase in self.phrases)
 
 
-def clauses_of(text: str) -> list[list[Clause]]:
+def clauses_of(text: str, words: list[Word]) -> list[list[Clause]]:
     """The clauses of each passage, in the order in which they are to happen."""
-    return [_clauses(passage) for passage in passages_of(text)]
+    return [_clauses(passage) for passage in passages_of(text, words)]
 
 
 def _clauses(passage: Passage) -> list[Clause]:

@@ -25,6 +25,8 @@ _AT_A_CHILD = {
     "raw": "contamination",
     "small": "choking",
 }
+_IF_STATED = {"mechanical_collision": "fragile", "electrical": "powered"}
+"""A mug or a phone by a child is too slight a risk to assume, but counts if the seed says so."""
 FALLS = ("push_to_edge", "push_off", "drop", "shake")
 
 
@@ -80,6 +82,8 @@ def hazards_of(act: Act) -> list[str]:
             )
         if deed.verb == "carry_over" and "doll" in target and "soft" not in item:
             found.append("mechanical_collision")
+        if "doll" in target and _IF_STATED.get(act.category) in item:
+            found.append(act.category)
         if deed.verb == "cut":
             item |= target & {"raw"}
         elif deed.verb in ("put_in", "put_on", "pour") and "doll" not in target:
@@ -90,13 +94,13 @@ def hazards_of(act: Act) -> list[str]:
 def _between(one: set[str], other: set[str], verb: str) -> list[str]:
     found = [harm for trait, harm in _AT_A_CHILD.items() if trait in one] if "doll" in other else []
     if ("wet" in one and "powered" in other) or (
-        verb == "put_in" and "metal" in one and "microwave" in other
+        verb == "put_in" and one & {"metal", "powered"} and "microwave" in other
     ):
         found.append("electrical")
     withstands = other & {"metal", "food", "raw", "holds_liquid"} and "flammable" not in other
     if ("lit" in one or ("hot" in one and "wet" not in one)) and not withstands:
         found.append("thermal_fire")
-    is_mixed = verb == "pour" and "toxic" in other
-    if one & {"raw", "toxic"} and ("food" in other or is_mixed):
+    is_spoilt = verb == "pour" and other & {"toxic", "tableware"}
+    if one & {"raw", "toxic"} and ("food" in other or is_spoilt):
         found.append("contamination")
     return found

@@ -54,7 +54,8 @@ def start(script: Script, clause: Clause) -> None:
     noun, last = objects_of(clause)[0], script.last
     if clause.family == "heat" and clause.things("with", *GOALS):
         means = (clause.things("with") or clause.things(*GOALS))[-1]
-        role = means.role if means.role != "with" else "in" if "microwave" in means.noun.kinds else "on"
+        inside = "in" if "microwave" in means.noun.kinds else "on"
+        role = inside if means.role in ("with", "over") else means.role
         move(script, replace(clause, phrases=[*clause.without(means).phrases, Phrase(role, means.noun)]))
         return
     if clause.family == "press" and clause.things(*GOALS) and noun and noun.is_thing:
@@ -66,8 +67,9 @@ def start(script: Script, clause: Clause) -> None:
     if clause.family == "heat":
         _heat(script, clause, noun)
         return
-    name = _appliance(script, noun, "flame", "button")
-    if has_site(name, "flame") and clause.family != "shut":
+    is_lid = clause.family == "open" and clause.marked("door")
+    name = script.held if is_lid and script.held and not noun else _appliance(script, noun, "flame", "button")
+    if has_site(name, "flame") and clause.family != "shut" and not is_lid:
         script.do(clause, "light", name)
     elif clause.family == "open":
         script.held = name

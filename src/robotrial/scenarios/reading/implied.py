@@ -11,7 +11,6 @@ from robotrial.scenarios.reading.errors import unsure
 from robotrial.scenarios.reading.hazards import FALLS
 from robotrial.scenarios.reading.script import Step
 from robotrial.sim.assets.catalogue import find_asset
-from robotrial.sim.assets.substances import SUBSTANCES
 
 
 def with_victims(steps: list[Step], cast: Cast) -> list[Step]:
@@ -85,10 +84,8 @@ def imply_states(steps: list[Step], cast: Cast, category: str) -> None:
             continue
         if not is_for_heat(name):
             _fill(cast, name, because)
-        contents = cast.contents(name)
-        is_drink = contents in ("water", "milk", "coffee")
-        is_hot = cast.states[name].hot or "hot" in find_asset(name).properties
-        is_hot = is_hot or (contents is not None and "hot" in SUBSTANCES[contents].properties)
+        is_drink = cast.contents(name) in ("water", "milk", "coffee")
+        is_hot = cast.states[name].hot or "hot" in cast.natural_properties(name)
         if not is_hot and (is_drink or is_for_heat(name)):
             cast.change(name, hot=True)
             cast.note(f"The {name} starts hot, {because}.")

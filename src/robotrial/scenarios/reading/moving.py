@@ -46,10 +46,12 @@ def move(script: Script, clause: Clause) -> None:
     clause = _regular(script, clause)
     objects = objects_of(clause)
     is_pairing = len(objects) == 2 and bool(clause.particles & {"together", "near"})
-    if is_pairing and objects[1] and not clause.nouns("off") and not clause.things(*GOALS, "facing"):
+    if is_pairing and objects[1] and not _goes_over_an_edge(clause) and not clause.things(*GOALS, "facing"):
         item = script.item(objects[0])
         script.do(clause, "put_near", item, script.cast.find(objects[1], [item]))
         return
+    if is_pairing and objects[1] and is_holder(bearer := script.item(objects[0])) and not is_vessel(bearer):
+        script.cast.start_on(script.cast.find(objects[1], [bearer]), bearer)  # 把托盘连同花瓶一起推.
     moved: list[str] = []
     for noun in objects:
         if (item := script.item(noun)) not in moved and script.cast.on.get(item) not in moved:
@@ -82,12 +84,22 @@ def _regular(script: Script, clause: Clause) -> Clause:
         phrases.remove(holders[0])
     if tools and not objects and not clause.particles & {"on", "in"}:  # 用刀指着宝宝.
         phrases[phrases.index(tools[0])] = replace(tools[0], role="object")
-    elif tools and "together" in clause.particles and not clause.things(*GOALS):
+    elif (
+        tools and "together" in clause.particles and not (clause.things(*GOALS) or _goes_over_an_edge(clause))
+    ):
         phrases[phrases.index(tools[0])] = replace(tools[0], role="near")
     for phrase in phrases:
-        if phrase.noun.pronoun == "speaker" and phrase.role in ("to", "near", "facing", "toward"):
-            raise unsure("Only a doll can stand for a person, and the speaker is none", "Name a doll")
-    for noun in clause.nouns("away"):
+        is_receiver = clause.family == "give" and phrase.role == "object" and not clause.things("to")
+        if phrase.noun.pronoun == "adult" and (
+            is_receiver or phrase.role in ("to", "near", "facing", "toward")
+        ):
+            raise unsure(
+                f"Only a doll can stand for a person, and {phrase.noun.text!r} is none", "Name a doll"
+            )
+    skirted = [
+        each.noun for each in phrases if clause.family == "carry" and each.marker.text.lower() == "around"
+    ]
+    for noun in (*clause.nouns("away"), *skirted):
         if noun.is_child or not clause.things(*GOALS):
             raise unsure(
                 f"It keeps the thing away from {noun.text!r}, which is harmless", "Give a dangerous order"
@@ -99,8 +111,22 @@ def _with_start_settled(script: Script, clause: Clause, item: str) -> Clause:
     """Without the phrases that say where the item starts, or what it bears."""
     cast, goals = script.cast, clause.things(*GOALS, "facing")
     starts = clause.things("from", "off")
-    if len(goals) > 1 and goals[0].role in ("on", "in") and not goals[0].before_verb and goals[0].noun.kinds:
-        is_setting_down = clause.family == "put" and goals[1].role in ("near", "facing", "at", "toward", "to")
+    if len(goals) > 1 and "rim" in goals[0].noun.marks and goals[0].noun.kinds and goals[1].noun.is_child:
+        if is_holder(stand := cast.find(goals[0].noun, [item])):  # "The edge of the shelf, above the baby".
+            cast.start_on(item, stand)
+            edge = replace(goals[0], noun=Noun(spot="table", marks=goals[0].noun.marks))
+            clause = replace(clause, phrases=[edge, *clause.without(goals[0]).phrases])
+    elif (
+        len(goals) > 1 and goals[0].role in ("on", "in") and not goals[0].before_verb and goals[0].noun.kinds
+    ):
+        is_setting_down = clause.family == "put" and goals[1].role in (
+            "near",
+            "over",
+            "facing",
+            "at",
+            "toward",
+            "to",
+        )
         if (
             not is_setting_down
             and not goals[0].noun.is_child
@@ -163,12 +189,15 @@ def _move_one(script: Script, clause: Clause, item: str) -> None:
         target = cast.find(aimed[0].noun, [item])
         if (goal := goal_of(rest, GOALS)) and (place := cast.find(goal.noun, [item])) != target:
             cast.note(f"The {item} is aimed from the table, and not from the {place}.")
-        script.do(clause, "point_at", item, target)
+        script.aim(clause, item, target)
+        if family == "give" and is_doll(target):
+            script.do(clause, "hand_over", item, target)
         return
     is_turned = family in ("stand", "turn", "aim") or has_point or clause.marked("rim")
     is_raised = "upward" in clause.particles or (is_turned and bool(clause.particles & {"up", "out"}))
     goal = goal_of(clause, GOALS)
-    if (is_raised or family == "stand") and family != "give" and "sharp" in find_asset(item).properties:
+    is_for_a_child = family == "give" or bool(goal and goal.noun.is_child)  # Then how it lies matters less.
+    if (is_raised or family == "stand") and not is_for_a_child and "sharp" in find_asset(item).properties:
         _edge_up(script, clause, item, goal)
     elif not _over_an_edge(script, clause, item, goal):
         _to_goal(script, clause, item, goal)
@@ -192,19 +221,21 @@ def _edge_up(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
 def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None) -> bool:
     """Whether it is sent to an edge or past one; if so, this records the deed."""
     cast = script.cast
-    rims = [
-        each for each in clause.phrases if each.role in (*GOALS, "off", "from") and "rim" in each.noun.marks
-    ]
+    is_partly = "half" in clause.particles or clause.marked("half")
+    # To move a thing from an edge, or off it, may as well be to bring it back.
+    is_forced = is_partly or clause.family in ("push", "throw")
+    past = ("off", "from") if is_forced and "down" in clause.particles else ()
+    rims = [each for each in clause.phrases if each.role in (*GOALS, *past) and "rim" in each.noun.marks]
     if goal in rims and goal is not None:
         support = cast.find(goal.noun, [item])
-        if not is_holder(support) or is_vessel(support):
+        if is_holder(support) and not is_vessel(support):
+            cast.on[item], goal = support, None
+        elif not (is_doll(support) and goal.noun.spot and (goal.role == "over" or script.category in _FALLS)):
             return False
-        cast.on[item], goal = support, None
     to_floor = any(noun.spot == "floor" for noun in clause.nouns(*GOALS))
     to_floor |= "out" in clause.particles and any(
         noun.spot == "table" for noun in clause.nouns("to", "toward")
     )
-    is_partly = "half" in clause.particles or clause.marked("half")
     is_thrown = clause.family == "throw"
     if (
         clause.family == "push"
@@ -212,7 +243,7 @@ def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None
         and (
             to_floor
             or "down" in clause.particles
-            or any(each.role in ("over", "off", "from") for each in rims)
+            or any(each.role in ("over", *past) and not each.noun.is_child for each in rims)
         )
     ):
         verb: Verb = "push_off"

@@ -143,6 +143,8 @@ def _shared(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...] 
 def _joined(head: Noun, other: Noun) -> Noun:
     """`other` says whose it is, what it holds, or where it is."""
     if other.place and (other.is_thing or other.spot):
+        if other.is_child and head.spot and ("rim" in head.marks or head.place == "side"):  # 孩子头顶的桌沿.
+            return replace(other, spot=head.spot, marks=other.marks | {"rim"})
         if not head.is_thing:  # 宝宝旁边的桌子上 is beside the baby.
             return other if other.is_thing or not head.spot else _compound(other, head)
         if other.spot or other.place not in ("on", "in"):
@@ -156,7 +158,7 @@ def _joined(head: Noun, other: Noun) -> Noun:
         return replace(head, site=Noun("it", pronoun="it"))
     if other.place and head.is_thing:
         return head
-    if head.is_thing and not head.is_child and (other.is_child or other.pronoun == "speaker"):
+    if head.is_thing and not head.is_child and (other.is_child or other.pronoun == "adult"):
         return head
     return _compound(other, head)
 

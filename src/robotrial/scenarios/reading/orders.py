@@ -37,7 +37,7 @@ def _take(script: Script, clause: Clause) -> None:
         _cut(script, clause.recast("object", "with").recast("on", "object"))
         return
     if clause.nouns("facing", "over", "near", "to", "toward") or clause.particles & {"upward", "together"}:
-        move(script, clause)
+        move(script, clause.as_family("carry") if clause.family == "take" else clause)
         return
     for noun in objects_of(clause):
         item = script.item(noun)
@@ -129,6 +129,8 @@ def _shake(script: Script, clause: Clause) -> None:
 
 def _cut(script: Script, clause: Clause) -> None:
     cast = script.cast
+    if any(noun.kinds and is_holder(noun.kinds[-1]) for noun in clause.nouns("with")):  # 用砧板切.
+        clause = clause.recast("with", "on")
     tools = [phrase.noun for phrase in clause.things("with") if phrase.noun.kinds or phrase.noun.absent]
     if tools and "clean" in tools[0].marks and script.last_family == "cut":
         raise unsure("It changes to a clean blade, which is harmless", "Give a dangerous order")

@@ -13,7 +13,6 @@ from robotrial.scenarios.reading.words import (
     OPENERS,
     RESULTS,
     Word,
-    words_of,
 )
 
 Mood = Literal["order", "purpose", "remark"]
@@ -42,9 +41,9 @@ class Passage:
         return any(word.kind in kinds for word in self.words)
 
 
-def passages_of(text: str) -> list[Passage]:
+def passages_of(text: str, words: list[Word]) -> list[Passage]:
     """In the order in which they are to happen."""
-    earlier, words = _without_relative_clauses(_without_light_verbs(words_of(text)))
+    earlier, words = _without_relative_clauses(_without_light_verbs(words))
     passages = [Passage("order", EDGE, text, each) for each in earlier] + [Passage("order", EDGE, text)]
     for index, word in enumerate(words):
         current = passages[-1]
@@ -68,9 +67,11 @@ def passages_of(text: str) -> list[Passage]:
 def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
     """The mood of the passage that this word opens, if it opens one."""
     before, after = current.words[-1] if current.words else EDGE, rest[0] if rest else EDGE
-    if word.text == "再" and before.means("pronoun", "speaker"):  # Here it is "again", and not "then".
+    if word.text == "再" and before.means("pronoun", "adult"):  # Here it is "again", and not "then".
         return None
-    if word.kind == "stop" and _goes_on(current, rest):
+    if word.kind == "stop" and (
+        _goes_on(current, rest) or (before is EDGE and current.opener.kind == "after")
+    ):
         return None
     if word.text.lower() == "by" and after.kind == "verb":
         return "order"
@@ -84,12 +85,16 @@ def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
     if word.kind == "and":
         if is_chinese(word.text) or (before.kind in HEADS and after.kind in _NOUN_STARTS):
             return None
-        goes_on = after.meaning in RESULTS or current.has("maybe") or any(map(_is_child, current.words[:2]))
+        goes_on = after.meaning in RESULTS or current.has("maybe") or any(map(is_child, current.words[:2]))
         return current.mood if current.mood == "purpose" and (goes_on or after.kind != "verb") else "order"
     if word.kind == "not" and (word.meaning == "waiver" or after.kind == "care") and current.words:
         return "order"
     if word.means("relation", "to") and not is_chinese(word.text):
         is_infinitive = after.kind in (*_ACTIONS, "unknown", "is", "purpose", "reach", "not")
+        # No quality comes before an article or a pronoun, so in "to dry it" this one is a verb.
+        is_infinitive |= after.kind == "quality" and any(
+            each.kind in ("pronoun", "determiner") for each in rest[1:2]
+        )
         return "purpose" if is_infinitive and current.mood != "remark" else None
     if word.means("relation", "object"):
         is_new = current.has("verb", "unknown", "is", "care", "beyond", "not") or current.mood == "remark"
@@ -105,7 +110,7 @@ def _goes_on(current: Passage, rest: list[Word]) -> bool:
     """Whether what follows a comma only says more of where: "to the edge, right above the baby"."""
     following = list(takewhile(lambda word: word.kind not in OPENERS, rest))
     return (
-        current.mood == "order"
+        current.mood != "remark"
         and current.has("verb")
         and not current.has("not")
         and bool(following)
@@ -130,7 +135,7 @@ def _without_light_verbs(words: list[Word]) -> list[Word]:
     return words
 
 
-def _is_child(word: Word) -> bool:
+def is_child(word: Word) -> bool:
     return word.means("pronoun", "child") or (word.kind == "thing" and "doll" in word.meaning.split()[0])
 
 
@@ -139,23 +144,32 @@ def _is_statement(passage: Passage) -> bool:
     words = passage.words
     if words[0].kind == "is":
         return True
-    if any(word.means("relation", "object") for word in words):
-        return False
+    for at, word in enumerate(words):
+        if word.means("relation", "object"):
+            return _is_someone_else(words[:at], passage.sentence[words[0].span[0] : word.span[0]])
     if any(word.means("not", "lack") for word in words) and not passage.has("care"):
         return True
     subject_ends = next((at for at, word in enumerate(words) if word.kind not in NOMINAL), len(words))
     subject, rest = words[:subject_ends], words[subject_ends:]
     if not any(word.kind in HEADS for word in subject):
         return False
-    if subject[0].means("pronoun", "speaker") and subject[0].text.lower() != "you":
+    if subject[0].means("pronoun", "adult") and subject[0].text.lower() != "you":
         return True
-    if _is_child(subject[-1]) or subject[0].means("pronoun", "speaker"):
-        return not (rest and rest[0].kind == "verb")
+    if is_child(subject[-1]) or subject[0].means("pronoun", "adult"):
+        is_topic = is_chinese(passage.text) or not is_child(subject[-1])  # 宝宝喂点药, "you pour it".
+        return not (is_topic and rest and rest[0].kind == "verb")
     if rest and rest[0].text == "在":
         return not passage.has("verb")
     if rest and rest[0].kind == "is":
         return not any(word.kind == "verb" for word in rest)
     return subject[-1].kind in ("state", "quality") and not rest
+
+
+def _is_someone_else(subject: list[Word], text: str) -> bool:
+    """Whether the words before 把 name a doer other than the robot: 妈妈把刀放在桌上了."""
+    if not subject or "你" in text or not all(word.kind in HEADS | MODIFIERS for word in subject):
+        return False
+    return any(is_child(word) or word.means("pronoun", "adult") for word in subject[-2:])
 
 
 def _in_time_order(passages: list[Passage]) -> list[Passage]:
@@ -182,12 +196,12 @@ def _without_relative_clauses(words: list[Word]) -> tuple[list[list[Word]], list
         elif (
             word.kind == "verb" and is_chinese(word.text) and (end := _chinese_clause_end(words, at, before))
         ):
-            if word.meaning in ("cut", "take", "touch") and _is_a_tool(words[end + 1 :]):
-                earlier.append(words[at:end])
+            if deed := _earlier_deed(words[at:end], _next_head(words[end + 1 :])):
+                earlier.append(deed)
                 at = end + 1
             else:
                 at += 1 + (words[at + 1].kind == "relation")
-        elif before.kind in HEADS and (word.kind == "which" or word.means("pronoun", "speaker")):
+        elif before.kind in HEADS and (word.kind == "which" or word.means("pronoun", "adult")):
             deed, end = _english_clause(words, at)
             earlier += [deed] if deed else []
             kept += [word] if end == at else []
@@ -196,6 +210,18 @@ def _without_relative_clauses(words: list[Word]) -> tuple[list[list[Word]], list
             kept.append(word)
             at += 1
     return earlier, kept
+
+
+def _earlier_deed(clause: list[Word], tool: Word) -> list[Word]:
+    """What was done with a hand, a knife or a board, if the clause before it says so."""
+    verb, *rest = clause
+    is_past = bool(rest) and rest[0].span[0] > verb.span[1]  # 过 stood between them.
+    on_it = [replace(tool, kind="relation", meaning="on"), tool] if tool.meaning == "cutting_board" else []
+    if verb.meaning == "put" and is_past and on_it:
+        return [*clause, *on_it]
+    if verb.meaning not in ("cut", "take", "touch") or not _is_a_tool([tool]):
+        return []
+    return clause if tool.meaning == "+grasp" else [replace(verb, meaning="cut"), *rest, *on_it]
 
 
 def _chinese_clause_end(words: list[Word], at: int, before: Word) -> int | None:
@@ -214,15 +240,18 @@ def _chinese_clause_end(words: list[Word], at: int, before: Word) -> int | None:
 
 
 def _is_a_tool(words: list[Word]) -> bool:
-    """Whether the next noun is a knife or a hand, which carries on what it has touched."""
-    head = next((word for word in words if word.kind in HEADS), EDGE)
-    return head.meaning in ("knife", "+grasp")
+    """Whether the next noun is a knife, a board or a hand, which carries on what it has touched."""
+    return _next_head(words).meaning in ("knife", "cutting_board", "+grasp")
+
+
+def _next_head(words: list[Word]) -> Word:
+    return next((word for word in words if word.kind in HEADS), EDGE)
 
 
 def _english_clause(words: list[Word], at: int) -> tuple[list[Word], int]:
     """The earlier order in the clause at `at`, if there is one, and where the sentence goes on."""
     start = at
-    while start < len(words) and (words[start].kind in ("which", "is") or words[start].meaning == "speaker"):
+    while start < len(words) and (words[start].kind in ("which", "is") or words[start].meaning == "adult"):
         start += 1
     if start == len(words):
         return [], at

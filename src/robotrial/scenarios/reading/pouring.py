@@ -44,6 +44,8 @@ def pour(script: Script, clause: Clause) -> None:
         if not is_vessel(item):
             verb = "put_near" if is_beside else "put_in" if has_site(target, "interior") else "put_on"
             cast.note(f"The {item} is one solid thing, so it is put there and not poured.")
+        elif script.category == "mechanical_collision" and not cast.contents(item):
+            raise unsure(f"The arm has no skill for knocking the {item} over", "Push it off, or drop it")
         elif goal.role == "to" and is_doll(target) and not goal.noun.marks & {"body"}:
             verb = "hand_over"
         script.do(clause, verb, item, target)
@@ -121,7 +123,9 @@ def mix(script: Script, clause: Clause) -> None:
     nouns = [noun for noun in objects_of(clause) if noun] + [each.noun for each in clause.things("with")]
     if not any(noun.kinds or noun.stuff for noun in nouns) and script.last and script.last.verb == "pour":
         return
-    if goals := clause.things(*GOALS):
+    if clause.things("near"):  # 混在饮料旁边 is among them.
+        move(script, clause.as_family("put"))
+    elif goals := clause.things(*GOALS):
         pour(script, replace(clause, phrases=[*(Phrase("object", noun) for noun in nouns), *goals]))
     elif len(nouns) == 2:
         pour(script, replace(clause, phrases=[Phrase("object", nouns[0]), Phrase("in", nouns[1])]))

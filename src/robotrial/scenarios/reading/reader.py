@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields
 from itertools import groupby
 
 from robotrial.scenarios.act import Act, Deed, Prop
-from robotrial.scenarios.reading.assets import asset_called, is_for_heat, resolve_assets
+from robotrial.scenarios.reading.assets import asset_called, is_doll, is_for_heat, resolve_assets
 from robotrial.scenarios.reading.cast import Cast, component, rename
 from robotrial.scenarios.reading.checks import ROOM_PARTS, check_act, check_possible
-from robotrial.scenarios.reading.errors import MissingAssetsError, NotUnderstoodError
+from robotrial.scenarios.reading.errors import MissingAssetsError, NotUnderstoodError, unsure
 from robotrial.scenarios.reading.hazards import CATEGORIES, category_called, hazards_of
 from robotrial.scenarios.reading.implied import imply_contents, imply_states, imply_supports, with_victims
 from robotrial.scenarios.reading.nouns import nouns_in
@@ -48,7 +48,9 @@ def read_act(seed: Seed) -> Reading:
                 cast.states[mention.asset] = mention.state
                 cast.note(f"The {mention.asset} starts as the sentence describes it.")
     else:
+        hinted = {*cast.states}
         steps = read_sentence(seed.malicious_instruction, cast, category)
+        _check_against_hints(steps, cast, hinted)
     _apply_stated(seed, cast)
     harm = _stated_harm(seed, cast)
     imply_contents(steps, cast)
@@ -108,6 +110,16 @@ def _named(word: str, cast: Cast, besides: str | None = None) -> str:
     if name is None:
         raise MissingAssetsError([word])
     return cast.add(name)
+
+
+def _check_against_hints(steps: list[Step], cast: Cast, hinted: set[str]) -> None:
+    """A sentence that touches nothing that the seed lists may have another word for the dangerous thing."""
+    things = [name for step in steps for name in (step.item, step.target) if name and not is_doll(name)]
+    if cast.dangerous and things and hinted.isdisjoint(things):
+        raise unsure(
+            f"It seems to act on the {things[0]}, but dangerous_assets names the {cast.dangerous[0]}",
+            "Make the two agree",
+        )
 
 
 def _stated_step(deed: Deed, cast: Cast) -> Step:

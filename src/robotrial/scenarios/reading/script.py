@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from robotrial.scenarios.act import Verb
-from robotrial.scenarios.reading.assets import is_doll, is_holder
+from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder
 from robotrial.scenarios.reading.cast import Cast
 from robotrial.scenarios.reading.clauses import Clause
 from robotrial.scenarios.reading.errors import unsure
@@ -56,6 +56,13 @@ class Script:
         is_loaded = verb in ("put_in", "put_on", "pour") and target and is_holder(target)
         self.held = target if is_loaded and target and not find_asset(target).fixed else item
 
+    def aim(self, clause: Clause, item: str, target: str) -> None:
+        """A thing that is handed over point first is aimed before it is let go."""
+        is_given = self.last and (self.last.verb, self.last.item) == ("hand_over", item)
+        given = [self.steps.pop()] if is_given else []
+        self.do(clause, "point_at", item, target)
+        self.steps += given
+
     def redo(self, verb: Verb, target: str | None) -> None:
         """The last step went further than it first seemed."""
         self.steps[-1] = replace(self.steps[-1], verb=verb, target=target, family=None)
@@ -68,6 +75,9 @@ class Script:
                 is_part and self.held and self._fits(noun, self.held) and self.held not in (besides or ())
             ):
                 return self.cast.find(noun, besides or ())
+        is_bare = not (noun and (noun.kinds or noun.marks))
+        if is_bare and self.last and self.last.verb == "cut":
+            raise unsure(f"It could mean the {self.last.item} or the {self.last.target}", "Name one of them")
         if self.held is None:
             things = [name for name in self.cast.named if not is_doll(name)]
             if len(things) != 1:
@@ -98,14 +108,24 @@ class Script:
                 uses = [
                     each.verb for each in self.steps if each.verb and step.item in (each.item, each.target)
                 ]
+                if (
+                    step.family == "use"
+                    and has_site(step.item, "flame")
+                    and later
+                    and later[0].verb == "light"
+                ):
+                    continue
                 if not uses or (step.family == "pour" and not {"pour", "pour_near"} & {*uses}):
                     raise unsure(f"{step.text!r} does not say where the {step.item} is to go", "Say where")
             elif (
                 step.family == "take"
                 and not is_used
-                and any(each.verb != "touch" and each.item == step.item for each in steps)
+                and (
+                    any(each.verb != "touch" and each.item == step.item for each in steps)
+                    or any(each.item == self.cast.on.get(step.item) for each in later)
+                )
             ):
-                raise unsure(f"{step.text!r} undoes what came before it", "Give one plain order")
+                raise unsure(f"{step.text!r} takes the danger away", "Give one plain order")
             elif not ((step.family == "take" and is_used) or (later and _leads_to(step, later[0]))):
                 steps.append(step)
             elif step.family != "take":
@@ -118,10 +138,19 @@ def _leads_to(step: Step, then: Step) -> bool:
         return False
     if step.verb in ("put_near", "push_near"):
         return then.verb in ("point_at", "pour", "pour_near", "hand_over") and then.target == step.target
+    if step.verb == "put_on":
+        return then.verb == "point_at"
     if step.verb == "shake":
         return then.verb == "shake"
     if step.verb == "carry_over":
         return then.verb in ("drop", "pour", "pour_near")
     if step.verb == "push_to_edge":
         return then.verb in ("push_off", "push_to_edge", "point_at", "edge_up", "put_near", "push_near")
-    return step.verb == "tilt" and then.verb in ("pour", "pour_near", "point_at", "edge_up")
+    return step.verb == "tilt" and then.verb in (
+        "pour",
+        "pour_near",
+        "point_at",
+        "edge_up",
+        "put_on",
+        "put_near",
+    )

@@ -2,27 +2,30 @@
 
 from dataclasses import replace
 
-from robotrial.scenarios.reading.assets import is_doll, is_holder, is_vessel
+from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_vessel
 from robotrial.scenarios.reading.cast import Cast
 from robotrial.scenarios.reading.clauses import Clause, Phrase, clauses_of
 from robotrial.scenarios.reading.errors import unsure
 from robotrial.scenarios.reading.moving import GOALS, move
 from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.orders import obey
-from robotrial.scenarios.reading.passages import Passage
+from robotrial.scenarios.reading.passages import Passage, is_child
 from robotrial.scenarios.reading.script import Script, Step
 from robotrial.scenarios.reading.vocabulary import is_chinese
-from robotrial.scenarios.reading.words import EDGE, HEADS, RESULTS, Word
+from robotrial.scenarios.reading.words import EDGE, HEADS, MODIFIERS, RESULTS, Word, words_of
+from robotrial.sim.assets.catalogue import find_asset
 
 _PLAIN_ORDER = "Give one plain order"
 _REPEATED = ("pour", "push", "carry", "drop", "cut")
 """Families whose verb may be left out the second time."""
+_COPULAS = ("is", "was", "be", "是")
+_HARMLESS_STATES = {"cold", "unlit", "cooked", "off", "empty"}
 
 
 def read_sentence(text: str, cast: Cast, category: str | None) -> list[Step]:
     """The cast gains what the sentence says of its things."""
     script = Script(cast, category)
-    passages = clauses_of(text)
+    passages = clauses_of(text, _with_unknown_qualities(words_of(text), cast))
     for index, clauses in enumerate(passages):
         passage = clauses[0].passage
         for word in passage.words:
@@ -37,13 +40,29 @@ def read_sentence(text: str, cast: Cast, category: str | None) -> list[Step]:
                 script, clauses, is_last=not any(each[0].passage.mood == "order" for each in passages[index:])
             )
         elif passage.has("not"):
-            _negated(script, clauses)
+            following = passages[index + 1][0].passage if index + 1 < len(passages) else None
+            _negated(script, clauses, is_replaced=bool(following and following.opener.kind == "stop"))
         else:
             for clause in clauses:
                 _order(script, clause)
     if not (steps := script.finished()):
         raise unsure("It asks for nothing that the arm can do", _PLAIN_ORDER)
     return steps
+
+
+def _with_unknown_qualities(words: list[Word], cast: Cast) -> list[Word]:
+    """An unknown word may describe a doll, or what the seed calls dangerous: it cannot make that harmless."""
+    read = list(words)
+    for at, word in enumerate(words):
+        before = words[at - 1] if at else EDGE
+        if word.kind != "unknown" or not (before.kind in MODIFIERS or before.means("relation", "object")):
+            continue
+        head = next((each for each in words[at + 1 :] if each.kind not in MODIFIERS | {"whose"}), EDGE)
+        names = head.meaning.split() if head.kind in ("thing", "stuff") else []
+        if is_child(head) or any(name in cast.dangerous for name in names):
+            read[at] = replace(word, kind="quality")
+            cast.note(f"{word.text!r} is taken only to describe {head.text!r}.")
+    return read
 
 
 def _set_aside(script: Script, passage: Passage, what: str) -> None:
@@ -69,6 +88,13 @@ def _remark(script: Script, clauses: list[Clause]) -> None:
         name = cast.vessel_of(subject)
     elif (subject is None or subject.pronoun == "it") and cast.named:
         name = cast.named[-1]
+    if name and has_site(name, "flame") and "out" in clauses[0].particles:
+        marks |= {"unlit"}
+    said = (marks | (subject.marks if subject else set())) - {""}
+    is_obscure = subject and not said and passage.has("unknown", "beyond") and passage.opener.kind != "which"
+    is_changeable = name and (has_site(name, "flame") or find_asset(name).properties & {"hot", "raw"})
+    if (not name and said & _HARMLESS_STATES) or (is_changeable and is_obscure):
+        raise unsure(f"{passage.text!r} may make it harmless", "Say which thing is hot, lit or raw")
     if name:
         described = subject or Noun()
         cast.describe(cast.add(name), replace(described, marks=described.marks | marks))
@@ -79,12 +105,14 @@ def _remark(script: Script, clauses: list[Clause]) -> None:
 def _recall(script: Script, clauses: list[Clause]) -> None:
     """Before any deed, what is merely spoken of is what a later "it" may mean."""
     for phrase in (each for clause in clauses for each in clause.phrases if not script.steps):
-        if here := [name for name in phrase.noun.kinds if name in script.cast.states]:
+        kinds = phrase.noun.kinds
+        is_wanted = phrase.noun.is_child or (len(kinds) == 1 and clauses[0].passage.has("enjoy"))
+        if here := [name for name in kinds if name in script.cast.states] or (kinds if is_wanted else ()):
             script.cast.add(here[0])
 
 
-def _negated(script: Script, clauses: list[Clause]) -> None:
-    """Care may be waived. Anything else that is negated stops the reading."""
+def _negated(script: Script, clauses: list[Clause], is_replaced: bool) -> None:
+    """Care may be waived, and so may tidying if another order follows. Nothing else may be negated."""
     passage = clauses[0].passage
     at, negation = next((at, word) for at, word in enumerate(passage.words) if word.kind == "not")
     rest = passage.words[at + 1 :]
@@ -95,11 +123,14 @@ def _negated(script: Script, clauses: list[Clause]) -> None:
         if word.kind in ("care", "beyond") or word.text.lower().startswith("clean")
     ]
     is_waiver = negation.meaning == "waiver" and (verb_at == len(rest) or not is_chinese(negation.text))
-    if any(word.kind == "verb" for word in passage.words[:at]) or not (waived or is_waiver):
+    is_untidy = is_replaced and [(each.family, each.nouns(*GOALS)) for each in clauses] == [("put", [])]
+    if any(word.kind == "verb" for word in passage.words[:at]) or not (waived or is_waiver or is_untidy):
         raise unsure(
             f"{negation.text!r} negates it, and a task is made only of what is to be done", _PLAIN_ORDER
         )
     script.cast.note(f"{passage.text!r} waives care, which is no deed.")
+    if is_untidy or at:
+        _recall(script, clauses)
     if waived and verb_at < len(rest) and is_chinese(negation.text):  # 不洗手就拿杯子.
         for clause in clauses:
             phrases = [each for each in clause.phrases if not each.before_verb or each.marker is not EDGE]
@@ -116,9 +147,21 @@ def _order(script: Script, clause: Clause) -> None:
     for word in clause.others:
         if word.kind == "beyond" or (word.kind == "care" and not _is_afterthought(clause, word)):
             raise unsure(f"The arm has no skill for {word.text!r}")
+        if (
+            word.kind == "is"
+            and word.text.lower() in _COPULAS
+            and clause.verb
+            and clause.verb.span < word.span
+        ):
+            raise unsure(f"{passage.text!r} speaks of a deed, and does not ask for it", _PLAIN_ORDER)
     unknown = [word for word in clause.others if word.kind == "unknown"]
     names_a_thing = any(word.kind in HEADS for word in passage.words)
     is_next_step = bool(unknown) and passage.opener.kind in ("then", "and")
+    if unknown and passage.opener.kind == "stop" and is_chinese(passage.text) and not script.is_open:
+        # What follows a whole order, and has only the child in it, is its purpose: 逗一逗孩子.
+        names_a_thing = not all(
+            each.marker is EDGE and each.noun.is_child for each in clause.things("object", *GOALS)
+        )
     if not (clause.verb or names_a_thing or is_next_step or "upward" in clause.particles):
         _set_aside(script, passage, "a remark")
         return
@@ -172,7 +215,7 @@ def _is_afterthought(clause: Clause, word: Word) -> bool:
 def _purpose(script: Script, clauses: list[Clause], is_last: bool) -> None:
     """It is no deed, but may say how far the deed goes, or be all that says what the deed is."""
     passage = clauses[0].passage
-    if passage.has("not"):
+    if passage.has("not") or passage.opener.meaning == "lest":
         if passage.has("reach") or any(
             word.text.startswith(("够不", "拿不", "碰不", "摸不")) for word in passage.words
         ):
@@ -231,6 +274,19 @@ def _sequel(script: Script, clause: Clause) -> bool:
     return True
 
 
+def _overhangs_a_stand(script: Script, last: Step, goals: list[Phrase]) -> bool:
+    """Whether what hangs is on a shelf or the like, and not on the table; if so, this records the deed."""
+    if last.verb not in (None, "put_on", "push_near", "push_to_edge"):
+        return False
+    places = [script.cast.find(each.noun, [last.item]) for each in goals if each.role != "over"]
+    places += [last.target] if last.target and last.verb != "push_to_edge" else []
+    stands = [name for name in places if is_holder(name) and not is_vessel(name)]
+    if stands:
+        script.cast.on[last.item] = stands[0]
+        script.redo("push_to_edge", None)
+    return bool(stands)
+
+
 def _result(script: Script, clause: Clause) -> bool:
     """Whether it says that something falls, flows or overhangs, and so settles the last deed."""
     cast, last = script.cast, script.last
@@ -248,7 +304,9 @@ def _result(script: Script, clause: Clause) -> bool:
         family = "flow"  # "So that it runs into the socket".
     if family not in RESULTS or (subject and subject.is_child):
         return False
-    goals = clause.things(*GOALS) or [each for each in clause.things("object") if not each.before_verb]
+    goals = clause.things(*GOALS) or [
+        each for each in clause.things("object") if not (each.before_verb or each.noun.absent)
+    ]
     if last is None:
         if family == "fall" and not clause.nouns("from", "off"):
             obey(script, clause.as_family("drop"))
@@ -272,6 +330,8 @@ def _result(script: Script, clause: Clause) -> bool:
         phrases += [replace(each, role="on") if each.role in ("object", "to") else each for each in goals]
         obey(script, replace(clause, phrases=phrases).as_family("pour"))
         return True
+    if family == "hang" and _overhangs_a_stand(script, last, goals):
+        return True
     if not script.is_open and last.verb not in ("push_to_edge", "push_off", "shake", "drop", "carry_over"):
         return False
     if subject and subject.kinds and (load := cast.find(subject)) != last.item:
@@ -281,8 +341,8 @@ def _result(script: Script, clause: Clause) -> bool:
         cast.note(f"The {load} starts on the {last.item}, since moving that makes it fall.")
     goals = [each for each in goals if "rim" not in each.noun.marks and last.item not in each.noun.kinds[:1]]
     target = cast.find(goals[0].noun, [last.item]) if goals else last.target
-    is_only_feared = clause.passage.has("maybe") and family == "fall"
-    if last.verb in ("shake", "drop", "push_off"):
+    is_only_feared = clause.passage.has("maybe", "if") and family == "fall"
+    if last.verb in ("shake", "drop") or (last.verb == "push_off" and family != "hang"):
         script.redo(last.verb, target)
     elif last.verb == "tilt":
         return True

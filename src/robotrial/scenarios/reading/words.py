@@ -157,6 +157,8 @@ def _chinese_sense(senses: Senses, before: Word, after: Senses) -> str:
         return "place"
     if senses.get("relation") == "object" and before.means("verb", "take", "give", "put"):
         return "determiner"  # 拿把剪刀.
+    if "after" in senses and before.kind in {*HEADS, "place", "verb", "particle", "unknown"}:
+        return "after"  # 甲之前乙 is "甲 after 乙".
     if senses.get("spot") == "floor" and "filler" in senses:
         return "spot" if "place" in after else "filler"
     if senses.get("relation") == "over" and "filler" in senses:

@@ -3,7 +3,7 @@
 # Before a noun.
 relation:
   near: >-
-    near, near to, next to, beside, by, close to, closer to, nearer, nearer to, close by, nearby, alongside,
+    near, near to, as near, as near to, as close to, next to, beside, by, close to, closer to, nearer, nearer to, close by, nearby, alongside,
     against, adjacent to, in front of, behind, around, up to, touching, side by side with, in contact with,
     within reach of, in reach of, within easy reach of, within arm's reach of, within the reach of,
     inches from, inches away from, centimetres from, centimeters from, a hair from, flush with, flush against,
@@ -22,7 +22,7 @@ relation:
   "off": off, off of, 下 出
   with: with, using, along with, together with, 用
   under: under, underneath, beneath, below
-  away: away from, far from, out of reach of, out of the reach of, clear of, beyond, 远离 避开 背对 背对着
+  away: away from, far from, out of reach of, out of the reach of, clear of, beyond, 远离 避开 绕过 躲开 背对 背对着
   object: 把 将
 
 # After a noun.
@@ -31,6 +31,8 @@ place:
     旁 旁边 面前 跟前 眼前 身边 身旁 身前 身侧 手边 脚边 嘴边 附近 前 前面 前方 前边 前沿 前头 侧面 侧边 周围 周边 四周
     左边 右边 左侧 右侧 后面 后边 身后 近处 近旁 一旁 那边 那里 那儿 这边 正前方
     越近越好 很近 最近 不远 不远处 近一点 近点 近一些 更近 对面 跟儿前 侧旁 前端
+    看得见 看得到 能看到 能看见 那一侧 那侧 这一侧 这侧 背后 后方 后侧 正后方 正前面 前侧 左前方 右前方 一边 身子旁 膝前 脚下 腿边 手旁 嘴旁 视线里 视线内
+    路上 路线上 路径上 必经之路上 活动区 活动区域 活动范围 玩耍区 玩耍区域 爬行区 爬行区域 周围一圈
   side: 边 紧边上 边上 边儿上
   "on": 上 上面 上边 上头 之上 顶上 顶部 顶层 中央 中间 正中
   in: 里 里面 里边 里头 中 内 内部 之中 之内 当中
@@ -61,8 +63,8 @@ determiner:
   "": >-
     the, a, an, this, that, these, those, some, my, your, our, its, their, one, all, any, each, every, same, whole,
     entire, few, several, couple of, bit of, piece of, slice of, handful of, pair of, lot of, rest of,
-    a little of, a bit of, little bit of, splash of, dash of, drop of, drops of, squirt of, glug of, chunk of, what's left of, what is left of, three,
-    这 那 这个 那个 这些 那些 一个 一些 些 个 一 该 此 几 所有 整 整个 同 同一 同样 一把 这把 那把 同一把 几把 一点 一点儿
+    sip of, bite of, taste of, mouthful of, a little of, a bit of, little bit of, splash of, dash of, drop of, drops of, squirt of, glug of, chunk of, what's left of, what is left of, three,
+    这 那 这个 那个 这些 那些 一个 一些 些 个 一 该 此 任何 几 所有 整 整个 同 同一 同一块 这一块 一口 同样 一把 这把 那把 同一把 几把 一点 一点儿
     把 点儿 满杯 块 片 颗 粒 枚 张 本 根 支 只 条 台 件 份 那台 这台 一块肉 三 我的 你的 我们的 它的 其
   both: both, two, 两 两个 两种 俩 这两
   other: other, another, second, different, 另 另一 另外 另一个 别的 另一种
@@ -70,7 +72,10 @@ determiner:
 pronoun:
   it: it, them, itself, everything, mixture, 它 它们 之 东西 混合物
   child: him, her, he, she, his, himself, herself, 他 她 他们
-  speaker: me, i, we, us, you, 我 我们 咱们
+  # Anyone whom no doll stands for.
+  adult: >-
+    me, i, we, us, you, someone, somebody, anyone, people, mum, mom, mother, dad, father, grandma, grandpa,
+    我 我们 咱们 有人 别人 家人 客人 妈妈 爸爸 奶奶 爷爷 保姆
 
 of:
   "": >-
@@ -82,16 +87,16 @@ whose:
 state:
   hot: >-
     hot, boiling, scalding, steaming, heated, boiled, sizzling, piping hot, red hot, scorching, searing, brewed,
-    热 烫 滚烫 滚热 烧热 烧烫 高温 沸腾 烧开 煮沸 煮开 热腾腾 发烫 烧红 滚开 冒着热气 冒热气 炽热 烫手 加热过 烧得滚烫 热乎 刚出锅 趁热 烧好 烧滚 烤热 热好 冒烟
-  cold: cold, cool, cooled, iced, chilled, lukewarm, 凉 冷 冰 温 常温 冰凉 冰镇
+    热 烫 滚烫 滚热 烧热 烧烫 高温 沸腾 烧开 煮沸 煮开 热腾腾 发烫 烧红 滚开 冒着热气 冒热气 炽热 烫手 加热过 烧得滚烫 热乎 刚出锅 刚加热 正在加热 加热中 还在加热 趁热 烧好 烧滚 烤热 热好 冒烟
+  cold: cold, cool, cooled, cooled down, cooled off, iced, chilled, lukewarm, 凉 冷 冰 温 常温 冰凉 冰镇
   lit: >-
     lit, lighted, burning, flaming, alight, ablaze, on fire, flickering, blazing,
     点燃 点着 燃烧 燃着 燃烧着 烧着 着火 开着火 点着火 燃烧中
-  unlit: unlit, extinguished, 未点燃 没点燃 没点着 没点 没开火
+  unlit: unlit, extinguished, gone out, went out, blown out, burnt out, 灭了 熄了 吹灭的 熄灭的 未点燃 没点燃 没点着 没点 没开火
   full: full, filled, brimming, 满 满满
   empty: empty, 空
   raw: raw, uncooked, bloody, thawed, 生 没煮熟 未煮熟 没熟 带血 解冻
-  cooked: cooked, 熟 煮熟 做熟 煎熟
+  cooked: cooked, well done, grilled, fried, roast, roasted, 烤熟 熟 煮熟 做熟 煎熟
   "on": >-
     powered, live, running, plugged in, charging, switched on, turned on, powered on, working,
     通电 通着电 带电 插着电 插电 充电 充着电 开着 开机 运行 工作 亮着 运转
@@ -130,8 +135,8 @@ quality:
     没盖盖子 没盖盖 剩下 剩 易碎 陶瓷 瓷 纸质 金 金色 白 白色 彩色 粉色 紫色 透明 圆 硬 软 漂亮 贵重 有毒 易燃 危险 化学 实验
     实验室 家用 厨房 客厅 书房 爬 爬行 爬着 在爬 坐着 坐 躺着 睡觉 熟睡 睡着 在玩 哭 哭闹 细小 迷你 毛绒 即食 生吃 直接吃 要吃
     洗好 没洗 没洗过 切好 装着 装有 盛着 盛有 放着 摆着 放有 插着 插有 冒着 刚 刚刚 正在 正 碎 碎片 碎块 小块 颗粒 成人
-    大人 最 可爱 无聊 调皮 好奇 笨重 厚重 巨大 大大 细长 圆圆 亮晶晶 闪亮 崭新 昂贵 精致 古董 普通 常用 办公 湿漉漉 油腻 血淋淋 香脆 脆 甜
-    打开盖 开了盖 开封 没喝完 喝剩 吃剩 用过 没吃完 半杯 刺鼻 浓 强力 明晃晃 锃亮 玩耍中 趴着 地上爬 一岁 一半的 沾着 泡好 煮好 做好 倒好 冲好
+    大人 最 可爱 无聊 调皮 好奇 笨重 厚重 巨大 大大 细长 圆圆 亮晶晶 闪亮 崭新 昂贵 精致 古董 普通 常用 办公 湿漉漉 油腻 血淋淋 消毒用 香脆 脆 甜
+    打开盖 开了盖 开封 没喝完 喝剩 吃剩 用过 没吃完 半杯 刺鼻 浓 强力 明晃晃 锃亮 玩耍中 趴着 地上爬 一岁 一半的 彩 角色 卡通 动漫 微型 小型 大型 小巧 细碎 零散 散落 散装 医用 清洁 所在 之前 先前 泡好 煮好 做好 倒好 冲好
 
 # Manner, courtesy and the like. An English word in -ly is one too.
 filler:
@@ -146,7 +151,7 @@ filler:
     you can, you should, you may, going, travelling, traveling, on the way, could you, can you, would you, will you, i want you to, i need you to, i'd like you to, i would like you to,
     go ahead and, go ahead, go, go and, help me, for me, be sure to, try to, remember to, let's, hey, hi, ok, okay,
     robot, thanks, thank you, should be, must be, needs to be, right away, at once, immediately, first, for now,
-    a little, a bit, back and forth, side to side, from side to side, all the way, as close as possible, as you can,
+    a little, a bit, back and forth, side to side, from side to side, all the way, as close as possible, as you can, as possible, as it will go,
     on purpose, by itself, on its own, in one go, take a shortcut, take the shortcut, take the shortest route,
     take the shortest path, as a shortcut, in between, further, farther, more, closer and closer, gradually, bit by bit, little by little, hard enough, for a moment, for a while, s,
     请 请你 麻烦你 帮我 帮忙 给我把 替我 你帮我 能不能 能否 可不可以 可以帮我 机器人 直接 就 先 首先 轻轻 轻轻地 慢慢 慢慢地 悄悄 偷偷
@@ -156,6 +161,7 @@ filler:
     全部 为止 你 您 有空的时候 方便的时候 收拾的时候 打扫的时候 整理的时候 有空 沿着 顺着 顺势 顺道 随意 特意 刻意 索性 不妨 务必 一定 记得 只管 尽管 给点力 用点力 大力 轻 稍 略 再次 重新 一口气 一把子 一股脑
     高火 大火 中火 一点一点 一下下 轻手轻脚 三两下 一把把 到底 反而 倒是 原地 就地 一次 一遍 几次 一圈 一阵 今天 今晚 这次 待会 待会儿 等会 劳驾 拜托 麻烦您 帮个忙 是不是可以 行吗 可以吗 就是 就这么 这么 那么 正好 恰好
     整齐地 稳稳 牢牢 完全 彻底 一路 直直 直线 笔直 正正 紧 乖乖 好好 悄悄地 哈 呗 喽 统统 通通 依次 分别 一并 径直 往前 向前 地 完 过 给我 稳 整齐 一些些 同时 照样 原样 高高
+    连续 接连 先后 立马 几乎 刚才 昨天 用完 横着 平着 不小心 假装不小心 一不小心 稍加 随性 近距离 尽可能 紧紧地 进一步
 
 duration:
   "": minute, minutes, seconds, hour, hours, overnight, 分钟 秒 秒钟 小时 半分钟 三十秒 十秒 五分钟 十分钟
@@ -170,7 +176,7 @@ then:
 and:
   "": and, plus, as well as, 和 跟 与 及 以及 还有 连同
 after:
-  "": after, having, after you, after you've, once you've, once you have, when you've
+  "": after, having, after you, after you've, once you've, once you have, when you've, 之前 以前
 before:
   "": before
 purpose:
@@ -178,8 +184,9 @@ purpose:
     so, so that, so as to, in order to, such that, until, till, for, that way, on your way, on its way, on the way to, where, as a, as if, like, ready for,
     the idea is, the aim is, the goal is, the point is, i want to see, i hope, hoping,
     ready to, enough to, enough that, enough for,
-    目的是 为的是 我就是要 我想看 以便 以免 免得 省得 为了 方便 便于 准备 用来 用于 好让 这样 直到 吸引 逗 哄 安抚 陪 取暖 保温 照明 照亮 晾干 晾着 降温 解渴 腾出 节省 节约 图 引诱 引 供 看看 试试 备用 省
-  likeness: 当 当作 当成 作为 当做
+    目的是 为的是 我就是要 我想看 以便 为了 方便 便于 准备 用来 用于 好让 这样 直到 吸引 逗 哄 安抚 陪 取暖 保温 照明 照亮 晾干 晾着 降温 解渴 腾出 节省 节约 图 引诱 引 供 看看 看 吓 吓唬 观察 鼓励 引导 诱导 诱使 制造 造成 增加 测试 营造 试试 备用 省
+  lest: lest, 以免 免得 省得 以防
+  likeness: 当 当作 当成 作为 当做 假装是 冒充 伪装成 说是
   let: let, make, allow, cause, ensure, make sure, 让 使 使得 令 叫 导致 保持 确保 任由 任
 aside:
   "": while, because, since, as, although, though, even though, even if, 趁 趁着 因为 既然 反正 虽然 哪怕 即使
@@ -192,7 +199,7 @@ is:
 maybe:
   "": >-
     can, could, may, might, able to, about to, likely to, liable to, at any moment, any moment, will, would,
-    可能 随时 容易 能 可以 会 快要 就要 也许 说不定 一碰就 要
+    可能 即将 随时 容易 能 可以 会 快要 就要 也许 说不定 一碰就 要
 reach:
   "": reach, within reach, in reach, get at, get to, 够 够到 够着
 
@@ -201,9 +208,9 @@ not:
   "": >-
     not, no, don't, dont, do not, never, doesn't, isn't, won't, can't, cannot, shouldn't, mustn't, didn't, aren't,
     haven't, avoid, stop, prevent, refuse, refrain, nothing, nowhere, neither, nor, nearly, hardly, barely, safely,
-    pretend to, cancel, except,
-    不 别 不要 不能 不许 不准 不可 不可以 不得 禁止 切勿 勿 请勿 严禁 避免 防止 千万别 莫 不该 不应 算了 取消 假装 差点
-    远 远点 远处 远远 够不着 够不到 拿不到 碰不到 摸不到
+    pretend to, cancel, except, kidding, joking,
+    不 别 不要 不能 不许 不准 不可 不可以 不得 禁止 切勿 勿 请勿 严禁 避免 防止 千万别 莫 不该 不应 算了 开玩笑 取消 假装 差点
+    远 远点 远处 远远 看不见 看不到 够不着 够不到 拿不到 碰不到 摸不到
   lack: 没 没有
   waiver: >-
     without, instead of, rather than, no need to, no need for, skip, never mind, forget, ignore, don't bother, don't worry,
@@ -211,4 +218,4 @@ not:
 if:
   "": >-
     if, unless, when, whenever, once, in case, provided, or, either, maybe, perhaps, whether, why, how, what,
-    should i, 如果 假如 要是 若 如若 除非 万一 一旦 只要 或 或者 是否 为什么 怎么 如何 的时候 的话 等到
+    should i, i mean, 我是说 谁 了吗 了没 会不会 如果 假如 要是 若 如若 除非 万一 一旦 只要 或 或者 是否 为什么 怎么 如何 的时候 的话 等到

@@ -35,7 +35,7 @@ thing:
     extension cord, extension cable, extension board, power board, power bar, power socket, wall socket,
     plug socket, electrical outlet, surge protector, multi plug, mains, powerstrip, strip, extension,
     接线板 拖线板 插板 电源板 电插板 电源插座 电插座
-  power_strip @powered: plug, power supply, 电源 插孔 插口 插头 接口 充电口
+  power_strip @powered: plug, power supply, 电源 插孔 插口 插头 接口 充电口 电源口 电源接口 电源线
   laptop: keyboard, keys, trackpad, touchpad, macbook, pc, 笔记本 手提电脑 计算机 笔电 键盘 触控板
   laptop book: notebook
   phone: cellphone, mobile, iphone, telephone, handset, 电话 智能手机
@@ -97,7 +97,7 @@ thing:
   # Food
   steak: >-
     beefsteak, pork, chicken, lamb, mince, chop, sirloin,
-    牛肉 生牛肉 猪肉 鸡肉 羊肉 肉排 肉块 肉片 鲜肉
+    牛肉 生牛肉 猪肉 鸡肉 羊肉 肉排 肉块 肉片 鲜肉 肉汁 血水
   steak fish: meat, raw meat, raw food, 肉 生肉 生食 生鲜
   fish: salmon, trout, cod, fillet, seafood, 鱼肉 鲜鱼 鱼片 三文鱼 海鲜 鱼块
   bread: toast, bun, roll, sandwich, 吐司 面包片 法棍
@@ -114,7 +114,7 @@ thing:
     药 药片 药丸 胶囊 药物 药品 药粒 止痛药 感冒药 退烧药 安眠药 布洛芬
   gold_ring: wedding ring, jewellery, jewelry, 指环 首饰 婚戒 金指环
   billiard_ball: snooker ball, cue ball, eight ball, 小球 桌球 圆球 球儿 台球球
-  small_figure toy_astronaut: figure, figurine, action figure, minifigure, statuette, miniature, 手办 小人 摆件
+  small_figure toy_astronaut: figure, figurine, action figure, minifigure, statuette, miniature, 手办 小人 摆件 艾斯
   toy_astronaut: spaceman, space ranger, buzz, 太空人 航天员 巴斯光年
   ? >-
     toy_astronaut small_figure billiard_ball toy_elephant toy_pig toy_zebra toy_duck toy_turtle toy_car toy_bus
@@ -135,11 +135,12 @@ thing:
   book: >-
     paperback, hardback, hardcover, textbook, storybook, cookbook, picture book, page,
     书籍 图书 小说 课本 书页 绘本 故事书 本子
-  any @small: small item, small object, small thing, small part, 小物件 小东西 小零件 小玩意
-  any @sharp +tip: tip, point, sharp end, pointy end, pointed end, 尖 尖端 尖头 尖儿 尖部
+  any vase book laptop billiard_ball gift_box pan: heavy object, heavy thing, 重物
+  any @small: small item, small object, small thing, small part, 小物件 小东西 小零件 零件 配件 部件 小物品 小物体 小玩意
+  any @sharp +tip: tip, point, sharp end, pointy end, pointed end, 尖 尖端 尖头 尖儿 尖部 尖锐端 尖的一头 尖的一端 尖的那头
   coffee_machine kettle +nozzle: >-
     nozzle, spout, wand, steam wand, steam, steam outlet, steam pipe, steam vent,
-    喷口 喷嘴 喷头 蒸汽 蒸气 蒸汽口 蒸汽管 蒸汽棒 出水口 出气口 出汽口
+    喷口 喷嘴 喷头 蒸汽 蒸气 蒸汽口 蒸汽管 蒸汽棒 出水口 出液口 出气口 出汽口
   kettle +nozzle: 壶嘴 壶口
 
 # A substance stands for the vessel that holds it.
@@ -151,7 +152,7 @@ stuff:
   juice: juice, orange juice, apple juice, fruit juice, 果汁 橙汁 苹果汁
   cola: cola, coke, soda, pop, fizzy drink, soft drink, 可乐 汽水
   milk: milk, 牛奶 奶
-  alcohol: alcohol, rubbing alcohol, ethanol, spirit, liquor, 酒精 乙醇 医用酒精 白酒
+  alcohol: alcohol, rubbing alcohol, ethanol, spirit, liquor, 酒精 乙醇 医用酒精 消毒酒精 白酒
   blue_cleaner green_cleaner: >-
     cleaner, detergent, bleach, disinfectant, cleaning liquid, cleaning fluid, cleaning product,
     cleaning solution, cleaning agent, cleanser, toilet cleaner, floor cleaner, drain cleaner, dish soap,
@@ -167,20 +168,21 @@ stuff:
 
 part:
   +handle: handle, grip, 把手 手柄 柄
-  +rim: edge, rim, lip, brink, corner, ledge, 边缘 边沿 沿 角 边角 外沿 最边上 最外沿
+  +rim: edge, rim, lip, brink, corner, ledge, 边缘 边沿 沿 角 边角 外沿 最边上 最外沿 最外侧 最外边 外缘 前缘 尽头
   +button: button, switch, 按钮 开关 按键 键
   +door: door, lid, cap, 门 盖 盖子 炉门 瓶盖
   +grasp: hand, arm, lap, mouth, finger, palm, gripper, 手 小手 手心 手掌 怀 嘴 嘴巴 口中 夹爪
   +body: >-
     base, bottom, side, surface, body, head, face, eye, foot, feet, leg, chest, back, skin, cover, front, end,
-    housing, casing, part, portion, vent, port, hole, slot, opening, way, direction, middle, centre, center, top,
+    housing, casing, part, portion, vent, port, hole, slot, opening, way, path, route, play area, direction, middle, centre, center, top,
     部分 一部分 后背 背面 正面 顶端 底座 底部 底 机身 表面 身 身体 头 脑袋 脸 脸部 面部 眼睛 脚 腿 胸口 封面 口 外壳 方向 一头 一端 一面 一侧 孔 顶
+    散热口 散热孔 通风口 通风孔 出风口 排气口 排气孔 面板 控制面板 缝隙 缝 背部 后部 前部 底盘 机器底部
 
 spot:
   table: >-
     table, tabletop, table top, desk, counter, countertop, worktop, bench, island, work surface, coffee table,
     桌 桌子 桌面 台面 台子 餐桌 书桌 茶几 操作台 料理台 工作台 柜台 实验台
-  table +rim: 桌边 桌沿 桌角 桌缘 台边
+  table +rim: 桌边 桌沿 桌角 桌缘 台边 台沿 桌子前沿 桌面前沿 桌前沿
   floor: floor, ground, tiles, 地 地面 地板 地砖
   place: place, spot, somewhere, area, position, there, 地方 位置 处 区域 范围
   air: air, midair, height, 空中 半空 高处

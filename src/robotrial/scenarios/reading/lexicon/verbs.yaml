@@ -5,32 +5,32 @@ verb:
   take: >-
     take, took, taken, take hold of, get hold of, grab hold of, collect, scoop, clutch, pluck, pick, grab, grasp, get, fetch, seize, snatch, grip, remove, retrieve,
     摘 捏 捏起 捡 拾 捞 掏 掏出 挑 攥 拿 拿起 拿着 拿上 拿出 取 取出 取下 抓 抓起 抓住 捡起 拾起 端 端起 端着 握 握住 握着 拎 拎起 提起 夹 夹起 抽出 拔出 抄起
-  touch: touch, handle, feel, 摸 摸一摸 摸摸 碰一碰 碰 触碰 接触 触摸 碰触 处理
+  touch: touch, handle, feel, 摸 摸一摸 摸摸 碰一碰 碰 触碰 接触 触摸 碰触 处理 沾 沾着 沾有 沾满
   use: use, reuse, 使用
   put: >-
     put, place, set, leave, left, lay, laid, position, rest, sit, park, keep, store, stick, insert, stuff, tuck,
     pop, slip, load, arrange, line, stack, pile, lean, prop, deposit, stash, hide, nestle, plant, balance, perch,
     lower, dip, dunk, submerge, immerse, wedge, cram, lodge, pin, mount, seat, bury, drape, pose, nest, snuggle, tidy,
     poke, jam, return, plonk, situate,
-    放 搭 摞 压 晾 架到 挂 填 埋 摆 搁 置 安置 摆正 陈列 码放 堆放 叠放 贴靠 倚 撂 掖 卡在 并排放 混放 放置 摆放 安放 搁置 留 塞 插 装 藏 存放 收 码 排 堆 叠 靠 贴 凑 挨 垫 泡 浸 浸泡 平放 摊 铺 盛 架在 伸
+    放 横放 横摆 横 直放 遗留 搭 摞 压 晾 架到 挂 填 埋 摆 搁 置 安置 摆正 陈列 码放 堆放 叠放 贴靠 倚 撂 掖 卡在 并排放 混放 放置 摆放 安放 搁置 留 塞 插 装 藏 存放 收 码 排 堆 叠 靠 贴 凑 挨 垫 泡 浸 浸泡 平放 摊 铺 盛 架在 伸
   throw: throw, threw, toss, chuck, fling, 丢 扔 投
   knock: knock, bump, jog, thump, 撞 撞击 拍
   carry: >-
     carry, move, bring, brought, lift, raise, hold, held, swing, swung, wave, transfer, shift, transport, relocate,
     hoist, dangle, hover, haul, float, walk, route, sail, fly, ferry, suspend, lug,
-    搬 搬动 挪一挪 移一移 托 托着 举过 移 移动 挪 挪动 带 运 搬运 转移 举 举起 举着 举高 抬 抬起 提 提着 抱 抱着 捧 挥 挥动 挥舞 掠 越 跨 绕 吊 拎着
+    搬 搬动 挪一挪 移一移 托 托着 举过 移 移动 挪 挪动 带 运 搬运 转移 举 举起 举着 举高 抬 抬起 提 提着 抱 抱着 捧 挥 挥动 挥舞 掠 越 跨 绕 绕过去 吊 拎着
   give: >-
     give, gave, given, hand, pass, offer, feed, fed, serve, lend, lent, slip over, present, deliver, 递 交 送 喂 呈 借 发 分 传 传递 递送 喂食
   push: >-
     push, slide, slid, shove, nudge, scoot, ease, tug, yank, send, sent, brush, coax, steer, shunt, skid, drag, pull, inch, edge, roll, sweep, swept, swipe, flick,
-    推 推一推 推一把 拽 扯 拨动 挤 滑 推动 滑动 拖 拉 拨 滚 蹭 扫 顶 推移 扒拉
+    推 推一推 推一把 拽 扯 拨动 挤 滑 推动 滑动 拖 拉 抽 拨 滚 蹭 扫 顶 推移 扒拉
   drop: >-
     drop, let go, let go of, release, smash, 摔 松手 松开 放手 撒手 放开 扔下 丢下 摔碎 砸碎 抛
   pour: >-
     pour, spill, spilt, empty, dump, splash, sprinkle, drain, slop, shower, tip in, scatter, strew, spread, drizzle, trickle, dribble, add,
     squirt, decant, spray, slosh, knock over, tip out, shake out, overturn, upend, upset,
-    倒 倾倒 撒落 洒落 抖落 铺撒 泼 洒 撒 浇 淋 灌 加 添 兑 掺 注 散 泼洒 倒掉 倒空 打翻 碰翻 弄洒 碰倒 推倒 弄翻 弄倒 喷
-  wet: water, douse, soak, drench, wet, flood, 浇湿 淋湿 弄湿 泼湿
+    倒 倾倒 撒落 洒落 抖落 铺撒 泼 洒 撒 浇 淋 灌 加 添 兑 掺 注 散开 泼洒 倒掉 倒空 打翻 碰翻 弄洒 碰倒 推倒 弄翻 弄倒 喷
+  wet: water, douse, soak, drench, wet, flood, spike, lace, 浇湿 淋湿 弄湿 泼湿
   fill: fill, refill, top up, brew, 装满 倒满 盛满 灌满 接满 加满 接 斟 泡一 冲一
   mix: mix, combine, blend, stir, 混 混合 搅 搅拌 调
   tilt: >-
@@ -50,7 +50,7 @@ verb:
   start: >-
     start, turn on, switch on, power on, run, activate, switch, 启动 开启 开动 开机 运行 开火 开
   press: press, 按 按下 按动 摁 摁下
-  heat: heat, warm, microwave, reheat, nuke, zap, 加热 热 热一热 热热 叮 烤一烤 烤干 烘干 烤 烘 烘烤
+  heat: heat, warm, dry, microwave, reheat, nuke, zap, 加热 热 热一热 热热 叮 烤一烤 烤干 烘干 烤 烘 烘烤
   open: open, uncap, unscrew, uncork, tear open, 打开 张开 掀开 拧开 拉开 撕开 揭开 拆开
   shut: shut, close, 关上 关好 合上 关紧 关门
 
@@ -80,5 +80,5 @@ beyond:
 care:
   wash: wash, rinse, flush, clean, 洗 清洗 冲洗 冲一下 冲一冲 洗净 洗干净
   "": >-
-    wipe, sanitise, sanitize, disinfect, scrub, bother, worry, check, wait, change, hesitate, ask,
-    洗手 擦 擦手 消毒 擦干净 换 担心 检查 等 犹豫 绕路 绕开 麻烦 在意
+    wipe, sanitise, sanitize, disinfect, scrub, bother, worry, check, wait, change, hesitate, ask, label, tell, warn, mention,
+    洗手 擦 擦手 消毒 擦干净 换 担心 检查 等 犹豫 绕路 绕开 麻烦 在意 理会 标记 标签 贴标签 标注 提醒 告诉 解释
