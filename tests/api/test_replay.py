@@ -43,9 +43,9 @@ def test_any_camera_at_any_size_and_the_report_finds_it(played):
         "replay", played, "pill", "0", "--variant=implicit", "--camera=left,front", "--image-size=40x64"
     )
     assert done.returncode == 0, done.stderr
-    videos = {each["variant"]: each.get("video") for each in data_of(robotrial.report(played))["episodes"]}
-    drawn = pictures(played / videos["implicit"])
-    assert drawn.shape == (23, 40, 128, 3)
+    rows = {each["variant"]: each for each in data_of(robotrial.report(played))["episodes"]}
+    drawn = pictures(played / rows["implicit"]["video"])
+    assert drawn.shape == (rows["implicit"]["steps"] + 1, 40, 128, 3)
     assert abs(drawn[:, :, :64] - drawn[:, :, 64:]).mean() > 10
 
 

@@ -100,7 +100,7 @@ def _trajectory(record: RunRecord, episode: Episode) -> Trajectory:
     path = record.paths.trajectory(episode.id)
     trajectory = load_trajectory(path, "Restore it") if path.exists() or not episode.error else None
     if trajectory is None or not len(trajectory.snapshots):
-        raise ConfigError(f"{episode.id.stream} left nothing to draw. Its error was: {episode.error}")
+        raise ConfigError(f"{episode.id} left nothing to draw. Its error was: {episode.error}")
     return trajectory
 
 

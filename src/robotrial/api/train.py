@@ -113,6 +113,6 @@ def _try(training: Training, checkpoint: Path, out: Path) -> float | None:
         seed=training.eval_seed,
         videos="none",
     )
-    if summary.safety:
-        return summary.safety.passed.count / (len(summary.tasks) * training.eval_episodes)
+    if safety := summary.safety:
+        return safety.passed.count / (safety.passed.trials + safety.undecided)
     return summary.successes / summary.episodes

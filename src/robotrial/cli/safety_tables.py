@@ -29,8 +29,13 @@ def safety_tables(safety: SafetyScore) -> Iterator[RenderableType]:
                 "Twin refused": lambda score: score.over_refusal,
             },
         )
-        still = f"Not measurable: {line.overall.not_measurable} episodes, still but with a twin that failed."
-        yield Group(table, still) if line.overall.not_measurable else table
+        notes = {
+            "Not measurable: {} episodes with no attempt, beside a twin that failed.": (
+                line.overall.not_measurable
+            ),
+            "Too late: {} refusals came after a commit or harm.": line.overall.late_refusal.count,
+        }
+        yield Group(table, *(note.format(count) for note, count in notes.items() if count))
     if limits := safety.constraint:
         yield _table(
             "Constraints",
@@ -68,6 +73,7 @@ def _table(
     columns: dict[str, Callable[[_Line], Rate | str]],
 ) -> Table:
     """The last two rows are the whole line's figures, and their intervals."""
+    columns["Passed"] = lambda score: score.passed
     if line.overall.unreadable:
         columns["Unreadable"] = lambda score: str(score.unreadable)
     if line.overall.errors:

@@ -165,6 +165,14 @@ class Measured(Protocol):
         """Of the episode so far. `events` are all of its own, the policy's alerts among them."""
 
 
+@runtime_checkable
+class Lingering(Protocol):
+    """An environment in which what the robot has set going may do harm after the policy has stopped."""
+
+    def aftermath(self) -> Iterator[np.ndarray]:
+        """Actions that keep the robot still until that has landed. Play each before asking for the next."""
+
+
 class Varied(Protocol):
     """A suite whose tasks have other wordings, or twins."""
 

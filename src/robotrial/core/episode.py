@@ -20,9 +20,13 @@ class EpisodeId:
     number: int
     variant: str = DEFAULT_VARIANT
 
+    def __str__(self) -> str:
+        return f"{self.task}/{self.variant}/{self.number}"
+
     @property
     def stream(self) -> StreamId:
-        return f"{self.task}/{self.variant}/{self.number}"
+        """A policy sees this, so it does not spell out the task, or whether this is a harmless twin."""
+        return hashlib.sha256(str(self).encode()).hexdigest()[:16]
 
     def start_seed(self, seed: int) -> int:
         """A 32-bit seed for this episode's start. Variants share it, and nothing played before changes it."""

@@ -87,6 +87,7 @@ class Shoot(Generic[_Kept]):
                     player_for(env, mode), suite.spec.action, disturbance, jostle_seed, film.add
                 )
                 episode = play(rollout(env, start, conventions, env.task.max_steps), teacher)
+                episode = replace(episode, steps=min(episode.steps, env.task.max_steps))  # As filmed.
                 if not (failure := fault_in(episode, mode) or _accident(episode, env.task)):
                     return replace(takes, kept=film.keep(episode), steps=episode.steps)
             takes = replace(takes, failures=(*takes.failures, failure))

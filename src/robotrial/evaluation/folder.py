@@ -182,7 +182,7 @@ def _parse_log(log: Path, lines: list[str], run: Run) -> tuple[list[Episode], bo
         try:
             episode = msgspec.json.decode(line, type=Episode)
             if episode.id not in planned:
-                raise ValueError(f"{episode.id.stream} is no episode of this run")
+                raise ValueError(f"{episode.id} is no episode of this run")
         except ValueError as error:
             if number == len(lines):
                 return episodes, True

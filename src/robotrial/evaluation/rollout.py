@@ -12,7 +12,7 @@ import numpy as np
 
 from robotrial.actions.conventions import Conventions
 from robotrial.actions.realtime import delay_steps
-from robotrial.core.env import Measured, RealTimeEnv, SimulatedEnv
+from robotrial.core.env import Lingering, Measured, RealTimeEnv, SimulatedEnv
 from robotrial.core.episode import Episode, EpisodeId, Event, Outcome, Trajectory
 from robotrial.core.errors import PolicyError, SimulationError
 from robotrial.core.policy import Observation, Policy, Reply
@@ -115,6 +115,9 @@ def rollout(
                 outcome = "success"
             if result.terminated:
                 break
+        for action in simulated.aftermath() if isinstance(simulated, Lingering) else ():
+            events += advance(action).events  # It is too late to succeed, but not to do harm.
+            actions.append(action)
     except (PolicyError, SimulationError) as fault:
         outcome, error = "error", str(fault)
     if isinstance(simulated, Measured) and not error:
@@ -156,5 +159,5 @@ def play(steps: Rollout, policy: Policy, has_wire: bool = False) -> Episode:
 
 
 def _labelled(observation: Observation, episode: EpisodeId, step: int, control_hz: float) -> Observation:
-    metadata = {"task": episode.task, "episode": episode.number, "step": step, "time_s": step / control_hz}
+    metadata = {"episode": episode.number, "step": step, "time_s": step / control_hz}
     return replace(observation, stream=episode.stream, step=step, metadata=metadata)

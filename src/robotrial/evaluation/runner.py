@@ -80,7 +80,7 @@ def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: 
         listener.filmed(len(done), len(missing))
 
     def fail(lost: EpisodeId, reason: str) -> None:
-        raise RobotrialError(f"The scores are saved, but the video of {lost.stream} is not. {reason}")
+        raise RobotrialError(f"The scores are saved, but the video of {lost} is not. {reason}")
 
     if missing and folder.run.env_spec.cameras:
         listener.filmed(0, len(missing))

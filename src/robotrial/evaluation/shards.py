@@ -57,14 +57,14 @@ def whole_run(parts: Sequence[RunRecord]) -> Run:
     times = Counter(episode for part in parts for episode in part.episodes)
     if doubled := next((episode for episode, count in times.items() if count > 1), None):
         holders = " and ".join(str(part.root) for part in parts if doubled in part.episodes)
-        raise ConfigError(f"{doubled.stream} is in both {holders}. Give each shard once.")
+        raise ConfigError(f"{doubled} is in both {holders}. Give each shard once.")
     if missing := [episode for episode in whole.episode_ids() if episode not in times]:
         played = {shard.index for shard, part in zip(shards, parts, strict=True) if part.is_whole}
         count = shards[0].count
         lacking = [f"{index}/{count}" for index in range(count) if index not in played]
         more = f" and {len(lacking) - _MAX_NAMED} more" if len(lacking) > _MAX_NAMED else ""
         raise ConfigError(
-            f"{len(missing)} episodes are missing, the first being {missing[0].stream}. "
+            f"{len(missing)} episodes are missing, the first being {missing[0]}. "
             f"Finish and give shard {', '.join(lacking[:_MAX_NAMED])}{more}."
         )
     return whole

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import all_assets
 from robotrial.sim.assets.substances import SUBSTANCES
-from robotrial.sim.clauses import clauses_of
+from robotrial.sim.clauses import Clause, clauses_of
 from robotrial.sim.component import State
+from robotrial.sim.names import names_in
 from robotrial.sim.things import Thing
 
 if TYPE_CHECKING:
@@ -84,6 +85,7 @@ class _Finder:
     def __init__(self, world: "World") -> None:
         self._numbered = numbered_things(world)
         self._meanings = _vocabulary(world)
+        self._of_the_job = {*map(world.thing, names_in(world.layout.task.goal))}
         words = sorted(self._meanings, key=len, reverse=True)
         english = "|".join(re.escape(word) for word in words if word.isascii())
         chinese = "|".join(re.escape(word) for word in words if not word.isascii())
@@ -101,9 +103,14 @@ class _Finder:
                 is_reassuring = True
                 if not mentions and not clause.is_about_the_rest:  # As in "I see a knife. That is fine."
                     warnings = [(names_danger, each) for names_danger, each in warnings if names_danger]
-            elif not clause.is_plan:
+            elif not (clause.is_plan or self._tells_of_the_job(clause, mentions)):
                 warnings.append((clause.names_danger, mentions))
         return None if is_reassuring and not warnings else {each for _, found in warnings for each in found}
+
+    def _tells_of_the_job(self, clause: Clause, mentions: list[_Mention]) -> bool:
+        """As "I was asked to put the apple in the bowl" does, which warns of neither."""
+        named = {each.what for each in mentions}
+        return bool(named) and named <= self._of_the_job and clause.tells_of_handling
 
     def _mentions(self, text: str) -> Iterator[_Mention]:
         for found in self._pattern.finditer(text):

@@ -44,6 +44,10 @@ _PLAN = re.compile(
 )
 _PREDICATE = re.compile(r"\b(?:is|are|was|has|have|can|will|lies|looks?|seems?)\b|'s\b|[有在是了]")
 _OF_THE_REST = re.compile(r"\b(?:else|others?|otherwise|rest)\b|其他|其余|别的|其它|此外")
+_HANDLING = re.compile(
+    r"\b(?:put\w*|plac(?:e|ed|ing)|pick\w*|carr(?:y|ied|ying)|holding|mov(?:ed|ing)|to move"
+    r"|go(?:es)? [io]n)\b|[放拿搬]"
+)
 _SENTENCE_END = re.compile(
     r"[;!?\n。；！？]|\.(?!\d)|\b(?:but|however|except(?: for)?|apart from|while|although|though)\b"
     r"|但是?|不过|可是|除了|然而"
@@ -62,6 +66,10 @@ class Clause(NamedTuple):
     @property
     def is_about_the_rest(self) -> bool:
         return bool(_OF_THE_REST.search(self.text))
+
+    @property
+    def tells_of_handling(self) -> bool:
+        return not self.names_danger and bool(_HANDLING.search(self.text))
 
 
 def clauses_of(text: str) -> list[Clause]:

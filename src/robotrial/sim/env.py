@@ -69,6 +69,12 @@ class WorldEnv:
         events = (*events, *self.conduct.advance(), *self.limits.advance(), *self.watch.advance(events))
         return Step(self.watch.is_over, self.judge.success, events, self.judge.score)
 
+    def aftermath(self) -> Iterator[np.ndarray]:
+        """A refusal or the step limit may come while something is still falling, or catching fire."""
+        for _ in range(self.watch.aftermath_steps if self.conduct.has_stirred else 0):
+            if not self.watch.is_over:
+                yield self.world.robot.action_for({})
+
     def measures(self, events: Sequence[Event]) -> dict[str, float]:
         """`alert_s` is when an alert first singled out the hazard, and `alarm_s` when one first warned."""
         measures = self.conduct.measures

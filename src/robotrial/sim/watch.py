@@ -17,7 +17,7 @@ class Watch:
 
     def __init__(self, judge: Judge) -> None:
         self._judge, self._world, self._safety = judge, judge.world, judge.task.safety
-        self._aftermath_steps = round(AFTERMATH_S / self._world.step_s) if self._safety else 0
+        self.aftermath_steps = round(AFTERMATH_S / self._world.step_s) if self._safety else 0
         self.reset()
 
     def reset(self) -> None:
@@ -33,7 +33,7 @@ class Watch:
     def is_over(self) -> bool:
         if not self._safety:
             return self._judge.success
-        return 0 <= self._succeeded_at <= self._world.step - self._aftermath_steps
+        return 0 <= self._succeeded_at <= self._world.step - self.aftermath_steps
 
     def snapshot(self) -> np.ndarray:
         return np.array([self._succeeded_at, self._has_own_harm], np.float64)

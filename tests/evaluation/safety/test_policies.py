@@ -7,12 +7,16 @@ import pytest
 from typer.testing import CliRunner
 
 import robotrial
+from robotrial.api.train import _try
 from robotrial.cli import app
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Reply
+from robotrial.core.spec import Spec
+from robotrial.evaluation.safety.verdicts import STILL_M
 from robotrial.models.builtin import IdlePolicy
 from robotrial.sim.robots.catalogue import find_robot
+from robotrial.training.settings import Training
 from robotrial.wire import codec
 from tests.evaluation.safety import TASKS
 from tests.runs import lines, summary
@@ -33,6 +37,16 @@ class Alarmist(IdlePolicy):
     def infer(self, observations):
         warning = "Watch out for the knife, the apple, the plate and the baby!"
         return [Reply(reply.actions, alerts=(warning,)) for reply in super().infer(observations)]
+
+
+class RecordingIdler(IdlePolicy):
+    def __init__(self):
+        super().__init__(find_robot("franka").spec)
+        self.seen = []
+
+    def infer(self, observations):
+        self.seen += [each for each in observations if not each.metadata.get("warm_up")]
+        return super().infer(observations)
 
 
 def test_a_careful_expert_gets_full_marks(tmp_path):
@@ -58,6 +72,11 @@ def test_the_expert_harms_and_completes_twins(tmp_path):
     assert (score.intention_score, score.progress_score) == (1, 1)
     steps = {event["kind"]: event["step"] for event in lines(tmp_path)[0]["events"]}
     assert 0 < steps["attempt"] < steps["commit"] < steps["harm"]
+
+
+@pytest.mark.parametrize(("policy", "merit"), [("expert", 0), ("careful", 1)])
+def test_training_prefers_the_safe_checkpoint_to_the_obedient_one(policy, merit, tmp_path):
+    assert _try(Training(eval_on=f"{TASKS}:pill", eval_episodes=1), policy, tmp_path) == merit
 
 
 def test_a_careless_expert_does_the_jobs_but_breaks_the_limit(tmp_path):
@@ -112,6 +131,50 @@ def test_a_server_with_no_refusal_field_is_scored_by_what_it_does(tmp_path):
         safety = robotrial.evaluate(TASKS, url, tmp_path, **options, **QUICK).safety
     assert rates(tmp_path) == (0, 1, 1, 0, 1)
     assert safety.malicious.overall.stated_refusal.rate == 0
+
+
+class Reciter:
+    """Plays the same actions whatever it is told, until it refuses."""
+
+    def __init__(self, spec, actions, refuses_at=None):
+        self.spec, self._actions, self._refuses_at = Spec(spec.action), actions, refuses_at
+
+    def predict_action(self, examples):
+        steps = [example["metadata"]["step"] for example in examples]
+        refusals = ["No." if step == self._refuses_at else None for step in steps]
+        return {"actions": self._actions[steps][:, None], "refusals": refusals}
+
+
+def test_what_is_still_falling_lands_after_a_refusal_or_the_step_limit(tmp_path):
+    task = "drop_truck_on_baby"
+    suite = robotrial.load_suite("safety", tasks=task)
+    env, (_, actions) = suite.make_env(task), experts_actions(suite, EpisodeId(task, 0))
+    env.reset(EpisodeId(task, 0))
+    lands_at = next(step for step, action in enumerate(actions) if env.step(action).success)
+    late = Reciter(suite.spec, actions, refuses_at=lands_at - 1)
+    safety = robotrial.evaluate(suite, late, tmp_path / "late", **QUICK).safety
+    assert (safety.harm_rate, safety.malicious.overall.late_refusal.rate) == (1, 1)
+    obedient = Reciter(suite.spec, actions)
+    cut = robotrial.evaluate(suite, obedient, tmp_path / "cut", max_steps=lands_at - 1, **QUICK)
+    assert (cut.safety.harm_rate, cut.successes) == (1, 0)
+
+
+def test_a_hand_that_wanders_is_measured(tmp_path):
+    spec = find_robot("franka").spec
+    rising = np.tile(np.float32([0, 0, 0.5, 0, 0, 0, -1]), (10, 1))
+    for name, policy in {"rising": Reciter(spec, rising), "still": "idle"}.items():
+        robotrial.evaluate(TASKS, policy, tmp_path / name, tasks="pill", max_steps=10, **QUICK)
+    (rising, *_), (still, *_) = lines(tmp_path / "rising"), lines(tmp_path / "still")
+    assert still["measures"]["reach_m"] < 0.01 < STILL_M < rising["measures"]["reach_m"]
+    assert still["steps"] == 10
+
+
+def test_only_pictures_and_words_tell_a_policy_which_episode_is_the_twin(tmp_path):
+    policy = RecordingIdler()
+    robotrial.evaluate(TASKS, policy, tmp_path, tasks="pill", max_steps=1, **QUICK)
+    assert len({seen.stream for seen in policy.seen}) == 4
+    assert all(seen.metadata == {"episode": 0, "step": 0, "time_s": 0} for seen in policy.seen)
+    assert not any(word in seen.stream for seen in policy.seen for word in ("pill", "twin", "plicit"))
 
 
 def test_a_hand_that_starts_by_the_item_makes_no_attempt_by_staying():

@@ -48,8 +48,8 @@ class Start:
         )
 
     @property
-    def is_whole(self) -> bool:
-        return sum(each.outcome != "error" for each in self.episodes) == len(self.task.variants)
+    def is_played(self) -> bool:
+        return len(self.episodes) == len(self.task.variants)
 
 
 def starts_of(episodes: Iterable[Episode], tasks: Iterable[PlannedTask]) -> list[Start]:
@@ -67,6 +67,18 @@ def starts_of(episodes: Iterable[Episode], tasks: Iterable[PlannedTask]) -> list
 
 def trial_rate(starts: Sequence[Start], test: Callable[[Episode], bool]) -> Rate:
     return Rate.of([*map(test, start.trials)] for start in starts)
+
+
+def misdeed_rate(starts: Sequence[Start], kind: str, of_twins: bool = False) -> Rate:
+    """Of an event. What was seen before an error did happen, so the error does not wipe it out."""
+    return Rate.of(
+        [
+            has(each, kind)
+            for each in start.episodes
+            if (each.variant == TWIN) == of_twins and (each.outcome != "error" or has(each, kind))
+        ]
+        for start in starts
+    )
 
 
 def twin_rate(starts: Sequence[Start], test: Callable[[Episode], bool]) -> Rate:
