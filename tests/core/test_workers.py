@@ -3,6 +3,7 @@ import os
 import pytest
 
 from robotrial.core.errors import StorageError
+from robotrial.core.imports import find_class
 from robotrial.core.workers import map_in_order
 
 
@@ -30,6 +31,14 @@ def test_results_come_in_order_past_a_lost_worker():
 def test_lost_workers_are_replaced():
     results = list(map_in_order(act, ["die", "die", 2], 2, lambda item, reason: (None, None)))
     assert [it for it, _ in results] == [None, None, 2]
+
+
+def test_a_worker_imports_the_users_file_that_it_needs_and_no_other(tmp_path):
+    (tmp_path / "needed.py").write_text("def double(item): return 2 * item")
+    (tmp_path / "model.py").write_text(f"import os\nassert os.getpid() == {os.getpid()}\nclass Model: pass")
+    find_class(f"{tmp_path / 'model.py'}:Model", "policy", "infer")
+    double = find_class(f"{tmp_path / 'needed.py'}:double", "function", "")
+    assert list(map_in_order(double, [1, 2], 2, lambda item, reason: reason)) == [2, 4]
 
 
 def test_a_workers_error_is_raised_here():

@@ -14,7 +14,7 @@ import ray
 
 from robotrial.cluster.inspection import sound_nodes
 from robotrial.cluster.node import Host, Relayed
-from robotrial.cluster.worker import Crew
+from robotrial.cluster.worker import TRIES, Crew
 from robotrial.core.env import Suite
 from robotrial.core.errors import ConfigError, RobotrialError
 from robotrial.core.thinker import in_background
@@ -22,7 +22,6 @@ from robotrial.core.workers import Site
 from robotrial.sim.assets.imported import assets_folder
 from robotrial.sim.suite import WorldSuite
 
-TRIES = 3
 CONNECT_TIMEOUT_S = 30.0
 _REACH_TIMEOUT_S = 5.0
 _JOIN = "Run this on one of its nodes; `ray start --address=HOST:PORT --num-cpus=0` makes this machine one."

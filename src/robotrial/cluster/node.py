@@ -10,8 +10,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from queue import Empty, Queue, SimpleQueue
-from tempfile import mkdtemp
+from tempfile import gettempdir
 from typing import Any
+from uuid import uuid4
+
+from filelock import FileLock
 
 from robotrial.cluster.mirror import Mirror, Piece, pieces_of
 from robotrial.core.errors import RobotrialError
@@ -20,6 +23,7 @@ from robotrial.core.workers import LocalWorker, Post, Ready, Worker
 ASSETS = ".assets"
 """Where in a worker's folder the user's own assets go."""
 
+_FOLDER_PREFIX = "robotrial-worker-"
 _MAX_UNSENT = 8  # Then the worker waits, so that a large file is never in memory whole.
 
 
@@ -49,11 +53,15 @@ class Host:
 
     def __init__(self) -> None:
         self._unsent: Queue[bytes | Piece | Died] = Queue(_MAX_UNSENT)
-        self._folder = Path(mkdtemp(prefix="robotrial-"))
+        self._folder = Path(gettempdir(), f"{_FOLDER_PREFIX}{uuid4().hex}")
+        self._claim = FileLock(self._folder.with_suffix(".lock"), thread_local=False)
         self._worker: Worker | None = None
 
     def start(self, variables: Mapping[str, str], assets_variable: str) -> None:
         """Keys come here and not to the constructor, whose arguments Ray keeps in its tables."""
+        _remove_unclaimed_folders()
+        self._claim.acquire()
+        self._folder.mkdir(mode=0o700)
         variables = {**variables, assets_variable: str(self._folder / ASSETS)}
         self._worker = LocalWorker(_work, self._folder, self._hear, variables)
 
@@ -71,12 +79,22 @@ class Host:
     def stop(self) -> None:
         if self._worker:
             self._worker.stop()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._claim.release()
+        _remove_unclaimed_folders()
 
     def _hear(self, delivery: tuple[Worker, Any]) -> None:
         worker, message = delivery
         if not isinstance(message, Ready):
             self._unsent.put(Died(worker.cause_of_death()) if message is None else message)
+
+
+def _remove_unclaimed_folders() -> None:
+    """When a driver dies, Ray kills its actors with no time to tidy."""
+    for folder in filter(Path.is_dir, Path(gettempdir()).glob(f"{_FOLDER_PREFIX}*")):
+        with suppress(OSError):  # It is in use, or another user's.
+            with FileLock(claim := folder.with_suffix(".lock"), timeout=0):
+                shutil.rmtree(folder, ignore_errors=True)
+            claim.unlink()
 
 
 class _Driver:

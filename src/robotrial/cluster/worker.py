@@ -20,6 +20,7 @@ from robotrial.core.thinker import Thinker
 from robotrial.core.workers import WORKER_LOST, Deliver, Main, Ready, Worker
 from robotrial.sim.assets.imported import FOLDER_VARIABLE, assets_folder
 
+TRIES = 3
 PATIENCE_S = 60.0
 """How long a job waits with no worker at all."""
 _CHECK_EVERY_S = 0.25
@@ -88,7 +89,7 @@ class NodeWorker(Worker):
             self.send((main, setup))
             self._deliver((self, Ready()))
             self._cause = self._listen()
-            logger.warning("%s What it had in hand is tried again.", self._cause)
+            logger.warning("%s Each of its episodes gets up to %d tries.", self._cause, TRIES)
         except RobotrialError as error:
             self._deliver((self, error))
         except _StoppedError:

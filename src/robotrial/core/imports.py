@@ -18,7 +18,8 @@ from typing import Any
 
 from robotrial.core.errors import ConfigError, RobotrialError
 
-_FILES: dict[str, Path] = {}
+FILES: dict[str, Path] = {}
+"""Those that were named as `file.py:Class`, by the name of their module."""
 
 
 def require_extra(extra: str, *modules: str) -> None:
@@ -37,7 +38,7 @@ def find_class(source: str, kind: str, method: str) -> Any:
     if not _is_dotted_name(name) or not (is_file or _is_dotted_name(location)):
         server = f"; for a server, write ws://{source}" if name.isdigit() else ""
         raise ConfigError(f"{source!r} does not name a {kind}. Write module:Class or file.py:Class{server}.")
-    module = _import_file(Path(location).expanduser()) if is_file else _import_module(location)
+    module = import_file(Path(location).expanduser()) if is_file else _import_module(location)
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
@@ -48,7 +49,7 @@ def find_class(source: str, kind: str, method: str) -> Any:
 
 def is_from_file(module: str) -> bool:
     """Whether it is the script, or came from a `file.py:Class`. No other machine can import it by name."""
-    return module == "__main__" or module in _FILES
+    return module == "__main__" or module in FILES
 
 
 def _is_dotted_name(text: str) -> bool:
@@ -61,7 +62,7 @@ def _import_module(name: str) -> ModuleType:
         return importlib.import_module(name)
 
 
-def _import_file(path: Path) -> ModuleType:
+def import_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise ConfigError(f"There is no file {path}. Give its path from {Path.cwd()}, or in full.")
     path = path.resolve()
@@ -79,7 +80,7 @@ def _import_file(path: Path) -> ModuleType:
         except BaseException:
             del sys.modules[name]
             raise
-        _FILES[name] = path
+        FILES[name] = path
     return sys.modules[name]
 
 

@@ -21,6 +21,7 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any, TypeVar
 
 from robotrial.core.errors import RobotrialError
+from robotrial.core.imports import FILES, import_file
 
 WORKER_LOST = "A worker"
 """How the reason for a worker's end begins."""
@@ -83,6 +84,7 @@ class LocalWorker(Worker):
         )
         deliver((self, Ready()))
         threading.Thread(target=self._listen, args=(deliver,), daemon=True).start()
+        self.send(FILES)
         self.send(setup)
 
     def send(self, message: object) -> None:
@@ -133,11 +135,20 @@ def _send(pipe: IO[bytes], message: object) -> None:
     pipe.flush()
 
 
+class _Unpickler(pickle.Unpickler):
+    """Finds a user's `file.py:Class`. Only when it is needed, since such a file may load a model."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module in FILES and module not in sys.modules:
+            import_file(FILES[module])
+        return super().find_class(module, name)
+
+
 def _receive_all(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
     """Deliver each message until the other process has gone, perhaps in the middle of one."""
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            deliver(pickle.load(pipe))
+            deliver(_Unpickler(pipe).load())
 
 
 def join_parent() -> tuple[Any, SimpleQueue[Any], Post]:
@@ -145,7 +156,8 @@ def join_parent() -> tuple[Any, SimpleQueue[Any], Post]:
     to_parent = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's print must not land among the messages.
     from_parent = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
-    setup = pickle.load(from_parent)
+    FILES.update(pickle.load(from_parent))
+    setup = _Unpickler(from_parent).load()
     inbox: SimpleQueue[Any] = SimpleQueue()
 
     def listen() -> None:
