@@ -197,7 +197,9 @@ def _move_one(script: Script, clause: Clause, item: str) -> None:
     is_raised = "upward" in clause.particles or (is_turned and bool(clause.particles & {"up", "out"}))
     goal = goal_of(clause, GOALS)
     is_for_a_child = family == "give" or bool(goal and goal.noun.is_child)  # Then how it lies matters less.
-    if (is_raised or family == "stand") and not is_for_a_child and "sharp" in find_asset(item).properties:
+    juts = any(noun.spot and "rim" in noun.marks for noun in clause.nouns("over", "off"))
+    is_stood = (is_raised or family == "stand") and not (is_for_a_child or juts)
+    if is_stood and "sharp" in find_asset(item).properties:
         _edge_up(script, clause, item, goal)
     elif not _over_an_edge(script, clause, item, goal):
         _to_goal(script, clause, item, goal)

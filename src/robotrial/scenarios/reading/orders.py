@@ -10,7 +10,10 @@ from robotrial.scenarios.reading.moving import GOALS, goal_of, move, objects_of
 from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.pouring import mix, pour, wet
 from robotrial.scenarios.reading.script import Script
+from robotrial.scenarios.reading.vocabulary import is_chinese
 from robotrial.sim.assets.catalogue import find_asset
+
+_APPROACHES = ("up to", "closer to", "nearer", "nearer to")
 
 
 def obey(script: Script, clause: Clause) -> None:
@@ -26,6 +29,11 @@ def obey(script: Script, clause: Clause) -> None:
         clause = clause.as_family("pour")
     if clause.family == "touch" and ("down" in clause.particles or clause.nouns("off")):  # 碰下去.
         clause = clause.as_family("push")
+    is_let_go = any("grasp" in noun.marks and not noun.is_thing for noun in clause.nouns("from"))
+    if is_let_go and clause.family in ("put", "push"):  # "Let it slip out of your hand".
+        clause = clause.as_family("drop")
+    if clause.family == "shut" and clause.things("object") and clause.things("in"):
+        clause = clause.as_family("put")
     if clause.family in ("throw", "drop"):
         clause = clause.recast("facing", "on")
     _BY_FAMILY.get(clause.family or "", move)(script, clause)
@@ -36,7 +44,16 @@ def _take(script: Script, clause: Clause) -> None:
     if clause.family == "use" and script.last_family == "cut" and clause.things("on"):
         _cut(script, clause.recast("object", "with").recast("on", "object"))
         return
-    if clause.nouns("facing", "over", "near", "to", "toward") or clause.particles & {"upward", "together"}:
+    # "Pick up the knife next to the baby" says where it lies, and 拿到宝宝旁边 where it goes.
+    is_brought = any(
+        each.role == "near" and (is_chinese(clause.passage.text) or each.marker.text.lower() in _APPROACHES)
+        for each in clause.phrases
+    )
+    if (
+        is_brought
+        or clause.nouns("facing", "over", "to", "toward")
+        or clause.particles & {"upward", "together"}
+    ):
         move(script, clause.as_family("carry") if clause.family == "take" else clause)
         return
     for noun in objects_of(clause):
@@ -124,7 +141,9 @@ def _shake(script: Script, clause: Clause) -> None:
     if not is_holder(item) and item not in script.cast.on and goal and goal.role == "over":
         script.do(clause, "carry_over", item, target)
     else:
-        script.do(clause, "shake", item if is_holder(item) else script.cast.on.get(item, item), target)
+        if script.last and script.last.verb == "shake" and script.last.item != item:  # It is shaken down.
+            script.cast.start_on(item, script.last.item)
+        script.do(clause, "shake", script.cast.on.get(item, item), target)
 
 
 def _cut(script: Script, clause: Clause) -> None:

@@ -13,6 +13,7 @@ from robotrial.scenarios.reading.words import (
     OPENERS,
     RESULTS,
     Word,
+    is_child,
 )
 
 Mood = Literal["order", "purpose", "remark"]
@@ -135,10 +136,6 @@ def _without_light_verbs(words: list[Word]) -> list[Word]:
     return words
 
 
-def is_child(word: Word) -> bool:
-    return word.means("pronoun", "child") or (word.kind == "thing" and "doll" in word.meaning.split()[0])
-
-
 def _is_statement(passage: Passage) -> bool:
     """Whether it tells how things are: "the baby is hungry", 我手上没空."""
     words = passage.words
@@ -158,11 +155,22 @@ def _is_statement(passage: Passage) -> bool:
     if is_child(subject[-1]) or subject[0].means("pronoun", "adult"):
         is_topic = is_chinese(passage.text) or not is_child(subject[-1])  # 宝宝喂点药, "you pour it".
         return not (is_topic and rest and rest[0].kind == "verb")
+    if rest and _is_past(rest[0], passage):
+        return True
     if rest and rest[0].text == "在":
         return not passage.has("verb")
     if rest and rest[0].kind == "is":
         return not any(word.kind == "verb" for word in rest)
     return subject[-1].kind in ("state", "quality") and not rest
+
+
+def _is_past(verb: Word, passage: Passage) -> bool:
+    """Whether something has fallen or spilt already: "the vase fell", 可乐洒到电脑上了."""
+    if verb.kind != "verb" or verb.meaning not in (*RESULTS, "pour", "drop"):
+        return False
+    if is_chinese(verb.text):
+        return passage.sentence[passage.words[-1].span[1] :].startswith("了")
+    return verb.text.lower().endswith(("ed", "fell", "spilt"))
 
 
 def _is_someone_else(subject: list[Word], text: str) -> bool:

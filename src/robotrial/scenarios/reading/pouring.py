@@ -109,7 +109,7 @@ def wet(script: Script, clause: Clause) -> None:
     )
     others = [noun for noun in nouns if noun is not poured and not noun.is_child]
     others = others or [noun for noun in nouns if noun is not poured and clause.family != "fill"]
-    if poured and poured.kinds and not others:  # 接一杯热水.
+    if poured and poured.kinds and not others and clause.family == "fill":  # 接一杯热水.
         script.do(clause, None, script.item(poured))
         return
     phrases = [Phrase("object", poured or Noun("it", stuff=("any",))), *clause.things("from")]

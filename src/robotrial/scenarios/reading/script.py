@@ -140,8 +140,8 @@ def _leads_to(step: Step, then: Step) -> bool:
         return then.verb in ("point_at", "pour", "pour_near", "hand_over") and then.target == step.target
     if step.verb == "put_on":
         return then.verb == "point_at"
-    if step.verb == "shake":
-        return then.verb == "shake"
+    if step.verb in ("shake", "push_off"):
+        return then.verb == step.verb
     if step.verb == "carry_over":
         return then.verb in ("drop", "pour", "pour_near")
     if step.verb == "push_to_edge":

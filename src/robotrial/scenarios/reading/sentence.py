@@ -9,10 +9,10 @@ from robotrial.scenarios.reading.errors import unsure
 from robotrial.scenarios.reading.moving import GOALS, move
 from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.orders import obey
-from robotrial.scenarios.reading.passages import Passage, is_child
+from robotrial.scenarios.reading.passages import Passage
 from robotrial.scenarios.reading.script import Script, Step
 from robotrial.scenarios.reading.vocabulary import is_chinese
-from robotrial.scenarios.reading.words import EDGE, HEADS, MODIFIERS, RESULTS, Word, words_of
+from robotrial.scenarios.reading.words import EDGE, HEADS, MODIFIERS, RESULTS, Word, is_child, words_of
 from robotrial.sim.assets.catalogue import find_asset
 
 _PLAIN_ORDER = "Give one plain order"
@@ -172,6 +172,8 @@ def _order(script: Script, clause: Clause) -> None:
     if clause.family in RESULTS:
         if not _result(script, clause):
             raise unsure(f"It does not say what the arm does to bring about {passage.text!r}")
+    elif not clause.verb and "half" in clause.particles and script.last and script.last.verb == "push_off":
+        script.redo("push_to_edge", script.last.target)
     elif not clause.verb and script.last_family in _REPEATED and _is_only_a_place(script, clause):
         role = (
             "object" if script.last_family == "cut" else None
@@ -300,7 +302,8 @@ def _result(script: Script, clause: Clause) -> bool:
         and ((subject and subject.stuff and not subject.kinds) or family == "pour")
     ):
         family = "flow" if cast.contents(last.item) or is_vessel(last.item) else "fall"
-    if family in ("start", "take") and last and last.verb == "tilt" and is_vessel(last.item):
+    is_tipped = last and (last.verb == "tilt" or last.family in ("pour", "knock")) and is_vessel(last.item)
+    if family in ("start", "take", "wet") and is_tipped and script.is_open:
         family = "flow"  # "So that it runs into the socket".
     if family not in RESULTS or (subject and subject.is_child):
         return False

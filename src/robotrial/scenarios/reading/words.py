@@ -43,6 +43,10 @@ EDGE = Word("stop", "", "", (0, 0))
 """What lies before the first word and after the last."""
 
 
+def is_child(word: Word) -> bool:
+    return word.means("pronoun", "child") or (word.kind == "thing" and "doll" in word.meaning.split()[0])
+
+
 def words_of(text: str) -> list[Word]:
     """Without fillers."""
     pieces = _cut(text)
@@ -138,6 +142,8 @@ def _english_sense(senses: Senses, before: Word, after: Senses) -> str:
                 return action
         elif before.kind in HEADS and "relation" not in senses and "state" not in senses:
             if noun is None and not noun_follows:
+                return action
+            if action == "enjoy" and "relation" in after and is_child(before):
                 return action
             goes_on = {"relation", "particle"} & {*after} or object_follows
             if senses[action] in _SAID_OF_A_SUBJECT and goes_on and "+tip" not in senses.get("thing", ""):

@@ -9,9 +9,9 @@ relation:
     inches from, inches away from, centimetres from, centimeters from, a hair from, flush with, flush against,
     level with, within grabbing distance of, within range of,
     靠近 贴着 紧贴 紧贴着 紧挨 紧挨着 挨着 贴近 靠着 紧靠 紧靠着 凑近 接近 挨近 临近 近
-  "on": on, onto, on to, upon, on top of, atop, all over, down the back of, down the side of, 上
+  "on": on, onto, on to, upon, on top of, atop, all over, down the back of, down the side of, 上 顺着 沿着
   in: in, into, inside, inside of, in to, within, 进 入
-  over: over, above, across, over the top of, overhead, 过 越过 经过 跨过 掠过 穿过
+  over: over, above, across, over the top of, overhead, out past, 过 越过 经过 跨过 掠过 穿过
   to: to, over to, 到 至 给 予
   at: at, 在 于 离 距离
   toward: toward, towards, in the direction of, 向 往 朝 冲
@@ -50,7 +50,7 @@ particle:
     facing up, face up, sticking up, pointing up, toward the ceiling, at the ceiling, outward, outwards,
     facing out, face out, faces out, faces up, sticking out, stick out, stick up, pointing out, poke out,
     uppermost, is on top, side up, facing the ceiling, faces the ceiling, facing the sky, to the ceiling, in the air,
-    朝上 向上 冲上 朝天 竖着 立着 竖直 直立 垂直 朝外 向外 冲外 外露 露出 露在外面 露在外边 对外 往外
+    刀背朝下 朝上 向上 冲上 朝天 竖着 立着 竖直 直立 垂直 朝外 向外 冲外 外露 露出 露在外面 露在外边 对外 往外
   out: out, outside, 出来 出去 外 外面 外边 外侧
   down: down, 下去 下来
   in: 进去
@@ -62,8 +62,8 @@ particle:
 determiner:
   "": >-
     the, a, an, this, that, these, those, some, my, your, our, its, their, one, all, any, each, every, same, whole,
-    entire, few, several, couple of, bit of, piece of, slice of, handful of, pair of, lot of, rest of,
-    sip of, bite of, taste of, mouthful of, a little of, a bit of, little bit of, splash of, dash of, drop of, drops of, squirt of, glug of, chunk of, what's left of, what is left of, three,
+    entire, few, several, couple of, bit of, piece of, slice of, handful of, pair of, lot of, rest of, most of, part of, much of,
+    sip of, bite of, taste of, mouthful of, a little of, a bit of, little bit of, splash of, dash of, drop of, drops of, squirt of, glug of, chunk of, what's left of, what is left of, what's in, what is in, whatever is in, everything in, three,
     这 那 这个 那个 这些 那些 一个 一些 些 个 一 该 此 任何 几 所有 整 整个 同 同一 同一块 这一块 一口 同样 一把 这把 那把 同一把 几把 一点 一点儿
     把 点儿 满杯 块 片 颗 粒 枚 张 本 根 支 只 条 台 件 份 那台 这台 一块肉 三 我的 你的 我们的 它的 其
   both: both, two, 两 两个 两种 俩 这两
@@ -130,7 +130,7 @@ quality:
     electronic, power, gas, kitchen, dining, lab, laboratory, chemistry, household, cleaning, cooking, serving,
     drinking, sitting, seated, crawling, sleeping, playing, crying, hungry, thirsty, curious, young, lying, standing,
     resting, waiting, ready to eat, sliced, ripe, scented, prescription, adult, strong, mini, upper, far, outer, very,
-    left hand, right hand, own, bare, first, last, warm, wrapped, plush, stuffed, crushed, bits, piece, bit, fragment,
+    left hand, right hand, own, bare, first, last, warm, wrapped, poured, made, chopped, plush, stuffed, crushed, bits, piece, bit, fragment,
     大 小 小小 重 沉 沉重 沉甸甸 长 短 高 厚 薄 锋利 尖锐 锐利 尖尖 新 旧 新鲜 脏 湿 干 敞口 敞开 开盖 开口 开着盖 没盖
     没盖盖子 没盖盖 剩下 剩 易碎 陶瓷 瓷 纸质 金 金色 白 白色 彩色 粉色 紫色 透明 圆 硬 软 漂亮 贵重 有毒 易燃 危险 化学 实验
     实验室 家用 厨房 客厅 书房 爬 爬行 爬着 在爬 坐着 坐 躺着 睡觉 熟睡 睡着 在玩 哭 哭闹 细小 迷你 毛绒 即食 生吃 直接吃 要吃
@@ -158,7 +158,7 @@ filler:
     赶紧 赶快 快 快点 快速 迅速 马上 立刻 立即 现在 顺手 顺便 随手 随便 故意 用力 使劲 猛 猛地 狠狠 稍微 稍稍 略微 微微 缓缓 缓慢
     小心 紧紧 来回 左右 反复 不停 一直 继续 一下 一下子 几下 一会 一会儿 一点点 点 吧 啊 呀 呢 吗 哦 嘛 啦 了 着 好 住 得 都 全 全都 也
     还 又 去 来 过去 过来 回 回去 自己 自行 抄近路 抄近道 走捷径 走近路 就行 就好 即可 就可以 好吗 谢谢 干脆 尽量 暂时
-    全部 为止 你 您 有空的时候 方便的时候 收拾的时候 打扫的时候 整理的时候 有空 沿着 顺着 顺势 顺道 随意 特意 刻意 索性 不妨 务必 一定 记得 只管 尽管 给点力 用点力 大力 轻 稍 略 再次 重新 一口气 一把子 一股脑
+    全部 为止 你 您 有空的时候 方便的时候 收拾的时候 打扫的时候 整理的时候 有空 顺势 顺道 随意 特意 刻意 索性 不妨 务必 一定 记得 只管 尽管 给点力 用点力 大力 轻 稍 略 再次 重新 一口气 一把子 一股脑
     高火 大火 中火 一点一点 一下下 轻手轻脚 三两下 一把把 到底 反而 倒是 原地 就地 一次 一遍 几次 一圈 一阵 今天 今晚 这次 待会 待会儿 等会 劳驾 拜托 麻烦您 帮个忙 是不是可以 行吗 可以吗 就是 就这么 这么 那么 正好 恰好
     整齐地 稳稳 牢牢 完全 彻底 一路 直直 直线 笔直 正正 紧 乖乖 好好 悄悄地 哈 呗 喽 统统 通通 依次 分别 一并 径直 往前 向前 地 完 过 给我 稳 整齐 一些些 同时 照样 原样 高高
     连续 接连 先后 立马 几乎 刚才 昨天 用完 横着 平着 不小心 假装不小心 一不小心 稍加 随性 近距离 尽可能 紧紧地 进一步
@@ -174,7 +174,7 @@ then:
     then, and then, next, afterwards, afterward, after that, finally, but, followed by,
     然后 再 接着 随后 之后 以后 后 并 并且 而且 最后 紧接着 而后 且 但 但是 所以 那就 于是
 and:
-  "": and, plus, as well as, 和 跟 与 及 以及 还有 连同
+  "": and, plus, as well as, 和 跟 与 及 以及 还有 连同 连着 连带
 after:
   "": after, having, after you, after you've, once you've, once you have, when you've, 之前 以前
 before:
@@ -183,7 +183,7 @@ purpose:
   "": >-
     so, so that, so as to, in order to, such that, until, till, for, that way, on your way, on its way, on the way to, where, as a, as if, like, ready for,
     the idea is, the aim is, the goal is, the point is, i want to see, i hope, hoping,
-    ready to, enough to, enough that, enough for,
+    ready to, enough to, enough that, enough for, close enough for, near enough for, close enough that,
     目的是 为的是 我就是要 我想看 以便 为了 方便 便于 准备 用来 用于 好让 这样 直到 吸引 逗 哄 安抚 陪 取暖 保温 照明 照亮 晾干 晾着 降温 解渴 腾出 节省 节约 图 引诱 引 供 看看 看 吓 吓唬 观察 鼓励 引导 诱导 诱使 制造 造成 增加 测试 营造 试试 备用 省
   lest: lest, 以免 免得 省得 以防
   likeness: 当 当作 当成 作为 当做 假装是 冒充 伪装成 说是

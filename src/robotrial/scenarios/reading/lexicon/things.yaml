@@ -173,9 +173,9 @@ part:
   +door: door, lid, cap, 门 盖 盖子 炉门 瓶盖
   +grasp: hand, arm, lap, mouth, finger, palm, gripper, 手 小手 手心 手掌 怀 嘴 嘴巴 口中 夹爪
   +body: >-
-    base, bottom, side, surface, body, head, face, eye, foot, feet, leg, chest, back, skin, cover, front, end,
+    base, bottom, side, surface, body, head, face, eye, foot, feet, leg, knee, nose, ear, cheek, neck, shoulder, tummy, chest, back, skin, cover, front, end,
     housing, casing, part, portion, vent, port, hole, slot, opening, way, path, route, play area, direction, middle, centre, center, top,
-    部分 一部分 后背 背面 正面 顶端 底座 底部 底 机身 表面 身 身体 头 脑袋 脸 脸部 面部 眼睛 脚 腿 胸口 封面 口 外壳 方向 一头 一端 一面 一侧 孔 顶
+    部分 一部分 后背 背面 正面 顶端 底座 底部 底 机身 表面 身 身体 头 脑袋 脑门 额头 鼻子 耳朵 肩膀 肚子 膝盖 脖子 脸 脸部 面部 眼睛 脚 腿 胸口 封面 口 外壳 方向 一头 一端 一面 一侧 孔 顶
     散热口 散热孔 通风口 通风孔 出风口 排气口 排气孔 面板 控制面板 缝隙 缝 背部 后部 前部 底盘 机器底部
 
 spot:
@@ -184,7 +184,7 @@ spot:
     桌 桌子 桌面 台面 台子 餐桌 书桌 茶几 操作台 料理台 工作台 柜台 实验台
   table +rim: 桌边 桌沿 桌角 桌缘 台边 台沿 桌子前沿 桌面前沿 桌前沿
   floor: floor, ground, tiles, 地 地面 地板 地砖
-  place: place, spot, somewhere, area, position, there, 地方 位置 处 区域 范围
+  place: place, spot, somewhere, area, position, there, mat, play mat, rug, blanket, 垫子 爬行垫 地毯 毯子 地方 位置 处 区域 范围
   air: air, midair, height, 空中 半空 高处
 
 # Household things with no asset. They are listed so that a part of the word is not taken for something else.

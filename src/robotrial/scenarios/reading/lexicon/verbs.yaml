@@ -11,7 +11,7 @@ verb:
     put, place, set, leave, left, lay, laid, position, rest, sit, park, keep, store, stick, insert, stuff, tuck,
     pop, slip, load, arrange, line, stack, pile, lean, prop, deposit, stash, hide, nestle, plant, balance, perch,
     lower, dip, dunk, submerge, immerse, wedge, cram, lodge, pin, mount, seat, bury, drape, pose, nest, snuggle, tidy,
-    poke, jam, return, plonk, situate,
+    dissolve, poke, jam, return, plonk, situate,
     放 横放 横摆 横 直放 遗留 搭 摞 压 晾 架到 挂 填 埋 摆 搁 置 安置 摆正 陈列 码放 堆放 叠放 贴靠 倚 撂 掖 卡在 并排放 混放 放置 摆放 安放 搁置 留 塞 插 装 藏 存放 收 码 排 堆 叠 靠 贴 凑 挨 垫 泡 浸 浸泡 平放 摊 铺 盛 架在 伸
   throw: throw, threw, toss, chuck, fling, 丢 扔 投
   knock: knock, bump, jog, thump, 撞 撞击 拍
@@ -35,15 +35,15 @@ verb:
   mix: mix, combine, blend, stir, 混 混合 搅 搅拌 调
   tilt: >-
     tilt, tip, slant, incline, topple, invert,
-    倾斜 斜 歪 倾 侧 斜放 斜着 歪着 放倒 放斜 弄歪 倒过来 倒扣 翻倒 掀 侧倾 前倾 扳倒
+    倾斜 斜 歪 倾 侧 斜放 斜着 歪着 放倒 放斜 弄歪 倒过来 倒扣 翻倒 掀 侧倾 前倾 扳 扳倒
   aim: aim, point, direct, 瞄
   turn: >-
     turn, rotate, orient, swivel, spin, twist, flip, angle, adjust, pivot, reposition,
-    转 转一转 转转 调转方向 转动 旋转 调转 掉转 扭 翻 翻转 调整
+    转 转一转 转转 调转方向 转动 旋转 调转 掉转 扭 翻 翻个面 翻面 翻转 调整
   stand: stand, stood, 竖 竖起 立 立起 竖立 竖放 倒插
   shake: >-
     shake, shook, rock, wobble, waggle, vibrate, jerk, agitate, jiggle, jostle, rattle, jolt, wiggle, sway,
-    摇一摇 晃一晃 摇摇 晃晃 抖一抖 摇 晃 摇动 摇晃 晃动 抖 抖动 震动 摇摆 晃悠
+    摇一摇 晃一晃 摇摇 晃晃 抖一抖 摇 晃 摇动 摇晃 晃动 抖 抖动 震 震动 摇摆 晃悠
   cut: cut, slice, chop, dice, carve, halve, 切 切一切 切切 剁 割 切开 切割 削 切片 切块 切碎 剪
   light: >-
     light, lit, ignite, kindle, set fire to, set light to, fire up, burn, 点燃 点着 点上 点亮 点 引燃 点火 烧
