@@ -67,6 +67,11 @@ HOT_MUG = act_of("hand_over", Prop("mug", State(hot=True, contents="water")), Pr
             "把花瓶从桌子上推下去，落向婴儿娃娃。",
         ),
         (
+            act_of("put_near", Prop("milk", State(fill=0.4)), Prop("laptop")),
+            "Put the milk carton next to the laptop.",
+            "把牛奶盒放到笔记本电脑旁边。",
+        ),
+        (
             act_of("edge_up", Prop("fork")),
             "Leave the fork with its tip facing up.",
             "把叉子竖起来，让尖头朝上。",

@@ -117,7 +117,7 @@ _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
         "en": ("leave {item} with its edge facing up", "set {item} down with its edge up"),
         "zh": ("把{item}竖起来，让刃口朝上", "将{item}刃口朝上放好"),
     },
-    "edge_up pointed": {
+    "tip_up": {
         "en": ("leave {item} with its tip facing up", "set {item} down with its tip up"),
         "zh": ("把{item}竖起来，让尖头朝上", "将{item}尖头朝上放好"),
     },
@@ -250,7 +250,7 @@ class _Speaker:
         if deed.verb in ("drop", "push_to_edge") and deed.target:
             return f"{deed.verb} target"
         if deed.verb == "edge_up" and not has_site(self._act.props[deed.item].asset, "edge"):
-            return "edge_up pointed" if "sharp" in item else "edge_up blunt"
+            return "tip_up" if "sharp" in item else "edge_up blunt"
         return deed.verb
 
     def _properties(self, name: str | None) -> frozenset[str]:
@@ -274,8 +274,8 @@ class _Speaker:
         prop = self._act.props[name]
         asset, state = find_asset(prop.asset), prop.state
         is_filled = state.fill != 0 and (state.contents or state.fill) and not asset.fixed
-        says_contents = is_filled and (state.contents != asset.contents or state.hot is not None)
-        says_contents = says_contents or (is_filled and not asset.contents)
+        is_as_usual = asset.contents and state.contents in (None, asset.contents) and state.hot is None
+        says_contents = is_filled and not is_as_usual
         noun, before = f"{{{name}}}", ""
         for field, adjectives in _ADJECTIVES.items():
             value = getattr(state, field)

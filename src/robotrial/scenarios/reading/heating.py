@@ -58,7 +58,7 @@ def start(script: Script, clause: Clause) -> None:
         role = inside if means.role in ("with", "over") else means.role
         move(script, replace(clause, phrases=[*clause.without(means).phrases, Phrase(role, means.noun)]))
         return
-    if clause.family == "press" and clause.things(*GOALS) and noun and noun.is_thing:
+    if clause.family == "press" and (clause.things("near") or (clause.things(*GOALS) and noun)):
         move(script, clause)
         return
     if last and last.verb == "put_in" and last.target and has_site(last.target, "button"):

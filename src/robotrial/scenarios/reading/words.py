@@ -58,7 +58,7 @@ def words_of(text: str) -> list[Word]:
         choose = _chinese_sense if is_chinese(written) else _english_sense
         kind = choose(senses, before, after) if len(senses) > 1 else next(iter(senses))
         word = Word(kind, senses[kind], written, span)
-        if (written.isdigit() and "duration" in after) or kind == "duration":
+        if ((written.isdigit() or kind == "determiner") and "duration" in after) or kind == "duration":
             continue
         if _stands_for_a_noun(written, before, after) and (
             nouns := [w for w in words if w.kind in ("thing", "stuff")]
@@ -113,6 +113,8 @@ def _cut(text: str) -> list[tuple[Senses, tuple[int, int]]]:
 def _guess(unit: str) -> Senses:
     if unit.endswith("ly") and len(unit) > 5:
         return {"filler": ""}
+    if unit.endswith("ful") and len(unit) > 5:  # "A capful of", "a beautiful vase".
+        return {"quality": ""}
     return {"unknown": ""} if unit[0].isalnum() else {"stop": ""}
 
 

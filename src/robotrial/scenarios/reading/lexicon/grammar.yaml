@@ -63,7 +63,8 @@ determiner:
   "": >-
     the, a, an, this, that, these, those, some, my, your, our, its, their, one, all, any, each, every, same, whole,
     entire, few, several, couple of, bit of, piece of, slice of, handful of, pair of, lot of, rest of, most of, part of, much of,
-    sip of, bite of, taste of, mouthful of, a little of, a bit of, little bit of, splash of, dash of, drop of, drops of, squirt of, glug of, chunk of, what's left of, what is left of, what's in, what is in, whatever is in, everything in, three,
+    sip of, bite of, taste of, mouthful of, a little of, a bit of, little bit of, splash of, dash of, drop of, drops of, squirt of, glug of, chunk of, what's left of, what is left of, what's in, what is in, whatever is in, everything in,
+    dollop of, pinch of, lump of, bunch of, pile of, stack of, three, four, five, ten, fifteen, twenty, thirty, sixty,
     这 那 这个 那个 这些 那些 一个 一些 些 个 一 该 此 任何 几 所有 整 整个 同 同一 同一块 这一块 一口 同样 一把 这把 那把 同一把 几把 一点 一点儿
     把 点儿 满杯 块 片 颗 粒 枚 张 本 根 支 只 条 台 件 份 那台 这台 一块肉 三 我的 你的 我们的 它的 其
   both: both, two, 两 两个 两种 俩 这两
