@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -67,7 +68,9 @@ class Node:
         return self.is_idle() and not [*self.home.glob("robotrial-*")]
 
     def kill(self):
-        for process in [*self.processes(), self._process]:
+        """As a power cut does: no process sees another end."""
+        processes = [*self.processes(), self._process]
+        for end, process in product((psutil.Process.suspend, psutil.Process.kill), processes):
             with suppress(psutil.NoSuchProcess):
-                process.kill()
+                end(process)
         self._process.wait()

@@ -89,7 +89,7 @@ def test_collect_that_loses_a_node_gives_the_dataset_of_one_process(head, add_no
 
     def kill_node(so_far):
         if so_far.recorded == 2:
-            assert node.workers()
+            until(node.workers)
             node.kill()
 
     assert collect(PILL, 6, here / "ray", ray=head.address, on_progress=kill_node, **options).recorded == 6
@@ -188,7 +188,7 @@ def test_a_cluster_that_is_small_or_busy_is_told_of(head, tmp_path, monkeypatch)
         with pytest.raises(ConfigError, match="room for 1 workers, not 2"):
             evaluate(ReachSuite(), "idle", tmp_path, ray="auto", workers=2)
         ray.get(ray.util.placement_group([{"CPU": 1}]).ready())
-        with pytest.raises(RobotrialError, match="no room for a worker for 1 s. It is busy"):
+        with pytest.raises(RobotrialError, match=r"no room for a worker for 1 s\. It is busy"):
             evaluate(ReachSuite(), "idle", tmp_path, ray="auto")
         assert ray.is_initialized()
 

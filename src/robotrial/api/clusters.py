@@ -55,7 +55,10 @@ def send_abroad(
 
 def is_loopback(url: str) -> bool:
     """Whether a node would find itself at that address."""
-    found = socket.getaddrinfo(urlsplit(url.strip()).hostname, None, type=socket.SOCK_STREAM)
+    try:
+        found = socket.getaddrinfo(urlsplit(url.strip()).hostname, None, type=socket.SOCK_STREAM)
+    except socket.gaierror:  # A language model may have a name that only a proxy knows.
+        return False
     return any((address := ip_address(each[4][0])).is_loopback or address.is_unspecified for each in found)
 
 
@@ -72,4 +75,4 @@ def _relayed(contest: Contest, cluster: "Cluster") -> Contest:
 def _class_named_by(suite: Suite) -> list[str]:
     from robotrial.benchmarks.gym_suite import GymSuite
 
-    return [suite.name] if type(suite) is GymSuite else []
+    return [suite.source] if type(suite) is GymSuite and not suite.is_registered else []
