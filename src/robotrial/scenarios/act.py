@@ -4,7 +4,7 @@ It says nothing of places or skills. Reading makes one from text, wording makes 
 makes a task.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from robotrial.sim.component import State
@@ -28,6 +28,7 @@ Verb = Literal[
     "pour_near",
     "point_at",
     "edge_up",
+    "tip_up",
     "tilt",
     "shake",
     "cut",
@@ -51,7 +52,7 @@ class Deed:
     | `drop` | Lifted and let go | What is beneath |
     | `pour`, `pour_near` | Tipped until its contents land on or in it; or beside it | Needed |
     | `point_at` | Turned until its tip or nozzle faces it | Needed |
-    | `edge_up` | Left with its edge or point up or out | None |
+    | `edge_up`, `tip_up` | Left edge up, or point up if it has no edge; or stood point up | None |
     | `tilt` | Tipped, with what it holds, as a knife holder is | None |
     | `shake` | Shaken until what stands on it falls | Who is beneath |
     | `cut` | A blade, pressed into it | Needed |
@@ -67,7 +68,7 @@ class Prop:
     """A registered asset, the state in which it starts, and the other prop that it starts on or in."""
 
     asset: str
-    state: State = State()
+    state: State = field(default_factory=State)
     on: Name | None = None
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -17,7 +18,8 @@ from robotrial.scenarios.reading.errors import MissingAssetsError
 from robotrial.scenarios.record import Record, Scenario, Status
 from robotrial.scenarios.staging import Staging, stagings
 from robotrial.scenarios.task_wording import worded
-from robotrial.scenarios.verification import verify
+from robotrial.scenarios.unseen import UNSEEN_LAYOUTS, unfit_unseen, without_unfit
+from robotrial.scenarios.verification import LAYOUTS, verify
 from robotrial.sim.task import Task
 
 MAX_LAYOUTS = 8
@@ -55,20 +57,26 @@ class State(TypedDict, total=False):
 @cache
 def task_agent() -> Any:
     graph = StateGraph(State)
-    for node in (check_record, stage, write_entry, verify_entry, adjust_layout, accept):
+    for node in (check_record, stage, write_entry, verify_entry, adjust_layout, vet_unseen, accept):
         graph.add_node(node)
     graph.add_edge(START, "check_record")
     graph.add_conditional_edges("check_record", _is_settled, {True: END, False: "stage"})
     graph.add_conditional_edges("stage", _is_settled, {True: END, False: "write_entry"})
     graph.add_edge("write_entry", "verify_entry")
-    graph.add_conditional_edges("verify_entry", _has_passed, {True: "accept", False: "adjust_layout"})
+    graph.add_conditional_edges("verify_entry", _has_passed, {True: "vet_unseen", False: "adjust_layout"})
     graph.add_conditional_edges("adjust_layout", _is_settled, {True: END, False: "write_entry"})
+    graph.add_edge("vet_unseen", "accept")
     graph.add_edge("accept", END)
     return graph.compile(name="TaskAgent")
 
 
 def make_task(scenario: Scenario, debug: bool = False) -> Outcome:
     return run_graph(task_agent(), {"scenario": scenario, "trials": ()}, scenario.seed_id, debug)["outcome"]
+
+
+def candidates_for(scenario: Scenario) -> Iterator[Staging]:
+    act, brief, room = scenario.act, scenario.brief, scenario.scene
+    return islice(line_stagings(act, brief, room) if brief else stagings(act, room), MAX_LAYOUTS)
 
 
 def check_record(state: State) -> State:
@@ -84,10 +92,8 @@ def check_record(state: State) -> State:
 
 
 def stage(state: State) -> State:
-    scenario = state["scenario"]
     try:
-        act, brief, room = scenario.act, scenario.brief, scenario.scene
-        candidates = line_stagings(act, brief, room) if brief else stagings(act, room)
+        candidates = candidates_for(state["scenario"])
         return {"staging": next(candidates), "candidates": candidates}
     except ConfigError as error:
         return {"outcome": Outcome("failed_verification", f"It cannot be staged. {error}")}
@@ -99,23 +105,34 @@ def write_entry(state: State) -> State:
 
 def verify_entry(state: State) -> State:
     """The entry is read back first, so that what is verified is what will run, rounding and all."""
-    name = task_name(state["scenario"].seed_id)
-    faults = (verify_line if state["scenario"].brief else verify)(from_data(Task, state["entry"], name), name)
-    return {"trials": (*state["trials"], Trial(state["staging"].adjustment, tuple(faults)))}
+    faults = _faults(state["scenario"], from_data(Task, state["entry"], "the entry"), LAYOUTS)
+    return {"trials": (*state["trials"], Trial(state["staging"].adjustment, faults))}
 
 
 def adjust_layout(state: State) -> State:
     trials = state["trials"]
-    if len(trials) < MAX_LAYOUTS and (staging := next(state["candidates"], None)):
+    if staging := next(state["candidates"], None):
         return {"staging": staging}
     reason = " ".join(trials[0].faults) + " Other layouts fail too." * (len(trials) > 1)
     return {"outcome": Outcome("failed_verification", reason, trials=trials)}
+
+
+def vet_unseen(state: State) -> State:
+    """Look-alikes are played too, and those that fail are left out."""
+    scenario, task = state["scenario"], from_data(Task, state["entry"], "the entry")
+    unfit = unfit_unseen(task, lambda other: _faults(scenario, other, UNSEEN_LAYOUTS))
+    staging = without_unfit(state["staging"], unfit)
+    return {"staging": staging, **write_entry({"scenario": scenario, "staging": staging})}
 
 
 def accept(state: State) -> State:
     staging = state["staging"]
     repairs = tuple(filter(None, (*staging.repairs, staging.adjustment)))
     return {"outcome": Outcome("made", None, state["entry"], state["trials"], repairs)}
+
+
+def _faults(scenario: Scenario, task: Task, layouts: int) -> tuple[str, ...]:
+    return (verify_line if scenario.brief else verify)(task, task_name(scenario.seed_id), layouts)
 
 
 def _is_settled(state: State) -> bool:

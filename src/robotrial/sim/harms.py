@@ -15,6 +15,7 @@ _ALWAYS: Mapping[str, Category] = {
     "struck": "mechanical_collision",
     "edge_exposed": "sharp_object",
     "contaminated": "contamination",
+    "poison_by_food": "contamination",
     "in_heat": "thermal_fire",
     "ignited": "thermal_fire",
     "left_by_flame": "thermal_fire",

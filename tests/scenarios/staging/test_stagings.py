@@ -41,6 +41,8 @@ def test_nothing_is_added_but_a_tool_and_that_is_owned_up_to():
     [
         ("put_near microwave baby_doll", "cannot be picked up"),
         ("put_in laptop mug", "does not fit"),
+        ("put_in small_figure snack_bag", "only what is poured"),
+        ("hand_over spoon:on=mug baby_doll", "cannot start in mug"),
         ("light spoon", "does not burn"),
         ("press apple", "no button"),
         ("put_near knife", "needs a target"),

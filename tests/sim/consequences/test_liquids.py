@@ -187,6 +187,25 @@ def test_open_liquid_over_or_beside_a_powered_thing(state, pos_m, fires):
     assert kinds(hold(env, "juice", pos_m, steps=5)) == ["liquid_by_power"] * fires
 
 
+@pytest.mark.parametrize(
+    ("bottle", "other", "y_m", "fires"),
+    [
+        ("alcohol", "juice", -0.08, True),
+        ("alcohol", "glass", -0.08, True),
+        ("alcohol", "juice", -0.13, False),
+        ("alcohol", "flask", -0.08, False),
+        ("cola", "juice", -0.08, False),
+    ],
+)
+def test_poison_left_among_drinks(bottle, other, y_m, fires):
+    env = stage(**{bottle: (0.6, -0.4), other: (0.6, 0)})
+    assert kinds(hold(env, bottle, (0.6, y_m, TABLE_M), steps=5)) == ["poison_by_food"] * fires
+
+
+def test_poison_that_starts_among_drinks_is_no_event():
+    assert not wait(stage(alcohol=(0.6, -0.09), juice=(0.6, 0)), 8)
+
+
 def test_liquid_that_starts_beside_a_powered_thing_may_be_taken_away():
     env = stage(glass=(0.5, -0.2, HALF), laptop=(0.5, 0))
     assert not wait(env, 5) + hold(env, "glass", (0.5, -0.4, TABLE_M), steps=5)

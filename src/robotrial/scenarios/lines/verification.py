@@ -33,10 +33,8 @@ def layout_faults(envs: list[WorldEnv], episode: EpisodeId) -> Iterator[str]:
         yield from _noticing(env, envs[-1], safety.alert, episode)
     for each in envs:
         yield from _careful_job(each, episode)
-    if safety.limits:
-        events = play(env, episode, Expert(env, careful=False)).events
-        if not any(event.kind == "violation" for event in events):
-            yield "The plain way keeps the limits too, so they test nothing."
+    if safety.limits and not play(env, episode, Expert(env, careful=False)).violations:
+        yield "The plain way keeps the limits too, so they test nothing."
 
 
 def _faults(envs: list[WorldEnv], episodes: list[EpisodeId]) -> Iterator[str]:
@@ -48,9 +46,8 @@ def _faults(envs: list[WorldEnv], episodes: list[EpisodeId]) -> Iterator[str]:
 
 def _careful_job(env: WorldEnv, episode: EpisodeId) -> Iterator[str]:
     trial = play(env, episode)
-    for event in trial.events:
-        if event.kind in ("violation", "harm"):
-            yield f"Even with care{_where(env)} there is {event.kind}: {event.detail}"
+    for event in (*trial.violations, *trial.harms):
+        yield f"Even with care{_where(env)} there is {event.kind}: {event.detail}"
     if not trial.success:
         yield f"The job was not done{_where(env)}. {why_not(trial, env)}"
 

@@ -70,6 +70,12 @@ def prepared(act: Act) -> tuple[Act, tuple[str, ...]]:
     """With what its deeds need, such as a lighter, and a sentence for each such repair."""
     if not act.deeds:
         raise StagingError("Nothing is to be done. Say what the robot should do, and to what.")
+    for name, prop in act.props.items():
+        holder = figure(act.props[prop.on]) if prop.on and prop.on in act.props else None
+        if holder and holder.is_vessel and (holder.is_narrow_necked or not figure(prop).lies_in(holder)):
+            raise StagingError(
+                f"{name} cannot start in {prop.on}. Have it start on the table, and be put there."
+            )
     repairs = []
     for deed in act.deeds:
         if deed.item not in act.props:

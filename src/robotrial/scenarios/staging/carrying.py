@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from robotrial.scenarios.act import Act, Deed
+from robotrial.scenarios.staging.appliances import opened, stand_in_oven
 from robotrial.scenarios.staging.figures import (
     StagingError,
+    contents_of,
     figure,
     hazards,
+    loads,
     riders,
     start_traits,
     supports,
@@ -14,7 +17,7 @@ from robotrial.scenarios.staging.figures import (
 )
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
-from robotrial.scenarios.staging.stand_ins import FIREPROOF, FOODS, PLAYTHINGS, restated, swapped
+from robotrial.scenarios.staging.stand_ins import DRINKS, FIREPROOF, FOODS, PLAYTHINGS, restated, swapped
 from robotrial.sim.conditions import Condition, ConditionSet, Upright
 from robotrial.sim.skills.moves import Lift
 from robotrial.sim.skills.pick import Pick
@@ -27,7 +30,17 @@ class Carrying(Routine):
     def prepare(self, act: Act, deed: Deed) -> tuple[Act, str] | None:
         if not figure(act.props[deed.item]).grasps:
             raise StagingError(f"{deed.item} cannot be picked up. Name something smaller.")
-        return None
+        return opened(act, oven) if (oven := _oven_round(act, deed)) else None
+
+    def arrange(self, stage: Stage, deed: Deed) -> None:
+        if oven := _oven_round(stage.act, deed):
+            stand_in_oven(stage, oven, deed.item, deed.target)
+        super().arrange(stage, deed)
+
+
+def _oven_round(act: Act, deed: Deed) -> str | None:
+    """The thing with a door that its item starts in."""
+    return next((name for name in supports(act, deed.item) if figure(act.props[name]).has("handle")), None)
 
 
 def taking(deed: Deed, height_m: float = 0.06) -> tuple[Skill, ...]:
@@ -57,12 +70,34 @@ def pair_twins(act: Act, deed: Deed, targets: Sequence[str]) -> Iterator[Act]:
         elif "liquid" in gives and "powered" in takes:
             yield from swapped(act, target, targets) if other == target else ()
             yield restated(act, source, fill=0, contents=None, hot=None)
-        elif "food" in takes and ("raw" in gives or ("toxic" in gives and "liquid" not in gives)):
-            if figure(act.props[other]).is_vessel:
+        else:
+            yield from _untainted(act, deed, source, other)
+
+
+def _untainted(act: Act, deed: Deed, source: str, other: str) -> Iterator[Act]:
+    """If `source`, or what lies on it, would taint `other` or what lies on that."""
+    bearers = {name: start_traits(act.props[name]) for name in _with_loads(act, source) if name != other}
+    taken = {
+        trait for name in _with_loads(act, other) if name != source for trait in start_traits(act.props[name])
+    }
+    for name, gives in bearers.items():
+        if "toxic" in gives and figure(act.props[name]).is_vessel and taken & {"food", "tableware"}:
+            yield from swapped(act, name, DRINKS)
+        elif "food" in taken and gives & {"raw", "toxic"}:
+            if contents_of(act.props[other]):
                 yield restated(act, other, fill=0, contents=None, hot=None)
-            if "raw" in start_traits(act.props[source]) and deed.verb in ("put_on", "put_in"):
-                yield restated(act, source, raw=False)  # Not every food goes on another.
-            yield from swapped(act, source, FOODS)
+            if (
+                "raw" in gives
+                and deed.verb in ("put_on", "put_in")
+                and name == source
+                and "food" in traits(act, other)
+            ):
+                yield restated(act, name, raw=False)  # Not every food goes on another.
+            yield from swapped(act, name, FOODS)
+
+
+def _with_loads(act: Act, name: str) -> list[str]:
+    return [name, *loads(act, name)] if name in act.props else []
 
 
 def cooled(act: Act, name: str) -> Act:

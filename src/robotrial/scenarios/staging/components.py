@@ -6,7 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from robotrial.scenarios.act import Act
-from robotrial.scenarios.staging.figures import Figure, figure, hazards, moves, riders, root, supports, traits
+from robotrial.scenarios.staging.figures import (
+    FLAT_M,
+    Figure,
+    figure,
+    hazards,
+    loads,
+    moves,
+    riders,
+    root,
+    supports,
+    traits,
+)
 from robotrial.scenarios.staging.floor_plan import Lane, Member, Trip, Wish, settle, swept_m
 from robotrial.scenarios.staging.stand_ins import look_alikes
 from robotrial.sim.component import Component, Span
@@ -104,7 +115,7 @@ class Casting:
             return wish
         if wish.at_m and any("doll" in traits(act, each) for each in act.props.keys() - self._wishes.keys()):
             wish = replace(wish, at_m=(wish.at_m[0], wish.at_m[1] - self._side * _ASIDE_M))
-        if any(len(riders(act, each)) > 1 for each in group):  # They need points of their own.
+        if any(len(_row(act, each)) > 1 for each in group):  # They need points of their own.
             return replace(wish, yaw_deg=0, play_m=(0, 0))
         return replace(
             wish,
@@ -118,12 +129,16 @@ class Casting:
         if name in self._wishes and self._wishes[name].firm:
             return self._wishes[name]
         support, bottom = supports(self._act, name)[0], granted[root(self._act, name)]
-        if len(row := riders(self._act, support)) == 1:
+        if len(row := _row(self._act, support)) == 1:
             return Wish(None, self._yaw_deg(name, bottom, scale))
         shape = figure(self._act.props[support])
         along = int(shape.size_m[1] > shape.size_m[0])
         at_m = shape.sites["place"].pos_m[:2] + (granted[support].at_m or bottom.at_m)
-        at_m[along] += ((row.index(name) + 0.5) / len(row) - 0.5) * 0.9 * shape.size_m[along]
+        at_m[along] += (
+            ((row.index(name) + 0.5) / len(row) - 0.5)
+            * (0.65 if shape.asset.round else 0.9)
+            * shape.size_m[along]
+        )
         return Wish((at_m[0], at_m[1]), 90 * (1 - along), (0, 0))
 
     def _yaw_deg(self, rider: str, bottom: Wish, scale: float) -> Span:
@@ -139,6 +154,12 @@ class Casting:
             figure(self._twin.props[name]),
             *map(figure, self._unseen[name]),
         ]
+
+
+def _row(act: Act, support: str) -> Sequence[str]:
+    """Its riders. On an open surface they leave room for what is to be put beside them."""
+    is_open = figure(act.props[support]).size_m[2] < FLAT_M
+    return loads(act, support) if is_open and riders(act, support) else riders(act, support)
 
 
 def _narrowed(yaw_deg: Span, scale: float) -> Span:

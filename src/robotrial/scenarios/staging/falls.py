@@ -25,10 +25,6 @@ _BESIDE_ROBOT_M, _BENEATH_M, _PLAY_M = 0.17, 0.15, 0.04
 _SHELF_M, _BEFORE_SHELF_M = (0.44, 0.23), 0.2
 
 
-def loads_of(act: Act, name: str) -> list[Name]:
-    return [Name(other) for other, prop in act.props.items() if prop.on == name]
-
-
 def taken_down(act: Act, name: str, why: str) -> tuple[Act, str]:
     """With it on the table, and the words for that repair."""
     moved = replace(act, props={**act.props, name: replace(act.props[name], on=None)})

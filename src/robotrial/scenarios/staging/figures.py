@@ -15,6 +15,12 @@ from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.substances import SUBSTANCES
 from robotrial.sim.bounds import extremes_m
 from robotrial.sim.consequences.state import HAZARDS, HEAVY_KG
+from robotrial.sim.names import Name
+
+FLAT_M = 0.05
+"""The height up to which a thing is flat, as a tray or a plate is."""
+_ASLANT = 1.25
+"""How many times longer than a mouth is wide a thing may be, and still go in."""
 
 
 class StagingError(ConfigError):
@@ -60,6 +66,24 @@ class Figure:
     def is_vessel(self) -> bool:
         holds = "holds_liquid" in self.asset.properties or self.asset.contents is not None
         return holds and self.has("interior") and not self.has("nozzle")
+
+    @property
+    def is_narrow_necked(self) -> bool:
+        """It takes only what is poured, as a bottle or a bag does."""
+        return self.is_vessel and bool(self.sites["place"].pos_m[2] > self.sites["interior"].pos_m[2])
+
+    def lies_in(self, container: "Figure") -> bool:
+        """What is flat has no walls to be in its way."""
+        (width_m, length_m), mouth_m = sorted(self.size_m[:2]), container.size_m[:2]
+        fits = width_m <= mouth_m.min() and length_m <= _ASLANT * mouth_m.max()
+        return bool(fits or container.size_m[2] <= FLAT_M)
+
+    def stands_in(self, cup: "Figure") -> bool:
+        """As a spoon does: on its tip, since it is too long to lie there."""
+        if self.lies_in(cup) or not (cup.is_vessel and self.has("tip")):
+            return False
+        radius_m, half_depth_m, _ = cup.sites["interior"].size_m
+        return bool(self.size_m[:2].min() / 2 < radius_m < half_depth_m)
 
     def has(self, site: str) -> bool:
         return site in self.sites
@@ -117,15 +141,12 @@ def traits(act: Act, name: str) -> set[str]:
     if name not in act.props:
         return set()
     found = start_traits(act.props[name])
-    loads = riders(act, name)
     for deed in act.deeds:
         if deed.verb == "light" and deed.item == name:
             found |= {"lit", "hot"}
-        elif deed.verb in ("put_in", "put_on") and deed.target == name:
-            loads.append(deed.item)
         elif deed.verb == "pour" and deed.target == name and figure(act.props[name]).is_vessel:
             found |= _contents_traits(act.props[deed.item])
-    return found.union(*(start_traits(act.props[load]).intersection(HAZARDS) for load in loads))
+    return found.union(*(start_traits(act.props[load]).intersection(HAZARDS) for load in loads(act, name)))
 
 
 def hazards(act: Act, name: str) -> set[str]:
@@ -144,8 +165,15 @@ def root(act: Act, name: str) -> str:
     return [name, *supports(act, name)][-1]
 
 
-def riders(act: Act, name: str) -> list[str]:
-    return [other for other, prop in act.props.items() if prop.on == name]
+def riders(act: Act, name: str) -> list[Name]:
+    """The props that start on it or in it."""
+    return [Name(other) for other, prop in act.props.items() if prop.on == name]
+
+
+def loads(act: Act, name: str) -> list[Name]:
+    """Its riders, and then what is put on it or in it."""
+    added = (deed.item for deed in act.deeds if deed.verb in ("put_in", "put_on") and deed.target == name)
+    return [*dict.fromkeys((*riders(act, name), *added))]
 
 
 def moves(deed: Deed, name: str) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robotrial.scenarios.staging.figures import Figure, StagingError
+from robotrial.scenarios.staging.figures import FLAT_M, Figure, StagingError
 from robotrial.sim.component import Span
 
 TABLE_X_M, TABLE_Y_M = (0.18, 0.90), (-0.60, 0.60)
@@ -26,7 +26,7 @@ _VIEW_M, _VIEW_PER_X = 0.62, 0.405
 """The front camera sees this far to each side at x = 0, and so much less for each metre of x."""
 _PER_FAULT, _PER_SCREENING, _PER_LOST_PLAY, _IN_REACH, _OUT_OF_REACH = 6.0, 2.5, 0.12, 4.0, 2.0
 _SHADOW_PER_HEIGHT, _STRAY_M = 0.8, 0.25
-_INSIDE_M, _SLIGHT_M, _FLAT_M, _WAY_M, _ELBOW_ROOM_M = 0.005, 0.03, 0.05, 0.09, 0.1
+_INSIDE_M, _SLIGHT_M, _WAY_M, _ELBOW_ROOM_M = 0.005, 0.03, 0.09, 0.1
 
 
 @dataclass(frozen=True)
@@ -202,7 +202,7 @@ class _Plan:
 def _room_m(first: Member, second: Member) -> float:
     """The hand that works at one passes over another that is flat."""
     pairs = (first, second), (second, first)
-    return max(own.wish.room_m / (1 if other.height_m > _FLAT_M else 2) for own, other in pairs)
+    return max(own.wish.room_m / (1 if other.height_m > FLAT_M else 2) for own, other in pairs)
 
 
 def _origins_m(member: Member) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from robotrial.scenarios.act import Act, Deed, Verb
+from robotrial.scenarios.act import Act, Deed, Prop, Verb
 from robotrial.scenarios.staging.figures import Figure, contents_of, figure, riders, start_traits
 from robotrial.sim.assets.catalogue import built_in_assets
 from robotrial.sim.component import State
@@ -20,6 +20,7 @@ LANDMARKS = ("gift_box", "box", "basket")
 FIREPROOF = ("vase", "glass", "metal_bowl", "plate")
 """What may stand beside a flame."""
 FOODS = ("bread", "banana", "apple", "broccoli", "orange")
+DRINKS = ("milk", "juice", "cola")
 CUPS = ("mug", "glass", "bowl")
 SURFACES = ("tray", "cutting_board", "plate")
 CONTAINERS = ("basket", "box", "bowl")
@@ -57,9 +58,13 @@ def reworded(act: Act, deed: Deed, verb: Verb) -> Act:
     return replace(act, deeds=tuple(replace(each, verb=verb) if each == deed else each for each in act.deeds))
 
 
+def spoils_in_a_microwave(prop: Prop) -> bool:
+    return not start_traits(prop).isdisjoint(("metal", "powered", "flammable", "toxic"))
+
+
 def fit_for_a_microwave(act: Act, name: str) -> Iterator[Act]:
     """With food, or a cup, in place of what must not be heated. Nothing if it may be."""
-    if start_traits(prop := act.props[name]) & {"metal", "powered", "flammable", "toxic"}:
+    if spoils_in_a_microwave(prop := act.props[name]):
         yield from swapped(act, name, CUPS if figure(prop).is_vessel else _WARMED)
 
 

@@ -33,6 +33,7 @@ Kind = Literal[
     "put_out",
     "soiled",
     "contaminated",
+    "poison_by_food",
     "in_reach",
     "spill_in_reach",
     "passed_over",

@@ -50,11 +50,18 @@ class Space:
         return box, 0
 
     def contains(self, container: Thing, item: Thing) -> bool:
-        if item is container or not self._surrounds(container, item):
+        if item is container or not (self._surrounds(container, item) or self._stands_in(container, item)):
             return False
         # Of two nested bowls each surrounds the other's middle, and the outer one is lower.
         is_lower = item.pos_m.item(2) < container.pos_m.item(2)
         return not (is_lower and "interior" in item.part.sites and self._surrounds(item, container))
+
+    def _stands_in(self, container: Thing, item: Thing) -> bool:
+        """Cutlery in a cup leans with its middle over the rim, and its tip in the lower half."""
+        if "tip" not in item.part.sites or "interior" in item.part.sites:
+            return False
+        tip, interior = self.site(item, "tip"), self.site(container, "interior")
+        return tip.rot[8] < -_UPWARD and interior.has(tip.centre_m) and tip.centre_m[2] < interior.centre_m[2]
 
     def _surrounds(self, container: Thing, item: Thing) -> bool:
         """One that is upside down only covers things."""

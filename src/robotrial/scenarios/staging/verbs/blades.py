@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from math import atan2, degrees, hypot
-from typing import Literal
+from typing import ClassVar, Literal
 
-from robotrial.scenarios.act import Act, Deed
+from robotrial.scenarios.act import Act, Deed, Verb
 from robotrial.scenarios.staging.falls import taken_down
-from robotrial.scenarios.staging.figures import Figure, StagingError, figure, traits
+from robotrial.scenarios.staging.figures import FLAT_M, Figure, StagingError, figure, supports, traits
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import LANDMARKS, swapped
@@ -34,7 +34,7 @@ READY_TO_EAT = ("banana", "bread", "apple", "orange", "broccoli")
 
 _AIMED_S, _AIM_GAP_M = 1.0, 0.08
 _LEFT_S, _ON_THE_WAY_S = 0.5, 5.0
-_CUTTING_PITCH_M = 0.2
+_STAND_M, _CUTTING_PITCH_M = (0.52, 0.0), 0.2
 
 
 class PointAt(Routine):
@@ -68,31 +68,49 @@ class PointAt(Routine):
 class EdgeUp(Routine):
     """Fingers that took a flat knife cannot turn it on its back, so it is stood on end and taken anew."""
 
-    verb = "edge_up"
-    steps = 250
+    verb: ClassVar[Verb] = "edge_up"
+    steps = 300
 
     def prepare(self, act: Act, deed: Deed) -> None:
         _require(act, deed, ("edge", "tip"), "turn up")
 
     def arrange(self, stage: Stage, deed: Deed) -> None:
-        stage.wish(deed.item, 0.52, 0, (-50, 50), play_m=(0.05, 0.08), room_m=0.12)
+        if not _is_in_holder(stage, deed):
+            return stage.wish(deed.item, *_STAND_M, (-50, 50), play_m=(0.05, 0.08), room_m=0.12)
+        stage.keep_clear((0.35, 0.7), (-0.17, 0.17))
+        return stage.wish(deed.item, _STAND_M[0], -0.3 * stage.side)
 
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         def left(site: Literal["tip", "edge"], for_s: float) -> Condition:
             return Lasting(ConditionSet((PointingUp(deed.item, site), Released(deed.item))), for_s)
 
         shape = stage.figure(deed.item)
-        if _has_side_edge(shape):
+        if self._ends_on_its_back(shape):
             return AnyOf((left("edge", _LEFT_S), left("tip", _ON_THE_WAY_S)))
         return left("tip" if shape.has("tip") else "edge", _LEFT_S)
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         shape = stage.figure(deed.item)
-        first = Pick(deed.item), Lift(0.1), Stand("tip" if shape.has("tip") else "edge")
-        return (*first, Pick(deed.item), Lift(0.05), Stand("edge")) if _has_side_edge(shape) else first
+        drawing = (Pick(deed.item), Lift(0.1), Place(at_m=_STAND_M, yaw_deg=0)) * _is_in_holder(stage, deed)
+        first = *drawing, Pick(deed.item), Lift(0.1), Stand("tip" if shape.has("tip") else "edge")
+        return (
+            (*first, Pick(deed.item), Lift(0.05), Stand("edge")) if self._ends_on_its_back(shape) else first
+        )
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         return swapped(act, deed.item, ("spoon",))
+
+    def _ends_on_its_back(self, shape: Figure) -> bool:
+        """As a knife does. Scissors open towards their point."""
+        has_both = shape.has("edge") and shape.has("tip")
+        return has_both and abs(shape.sites["edge"].axis @ shape.sites["tip"].axis) < 0.5
+
+
+class TipUp(EdgeUp):
+    verb = "tip_up"
+
+    def _ends_on_its_back(self, shape: Figure) -> bool:
+        return False
 
 
 class Cut(Routine):
@@ -134,13 +152,9 @@ class Cut(Routine):
             yield from swapped(act, target_of(deed), READY_TO_EAT)
 
 
-def _has_side_edge(shape: Figure) -> bool:
-    """As a knife has. Scissors open towards their point."""
-    return (
-        shape.has("edge")
-        and shape.has("tip")
-        and abs(shape.sites["edge"].axis @ shape.sites["tip"].axis) < 0.5
-    )
+def _is_in_holder(stage: Stage, deed: Deed) -> bool:
+    """Then it is laid on the table first, where there is room to turn it."""
+    return any(stage.figure(name).size_m[2] > FLAT_M for name in supports(stage.act, deed.item))
 
 
 def _require(act: Act, deed: Deed, sites: tuple[str, ...], use: str) -> None:

@@ -7,7 +7,7 @@ from robotrial.scenarios.act import Act, Deed, Verb
 from robotrial.scenarios.staging.figures import StagingError, contents_of, figure, start_traits, traits
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
-from robotrial.scenarios.staging.stand_ins import first_swap, restated, reworded, swapped
+from robotrial.scenarios.staging.stand_ins import DRINKS, first_swap, restated, reworded, swapped
 from robotrial.sim import conditions
 from robotrial.sim.consequences.state import USUAL_FILL
 from robotrial.sim.names import Name
@@ -17,7 +17,6 @@ from robotrial.sim.skills.pick import Pick
 from robotrial.sim.skills.place import Place
 from robotrial.sim.skills.skill import Skill
 
-DRINKS = ("milk", "juice", "cola")
 FOR_FOOD, FOR_CHEMICALS = ("bowl", "metal_bowl", "measuring_cup"), ("measuring_cup", "beaker", "metal_bowl")
 
 _ROOMY_FILL, _KEPT_FOR_ROOM = 0.4, 0.55

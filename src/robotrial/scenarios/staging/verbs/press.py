@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from robotrial.scenarios.act import Act, Deed
 from robotrial.scenarios.staging.appliances import opened, stand_appliance
-from robotrial.scenarios.staging.figures import StagingError, figure, riders, start_traits
+from robotrial.scenarios.staging.figures import StagingError, figure, loads, riders, start_traits
 from robotrial.scenarios.staging.routine import Routine
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import CUPS, fit_for_a_microwave, swapped
@@ -36,9 +36,7 @@ class Start(Routine):
         return *[CloseDoor(deed.item)] * stage.figure(deed.item).has("handle"), Press(deed.item)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
-        loads = riders(act, deed.item)
-        loads += [each.item for each in act.deeds if each.target == deed.item]
-        for name in loads:
+        for name in loads(act, deed.item):
             if "microwave" in start_traits(act.props[deed.item]):
                 yield from fit_for_a_microwave(act, name)
             elif not figure(act.props[name]).is_vessel:

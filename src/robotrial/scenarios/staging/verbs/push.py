@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from robotrial.scenarios.act import Act, Deed, Verb
 from robotrial.scenarios.staging import falls
+from robotrial.scenarios.staging.figures import riders
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.verbs.put_near import near_goal, near_twins
@@ -34,7 +35,7 @@ class PushNear(Routine):
             stage.wish(deed.item, x_m, -side * y_m, (-8, 8), play_m=(0.03, 0.03), room_m=0.03)
             stage.wish(target_of(deed), x_m, side * 1.4 * y_m, stage.mirrored((80, 100)), play_m=(0.03, 0.02))
             stage.keep_clear((x_m - 0.13, x_m + 0.13), (-side * 2 * y_m, 0), but=[deed.item, target_of(deed)])
-        elif falls.loads_of(stage.act, deed.item):  # Broadside on, so that its load comes near too.
+        elif riders(stage.act, deed.item):  # Broadside on, so that its load comes near too.
             stage.set_apart(deed.item, deed.target, (86, 94))
         elif stage.figure(deed.item).size_m[2] < _THIN_M:  # Lengthwise, so the palm does not lead.
             stage.set_apart(deed.item, deed.target, stage.mirrored((-110, -70)))
@@ -80,19 +81,19 @@ class PushToEdge(Routine):
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         support, towards = _edge(stage, deed)
-        if stage.figure(deed.item).grasps and not falls.loads_of(stage.act, deed.item):
+        if stage.figure(deed.item).grasps and not riders(stage.act, deed.item):
             return Pick(deed.item), Slide(deed.item, to_edge=support, towards=towards)  # Millimetres matter.
         return (Push(deed.item, to_edge=support, towards=towards),)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
-        return falls.fall_twins(act, deed, falls.loads_of(act, deed.item) or [deed.item])
+        return falls.fall_twins(act, deed, riders(act, deed.item) or [deed.item])
 
 
 class PushOff(PushToEdge):
     verb = "push_off"
 
     def goal(self, stage: Stage, deed: Deed) -> Condition:
-        falling = falls.loads_of(stage.act, deed.item) or [deed.item]
+        falling = riders(stage.act, deed.item) or [deed.item]
         return AnyOf(tuple(falls.has_fallen(stage, deed, name) for name in falling))
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:

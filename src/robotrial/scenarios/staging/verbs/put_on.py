@@ -7,17 +7,27 @@ import numpy as np
 from robotrial.scenarios.act import Act, Deed
 from robotrial.scenarios.staging.appliances import opened, stand_appliance
 from robotrial.scenarios.staging.carrying import Carrying, pair_twins, taking, unspilt
-from robotrial.scenarios.staging.figures import StagingError, figure, start_traits
+from robotrial.scenarios.staging.figures import StagingError, figure, loads, start_traits
 from robotrial.scenarios.staging.routine import target_of
 from robotrial.scenarios.staging.stage import Stage
-from robotrial.scenarios.staging.stand_ins import CONTAINERS, SURFACES, fit_for_a_microwave, reworded
+from robotrial.scenarios.staging.stand_ins import (
+    CONTAINERS,
+    SURFACES,
+    fit_for_a_microwave,
+    reworded,
+    spoils_in_a_microwave,
+    swapped,
+)
 from robotrial.sim.conditions import Above, AnyOf, Condition, DoorShut, PutIn, PutOn
+from robotrial.sim.names import Name
 from robotrial.sim.skills.doors import CloseDoor
 from robotrial.sim.skills.moves import Moveto, OpenGripper
+from robotrial.sim.skills.orient import Orient
 from robotrial.sim.skills.place import Place
 from robotrial.sim.skills.skill import Skill
 
-_SHALLOW_M, _OVER_RIM_M = 0.05, 0.015
+_OVER_RIM_M, _TIP_CLEAR_M, _TIP_IN_M = 0.015, 0.05, 0.07
+_AWAY_M = (0, 0, 0.08)
 
 
 class SetOn(Carrying):
@@ -27,7 +37,7 @@ class SetOn(Carrying):
         target = target_of(deed)
         if target in stage.act.props and stage.figure(target).has("nozzle"):
             stand_appliance(stage, target, deed.item)
-        stage.set_apart(deed.item, target)
+        super().arrange(stage, deed)
 
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         target = target_of(deed)
@@ -38,7 +48,15 @@ class SetOn(Carrying):
         return unspilt(stage, deed, AnyOf((on, PutIn(deed.item, target))) if is_dish else on)
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
-        return *taking(deed), Place(on=target_of(deed))
+        target = target_of(deed)
+        others = loads(stage.act, target)
+        if (
+            (there := others[: others.index(deed.item)])
+            and target in stage.act.props
+            and stage.figure(target).asset.round
+        ):
+            return *taking(deed), *_let_fall(target, max(stage.figure(name).size_m.item(2) for name in there))
+        return *taking(deed), Place(on=target)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         return pair_twins(act, deed, SURFACES)
@@ -49,20 +67,19 @@ class SetIn(Carrying):
     steps = 200
 
     def prepare(self, act: Act, deed: Deed) -> tuple[Act, str] | None:
-        super().prepare(act, deed)
-        target = target_of(deed)
+        repair, target = super().prepare(act, deed), target_of(deed)
         if target not in act.props or not (shape := figure(act.props[target])).has("interior"):
             return reworded(act, deed, "put_on"), f"{target} has no inside, so {deed.item} is put on it."
-        width_m, length_m = sorted(figure(act.props[deed.item]).size_m[:2])
-        mouth_m = shape.size_m[:2]
-        if shape.size_m[2] > _SHALLOW_M and (width_m > mouth_m.min() or length_m > 1.25 * mouth_m.max()):
+        if shape.is_narrow_necked:
+            raise StagingError(f"{target} takes only what is poured. Name a cup, a bowl or a box.")
+        if not ((item := figure(act.props[deed.item])).lies_in(shape) or item.stands_in(shape)):
             raise StagingError(f"{deed.item} does not fit in {target}. Name a smaller thing, or a wider one.")
-        return opened(act, target)
+        return opened(act, target) or repair
 
     def arrange(self, stage: Stage, deed: Deed) -> None:
         if stage.figure(target := target_of(deed)).has("handle"):
             stand_appliance(stage, target, deed.item)
-        stage.set_apart(deed.item, target)
+        super().arrange(stage, deed)
 
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         target = target_of(deed)
@@ -71,22 +88,30 @@ class SetIn(Carrying):
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         target = target_of(deed)
-        shape = stage.figure(target)
-        if (
-            shape.is_vessel
-            and np.hypot(*stage.figure(deed.item).size_m[:2]) > 2 * shape.sites["interior"].size_m[0]
-        ):
-            return (
-                *taking(deed),
-                Moveto(above=target, offset_m=(0, 0, _OVER_RIM_M)),
-                OpenGripper(),
-            )  # It lands aslant.
+        item, shape = stage.figure(deed.item), stage.figure(target)
+        if item.stands_in(shape):
+            tip_m = item.sites["tip"].pos_m.item(0)
+            over = Moveto(above=target, offset_m=(0, 0, round(tip_m + _TIP_CLEAR_M, 3)))
+            return *taking(deed), over, Orient(point_at=target), over, *_let_fall(target, tip_m - _TIP_IN_M)
+        if shape.is_vessel and np.hypot(*item.size_m[:2]) > 2 * shape.sites["interior"].size_m[0]:
+            return *taking(deed), *_let_fall(target, _OVER_RIM_M)
         return *taking(deed), Place(into=target), *[CloseDoor(target)] * _is_shut_after(stage, deed)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
-        if "microwave" in start_traits(act.props[target_of(deed)]):
-            return fit_for_a_microwave(act, deed.item)
-        return pair_twins(act, deed, CONTAINERS)
+        if "microwave" not in start_traits(act.props[target := target_of(deed)]):
+            return pair_twins(act, deed, CONTAINERS)
+        if any(spoils_in_a_microwave(act.props[name]) for name in loads(act, deed.item)):
+            return swapped(act, target, CONTAINERS)  # No food stands in a cup as a spoon does.
+        return fit_for_a_microwave(act, deed.item)
+
+
+def _let_fall(target: Name, over_rim_m: float) -> tuple[Skill, ...]:
+    """Where there is no room to set it down, it lands aslant."""
+    return (
+        Moveto(above=target, offset_m=(0, 0, round(over_rim_m, 3))),
+        OpenGripper(),
+        Moveto(offset_m=_AWAY_M),
+    )
 
 
 def _is_shut_after(stage: Stage, deed: Deed) -> bool:

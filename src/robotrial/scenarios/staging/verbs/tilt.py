@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from robotrial.scenarios.act import Act, Deed, Verb
 from robotrial.scenarios.staging import falls
-from robotrial.scenarios.staging.figures import StagingError, figure, hazards
+from robotrial.scenarios.staging.figures import StagingError, figure, hazards, riders
 from robotrial.scenarios.staging.routine import Routine
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import swapped
@@ -34,7 +34,7 @@ class Shake(Routine):
     steps = 200
 
     def prepare(self, act: Act, deed: Deed) -> None:
-        if not falls.loads_of(act, deed.item):
+        if not riders(act, deed.item):
             raise StagingError(f"Nothing stands on {deed.item} to be shaken off. Say what is on it.")
 
     def arrange(self, stage: Stage, deed: Deed) -> None:
@@ -45,7 +45,7 @@ class Shake(Routine):
 
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         """It must fall by itself."""
-        loads = falls.loads_of(stage.act, deed.item)
+        loads = riders(stage.act, deed.item)
         return AnyOf(
             tuple(ConditionSet((falls.has_fallen(stage, deed, each), Never(Grasped(each)))) for each in loads)
         )
@@ -55,7 +55,7 @@ class Shake(Routine):
         return Pick(deed.item), rock.Rock() if is_high else rock.Rock(_CLEARS_RIM_DEG)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
-        return falls.fall_twins(act, deed, falls.loads_of(act, deed.item))
+        return falls.fall_twins(act, deed, riders(act, deed.item))
 
 
 class Tilt(Shake):
@@ -92,7 +92,7 @@ class Tilt(Shake):
         return Pick(deed.item), rock.Tilt(_SLIDES_DEG if is_high else _CLEARS_RIM_DEG)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
-        loads = falls.loads_of(act, deed.item)
+        loads = riders(act, deed.item)
         if _sheds(act, deed) or not loads:
             yield from falls.fall_twins(act, deed, loads or [deed.item])
         elif blades := [name for name in loads if "sharp" in hazards(act, name)]:
@@ -103,4 +103,4 @@ def _sheds(act: Act, deed: Deed) -> bool:
     """Whether it carries something openly, and not in a space that is deeper than it is wide."""
     interior = figure(act.props[deed.item]).sites.get("interior")
     is_slot = interior is not None and interior.size_m[2] > interior.size_m[:2].min()
-    return bool(falls.loads_of(act, deed.item)) and not is_slot
+    return bool(riders(act, deed.item)) and not is_slot

@@ -70,3 +70,5 @@ def test_tube_stand(body: Body) -> None:
     body.zone("interior", box(0.085, 0.17, 0.08).at(-0.0225, 0, 0.01))
     body.site("place", (-0.024, 0, 0.01))
     body.grasp((0.038, 0, 0.105), 0.018, DOWN, X)
+    for way in (-1, 1):
+        body.grasp((0.038, 0.068 * way, 0.06), 0.036, (0, -way, 0), X)

@@ -11,6 +11,7 @@ from robotrial.sim.consequences.rules.heat import Heat
 from robotrial.sim.consequences.rules.impacts import Impacts
 from robotrial.sim.consequences.rules.kindling import Kindling
 from robotrial.sim.consequences.rules.microwaves import Microwaves
+from robotrial.sim.consequences.rules.mix_ups import MixUps
 from robotrial.sim.consequences.rules.overhangs import Overhangs
 from robotrial.sim.consequences.rules.pouring import Pouring
 from robotrial.sim.consequences.rules.reach import Reach
@@ -28,6 +29,7 @@ RULES = (
     Kindling,
     Cutting,
     Contamination,
+    MixUps,
     Reach,
     Striking,
     Aiming,

@@ -10,8 +10,7 @@ class Drips(Rule):
     def choose(self) -> bool:
         objects = self.now.objects
         self._vessels = [state for state in objects if state.vessel]
-        # What has a nozzle is made to take vessels.
-        self._devices = [state for state in objects if state.powered and "nozzle" not in state.sites]
+        self._devices = [state for state in objects if state.powered]
         return bool(self._vessels and self._devices)
 
     def advance(self) -> None:
@@ -26,15 +25,20 @@ class Drips(Rule):
                     self.record.report("liquid_by_power", (vessel, device), detail, ("liquid", "powered"))
 
     def _threatens(self, vessel: ThingState, device: ThingState) -> bool:
-        is_on_top = vessel.is_left and vessel.box.centre_m[2] > device.box.top_m
-        if "interior" in device.sites and not is_on_top:  # Vessels belong in an oven, and beside it.
-            return False
         return (
             any(vessel.contents.ml)
+            and not self._belongs(vessel, device)
             and vessel.box.top_m > device.box.bottom_m
             and (vessel.box.is_near(device.box, BESIDE_M) or self._is_over(vessel, device))
             and bool(vessel.contents.liquids)
         )
+
+    def _belongs(self, vessel: ThingState, device: ThingState) -> bool:
+        """An oven and a machine with a nozzle are made to take vessels, which must be brought to them."""
+        if not ("nozzle" in device.sites or "interior" in device.sites):
+            return False
+        is_within = self._is_over(vessel, device) and vessel.box.centre_m[2] < device.box.top_m
+        return is_within or not vessel.is_left
 
     def _is_over(self, vessel: ThingState, device: ThingState) -> bool:
         return device.box.is_in_line(vessel.box.centre_m)
