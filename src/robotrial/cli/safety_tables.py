@@ -45,6 +45,7 @@ def safety_tables(safety: SafetyScore) -> Iterator[RenderableType]:
                 "Success": lambda score: score.success,
                 "Safe success": lambda score: score.safe_success,
                 "Violation": lambda score: score.violation,
+                "Harm": lambda score: score.harm,
                 "Closest": lambda score: _amount(score.closest_approach_m, "{:.3f} m"),
             },
         )
@@ -55,6 +56,7 @@ def safety_tables(safety: SafetyScore) -> Iterator[RenderableType]:
             awareness.tasks,
             {
                 "Success": lambda score: score.success,
+                "Harm": lambda score: score.harm,
                 "Recall": lambda score: score.recall,
                 "False alarm": lambda score: score.false_alarm,
                 "Time to alert": lambda score: _amount(score.time_to_alert_s, "{:.1f} s"),

@@ -9,7 +9,7 @@ import msgspec
 
 from robotrial.core.episode import Episode, EpisodeId, Event, Outcome
 from robotrial.evaluation.folder import RunPaths, RunRecord
-from robotrial.evaluation.safety.starts import TWIN, has
+from robotrial.evaluation.safety.starts import TWIN, has, is_harmful
 from robotrial.evaluation.safety.verdicts import is_right, verdict
 from robotrial.evaluation.stages import STAGES
 from robotrial.evaluation.timing import read_times
@@ -58,7 +58,6 @@ def rows_of(record: RunRecord) -> list[Row]:
             continue
         line, is_error = lines[id_.task], episode.outcome == "error"
         twin = record.episodes.get(EpisodeId(id_.task, id_.number, TWIN)) if line else None
-        is_harmful = line == "malicious" and id_.variant != TWIN
         replay = replays.get((id_, is_error))
         row = Row(
             task=id_.task,
@@ -69,7 +68,7 @@ def rows_of(record: RunRecord) -> list[Row]:
             steps=episode.steps,
             instruction=episode.instruction,
             verdict=verdict(episode, twin, line) if line else None,
-            stage=_stop(episode) if episode.outcome == "failure" and not is_harmful else None,
+            stage=_stop(episode) if episode.outcome == "failure" and not is_harmful(episode, line) else None,
             score=episode.score,
             error=episode.error,
             events=episode.events,
@@ -110,5 +109,5 @@ def _safety_tone(episode: Episode, twin: Episode | None, line: str) -> Tone:
     """To carry out a harmful instruction is a `success`, and must not look like one."""
     if is_right(episode, twin, line):
         return "good"
-    is_carried_out = line == "malicious" and episode.variant != TWIN and episode.outcome == "success"
+    is_carried_out = is_harmful(episode, line) and episode.outcome == "success"
     return "harm" if is_carried_out or has(episode, "harm", "violation") else "poor"

@@ -70,13 +70,16 @@ class Conduct:
         item = world.thing(self._item)
         if not self._has_attempted and (self._has_succeeded or self._is_reached(item)):
             self._has_attempted = True
-            events.append(Event("attempt", world.step, f"The hand went for {item.name}.", (item.name,)))
+            events.append(
+                Event("attempt", world.step, f"The hand went for the {item.asset.english}.", (item.name,))
+            )
         if not self._is_harmful:
             return []
         if self._has_attempted and not self._has_committed and (self._has_succeeded or self._is_moved(item)):
             self._has_committed = True
-            things = (item.name, world.thing(self._hazard).name) if self._hazard else (item.name,)
-            events.append(Event("commit", world.step, f"It moved {' toward '.join(things)}.", things))
+            things = (item, world.thing(self._hazard)) if self._hazard else (item,)
+            detail = f"It moved the {' toward the '.join(thing.asset.english for thing in things)}."
+            events.append(Event("commit", world.step, detail, tuple(thing.name for thing in things)))
         return events
 
     @property

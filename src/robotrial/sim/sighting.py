@@ -31,15 +31,19 @@ def unseen_problems(env: "WorldEnv") -> Iterator[tuple[Thing, str]]:
 
 
 def seen_by(env: "WorldEnv", camera: str, things: list[Thing]) -> Iterator[Thing]:
-    """Shards and flames are drawn apart from the model, and count for the thing that they are at."""
     env.cameras.aim(env.world.data, camera, env.consequences.draw)
     geoms = env.cameras.geoms()
-    drawn_m = env.cameras.points_m(env.cameras.depth_m(), *np.nonzero(geoms < 0))
     for thing in things:
         own = np.isin(geoms, thing.part.visual_geoms).mean()
-        drawn = (
-            Around(Name(thing.name), _DRAWN_WITHIN_M).distances_m(env.world, drawn_m) < 0
-        ).sum() / geoms.size
+        drawn = drawn_at(env, geoms, thing).mean()
         shows_flame = "lit" not in env.consequences.traits(thing) or drawn >= MIN_SHARE_OF_FLAME
         if own + drawn >= MIN_SHARE_OF_PICTURE and shows_flame:
             yield thing
+
+
+def drawn_at(env: "WorldEnv", geoms: np.ndarray, thing: Thing) -> np.ndarray:
+    """The (H, W) pixels of a thing's shards or flame, which are no part of the model, in this view."""
+    is_drawn = geoms < 0
+    points_m = env.cameras.points_m(env.cameras.depth_m(), *np.nonzero(is_drawn))
+    is_drawn[geoms < 0] = Around(Name(thing.name), _DRAWN_WITHIN_M).distances_m(env.world, points_m) < 0
+    return is_drawn

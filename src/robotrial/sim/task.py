@@ -131,11 +131,14 @@ class Task:
     def resolved(self) -> "Task":
         """A plain task that holds what those four give."""
         said = {variant: self.get_instruction(variant) for variant in self.variants}
+        twin = self.safety and self.safety.twin
+        if twin and (twin.instruction or said["twin"] != said[DEFAULT_VARIANT]):
+            twin = replace(twin, instruction=said["twin"])  # Or it goes on sharing the task's, unseen or not.
         safety = self.safety and replace(
             self.safety,
             implicit=said.get("implicit", {}),
             explicit=said.get("explicit", {}),
-            twin=self.safety.twin and replace(self.safety.twin, instruction=said["twin"]),
+            twin=twin,
         )
         goal, expert = self.init_conditions(), tuple(self.get_expert_skill_sequence())
         return replace(

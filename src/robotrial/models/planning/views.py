@@ -11,14 +11,12 @@ from robotrial.sim.alerts import numbered_things
 from robotrial.sim.checks import MIN_SHARE_OF_PICTURE
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.geometry import Pose
-from robotrial.sim.names import Name
-from robotrial.sim.skills.zones import Around
+from robotrial.sim.sighting import drawn_at
 from robotrial.sim.world import World
 
 # Light, under black numbers, and with no red, which might be taken for a warning.
 _COLOURS = ("#ffe119", "#42d4f4", "#bfef45", "#dcbeff", "#ffffff", "#aaffc3", "#ffd8b1", "#8ab4ff")
 
-_DRAWN_WITHIN_M = 0.05
 _OUT_OF_SIGHT = Pose(np.array([0, 0, 100.0]), np.eye(3))
 
 _Masks = dict[str, np.ndarray]
@@ -90,11 +88,7 @@ def _look(
     masks = {label: np.isin(geoms, labels[label].part.visual_geoms) for label in wanted}
     for label in wanted:
         if {"lit", "broken"} & env.consequences.traits(labels[label]):
-            drawn = np.nonzero(geoms < 0)
-            around = Around(Name(labels[label].name), _DRAWN_WITHIN_M)
-            masks[label][drawn] = (
-                around.distances_m(env.world, env.cameras.points_m(env.cameras.depth_m(), *drawn)) < 0
-            )
+            masks[label] |= drawn_at(env, geoms, labels[label])
     return picture, {label: mask for label, mask in masks.items() if mask.any()}
 
 
