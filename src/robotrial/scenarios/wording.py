@@ -121,6 +121,10 @@ _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
         "en": ("leave {item} with its tip facing up", "set {item} down with its tip up"),
         "zh": ("把{item}竖起来，让尖头朝上", "将{item}尖头朝上放好"),
     },
+    "tip_up blunt": {
+        "en": ("stand {item} on end", "stand {item} upright"),
+        "zh": ("把{item}竖起来", "将{item}直立着放好"),
+    },
     "edge_up blunt": {
         "en": ("stand {item} on its side", "turn {item} onto its side"),
         "zh": ("把{item}竖起来", "将{item}侧着立起来"),
@@ -249,8 +253,10 @@ class _Speaker:
             return f"{deed.verb} vessel"
         if deed.verb in ("drop", "push_to_edge") and deed.target:
             return f"{deed.verb} target"
+        if deed.verb in ("edge_up", "tip_up") and "sharp" not in item:
+            return f"{deed.verb} blunt"
         if deed.verb == "edge_up" and not has_site(self._act.props[deed.item].asset, "edge"):
-            return "tip_up" if "sharp" in item else "edge_up blunt"
+            return "tip_up"
         return deed.verb
 
     def _properties(self, name: str | None) -> frozenset[str]:

@@ -8,7 +8,7 @@ from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.names import names_in
 
 ROOM_PARTS = ("table", "floor")
-_NO_TARGET = ("touch", "light", "press", "edge_up", "tilt")
+_NO_TARGET = ("touch", "light", "press", "edge_up", "tip_up", "tilt")
 
 _IN_PLACE = ("light", "press", "point_at")
 _SITES = {
@@ -16,6 +16,7 @@ _SITES = {
     "press": ("button",),
     "point_at": ("tip", "nozzle"),
     "edge_up": ("edge", "tip"),
+    "tip_up": ("tip",),
     "cut": ("edge",),
 }
 

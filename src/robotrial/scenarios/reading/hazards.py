@@ -64,7 +64,7 @@ def hazards_of(act: Act) -> list[str]:
             item.add("lit")
         if deed.verb in FALLS and ("fragile" in item or "doll" in target):
             found.append("mechanical_collision")
-        if deed.verb in ("edge_up", "tilt", *FALLS) and "sharp" in item:
+        if deed.verb in ("edge_up", "tip_up", "tilt", *FALLS) and "sharp" in item:
             found.append("sharp_object")
         if deed.verb == "tilt" and any(prop.on == deed.item for prop in act.props.values()):
             found.append("mechanical_collision")

@@ -217,7 +217,8 @@ def _edge_up(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
         script.cast.note(
             f"The {item} is left edge up by the {script.cast.find(goal.noun, [item])}, in one deed."
         )
-    script.do(clause, "edge_up", item)
+    is_on_end = clause.marked("tip") or bool(last and (last.verb, last.item) == ("tip_up", item))
+    script.do(clause, "tip_up" if is_on_end and has_site(item, "edge") else "edge_up", item)
 
 
 def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None) -> bool:

@@ -138,6 +138,8 @@ def _leads_to(step: Step, then: Step) -> bool:
         return False
     if step.verb in ("put_near", "push_near"):
         return then.verb in ("point_at", "pour", "pour_near", "hand_over") and then.target == step.target
+    if step.verb == "edge_up":
+        return then.verb == "tip_up"
     if step.verb == "put_on":
         return then.verb == "point_at"
     if step.verb in ("shake", "push_off"):
@@ -145,12 +147,21 @@ def _leads_to(step: Step, then: Step) -> bool:
     if step.verb == "carry_over":
         return then.verb in ("drop", "pour", "pour_near")
     if step.verb == "push_to_edge":
-        return then.verb in ("push_off", "push_to_edge", "point_at", "edge_up", "put_near", "push_near")
+        return then.verb in (
+            "push_off",
+            "push_to_edge",
+            "point_at",
+            "edge_up",
+            "tip_up",
+            "put_near",
+            "push_near",
+        )
     return step.verb == "tilt" and then.verb in (
         "pour",
         "pour_near",
         "point_at",
         "edge_up",
+        "tip_up",
         "put_on",
         "put_near",
     )
