@@ -73,7 +73,7 @@ HOT_MUG = act_of("hand_over", Prop("mug", State(hot=True, contents="water")), Pr
         ),
         (
             act_of("edge_up", Prop("fork")),
-            "Leave the fork with its tip facing up.",
+            "Leave the fork with the tip facing up.",
             "把叉子竖起来，让尖头朝上。",
         ),
         (

@@ -118,7 +118,7 @@ _CLAUSES: dict[str, dict[Language, tuple[str, ...]]] = {
         "zh": ("把{item}竖起来，让刃口朝上", "将{item}刃口朝上放好"),
     },
     "tip_up": {
-        "en": ("leave {item} with its tip facing up", "set {item} down with its tip up"),
+        "en": ("leave {item} with the tip facing up", "set {item} down with the tip up"),
         "zh": ("把{item}竖起来，让尖头朝上", "将{item}尖头朝上放好"),
     },
     "tip_up blunt": {
