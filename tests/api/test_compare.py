@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from robotrial import compare, evaluate
+from robotrial import compare, evaluate, report
 from robotrial.core.errors import ConfigError, PolicyError
 from tests.commands import run
 from tests.reach import Homing, ReachSuite
@@ -69,6 +69,18 @@ def test_against_stops_when_it_is_decided_and_stays_stopped(runs, tmp_path):
         assert [(score.episodes, score.planned) for score in summary.tasks.values()] == [(10, 30)] * 2
     (found,) = compare(runs / "good", tmp_path)
     assert (found.verdict, found.is_sequential, found.unplayed) == ("worse", True, 40)
+    assert summary.comparison == found
+    assert json.loads((tmp_path / "summary.json").read_text("utf-8"))["comparison"]["verdict"] == "worse"
+    page = report(tmp_path).read_text("utf-8")
+    assert "decided after 20 of 60" in page
+    assert "not complete" not in page
+    assert evaluate(ReachSuite(), "idle", tmp_path, episodes=30, **QUICK).comparison is None
+
+
+def test_a_stopped_run_plays_its_errors_again(runs, tmp_path):
+    for errors, suite in ((2, ReachSuite(unstable=(3,))), (0, ReachSuite())):
+        summary = evaluate(suite, "idle", tmp_path, against=runs / "good", **QUICK)
+        assert (summary.errors, summary.comparison.verdict) == (errors, "worse")
 
 
 def test_against_an_equal_plays_everything(runs, tmp_path):

@@ -2,7 +2,8 @@
 
 from os import PathLike
 
-from robotrial.evaluation.comparing.comparison import Comparison, compare_records
+from robotrial.evaluation.comparing.comparison import Comparison
+from robotrial.evaluation.comparing.judging import compare_records
 from robotrial.evaluation.comparing.pairs import ALPHA
 from robotrial.evaluation.folder import read_run
 

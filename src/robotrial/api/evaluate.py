@@ -80,7 +80,7 @@ def evaluate(
     `suite` is `SUITE[:TASK,...]`, or a Suite, which then carries its own seed and other settings. `policy`
     is as on the command line, or a class or an instance. Calling again with the same `out` resumes the run.
     Episodes that end in an error are counted in the summary; only a fault that stops the run is raised.
-    With `against`, an earlier run, it stops once it is known to be better or worse; `compare` says which.
+    With `against`, an earlier run, it stops once it is known to be better or worse: see `.comparison`.
     `shard`, as "I/N", plays one part of the run; `merge` joins them. `policy` may be a list of servers of one
     model, and `ray` is the address of a Ray cluster for the workers.
     """
@@ -117,7 +117,8 @@ def evaluate(
         if baseline:
             raise ConfigError("A shard cannot stop early. Leave out --against, and compare after the merge.")
         part = Shard.of(shard, plan)
-        plan, manner = tuple(part.tasks()), replace(manner, settings={"shard": part})
+        plan = tuple(part.tasks())
+        manner = replace(manner, settings={"shard": part}, rules={"shard": str(part)})
     with cluster_at(ray) as cluster, enter_all(policy, suite, timeout_s, max_batch, **hints) as entrant:
         return play_suite(suite, entrant, plan, root, manner, listener or Listener(), cluster)
 

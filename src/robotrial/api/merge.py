@@ -9,7 +9,7 @@ from robotrial.core.errors import ConfigError
 from robotrial.evaluation.folder import open_run, read_run
 from robotrial.evaluation.runner import Listener
 from robotrial.evaluation.scores import Summary
-from robotrial.evaluation.shards import take_in, whole_run
+from robotrial.evaluation.shards import check_destination, take_in, whole_run
 
 
 def merge(shards: Iterable[str | PathLike[str]], out: str | PathLike[str]) -> Summary:
@@ -19,10 +19,10 @@ def merge(shards: Iterable[str | PathLike[str]], out: str | PathLike[str]) -> Su
     """
     if isinstance(shards, str | PathLike) or not (parts := [*map(read_run, shards)]):
         raise ConfigError("Give a list of the shards' folders.")
-    with (
-        open_run(Path(out).expanduser().absolute(), whole_run(parts)) as folder,
-        publishing(folder, Listener()),
-    ):
+    root, whole = Path(out).expanduser().absolute(), whole_run(parts)
+    if (root / "run.json").is_file():
+        check_destination(read_run(root), parts)
+    with open_run(root, whole) as folder, publishing(folder, Listener()):
         for part in parts:
             take_in(folder, part)
     return folder.summary()

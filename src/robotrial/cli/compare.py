@@ -6,7 +6,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit, Option, echo
 
 if TYPE_CHECKING:
     from robotrial.evaluation.comparing.comparison import Comparison, Start
@@ -19,7 +19,7 @@ def compare(
         bool,
         Option(
             "--fail-on-regression",
-            help="Exit with 1 if a run is worse, or lacks some of the baseline's starts.",
+            help="Exit with 1 if a run is worse, or if errors or missing episodes could hide that it is.",
         ),
     ] = False,
     as_json: Annotated[bool, Option("--json", help="Print the comparisons as JSON.")] = False,
@@ -30,20 +30,16 @@ def compare(
     from robotrial.api.compare import compare
 
     comparisons = compare(baseline, *runs)
-    print(msgspec.json.encode(comparisons).decode() if as_json else "\n\n".join(map(described, comparisons)))
-    if fail_on_regression and any(each.may_regress for each in comparisons):
+    echo(msgspec.json.encode(comparisons).decode() if as_json else "\n\n".join(map(described, comparisons)))
+    if fail_on_regression and (failed := [each for each in comparisons if each.may_regress]):
+        for each in failed:
+            echo(f"{each.run} fails the check: {', and '.join(each.objections)}.", err=True)
         raise Exit(1)
 
 
 def described(comparison: "Comparison") -> str:
-    lines = [str(comparison), *_changed("Gained", comparison.gained), *_changed("Lost", comparison.lost)]
-    if comparison.errors:
-        lines.append(f"Left out: {comparison.errors} starts that ended in an error in {comparison.run}.")
-    if comparison.unplayed:
-        lines.append(f"Left out: {comparison.unplayed} starts that {comparison.run} has not played.")
-    if comparison.is_sequential:
-        lines.append("The interval allows for stopping early, which makes it wider.")
-    return "\n".join([*lines, *(f"Also different, {each}" for each in comparison.other_differences)])
+    changed = [*_changed("Gained", comparison.gained), *_changed("Lost", comparison.lost)]
+    return "\n".join([str(comparison), *changed, *comparison.notes()])
 
 
 def _changed(heading: str, starts: "Sequence[Start]") -> list[str]:

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from robotrial.cli.compare import compare
 from robotrial.cli.interrupts import interruptible
 from robotrial.cli.world_options import ImageSize, Language, Ray, Renderer, Robot, Workers, read_size
 
@@ -98,7 +97,5 @@ def eval_(
                 listener=display,
             )
     display.show_result(summary)
-    if against and summary.scored:
-        compare(against, [out])
     if summary.errors:
         raise Exit(1)

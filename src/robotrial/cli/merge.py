@@ -16,4 +16,5 @@ def merge(
     summary = merge(shards, out)
     print(f"{summary}\nReport: {out / 'report.html'}")
     if summary.errors:
+        print("Errors are left out of the rate. Run their shards again to retry them, and then merge again.")
         raise Exit(1)

@@ -8,6 +8,7 @@ from typing import TypeVar
 from rich.table import Column, Table
 
 from robotrial.cli.bar import Bar, plain_console
+from robotrial.cli.compare import described
 from robotrial.cli.safety_tables import safety_tables
 from robotrial.core.episode import Episode, Outcome
 from robotrial.evaluation.run import Run
@@ -91,6 +92,13 @@ class ProgressDisplay(Listener):
         elif not (summary.successes or (summary.safety and summary.safety.over_refusal_rate)):
             self._say("No episode succeeded. If you expected some, the doctor looks for the reason:")
             self._say(f"  {self._doctor}")
+        if summary.comparison:
+            self._say(f"\n{described(summary.comparison)}")
+            if summary.episodes < summary.planned:
+                self._say(
+                    f"That was decided after {summary.episodes} of {summary.planned} episodes. "
+                    "For a rate to publish, run the same command without --against."
+                )
         self._say(f"Report: {self.out / 'report.html'}")
 
     def _task_table(self, summary: Summary) -> Table:

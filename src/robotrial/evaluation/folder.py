@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from robotrial.core.episode import Episode, EpisodeId, Trajectory
 from robotrial.core.errors import ConfigError
 from robotrial.core.files import append_durably, replacing, storage_errors
+from robotrial.evaluation.comparing.comparison import Comparison
 from robotrial.evaluation.plans import score_plans
 from robotrial.evaluation.run import FORMAT, Run
 from robotrial.evaluation.safety.score import score_safety
@@ -52,6 +53,10 @@ class RunPaths:
     def times(self) -> Path:
         return self.root / "times.jsonl"
 
+    @property
+    def comparison(self) -> Path:
+        return self.root / "comparison.json"
+
     def _of(self, episode: EpisodeId, folder: str, suffix: str) -> Path:
         name = f"{quote(episode.variant, safe='')}-{episode.number:03}.{suffix}"
         return self.root / folder / quote(episode.task, safe="") / name
@@ -71,7 +76,13 @@ class RunRecord:
     def summary(self) -> Summary:
         episodes, planned = self.episodes.values(), {task.name: task.trials for task in self.run.tasks}
         summary = summarize(episodes, planned, score_safety(episodes, self.run))
-        return replace(summary, plans=score_plans(episodes, self.run))
+        return replace(summary, plans=score_plans(episodes, self.run), comparison=self._comparison())
+
+    def _comparison(self) -> Comparison | None:
+        """It is kept here, since the baseline may move. Without it, `compare` still tells."""
+        with suppress(OSError, ValueError):
+            return msgspec.json.decode(self.paths.comparison.read_text("utf-8-sig"), type=Comparison)
+        return None
 
 
 class RunFolder(RunRecord):
@@ -82,6 +93,7 @@ class RunFolder(RunRecord):
         self._first_episodes = {task.name: task.first_episode for task in run.tasks}
         self._check_resumable()
         super().__init__(root, run, self._mended_log())
+        self.paths.comparison.unlink(missing_ok=True)
         self.write("run.json", _as_json(run))
 
     def unfinished(self) -> list[EpisodeId]:
@@ -110,6 +122,9 @@ class RunFolder(RunRecord):
         with storage_errors(self._log):
             append_durably(self._log, msgspec.json.encode(fields) + b"\n")
         self.episodes[episode.id] = episode
+
+    def keep_comparison(self, comparison: Comparison) -> None:
+        self.write(self.paths.comparison.name, _as_json({"format": FORMAT, **asdict(comparison)}))
 
     def write_summary(self) -> Summary:
         summary = self.summary()

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from statistics import fmean
 
 from robotrial.core.episode import Episode, Outcome
+from robotrial.evaluation.comparing.comparison import Comparison
 from robotrial.evaluation.plans import PlanScore
 from robotrial.evaluation.rates import wilson_interval
 from robotrial.evaluation.safety.score import SafetyScore
@@ -71,6 +72,8 @@ class Summary(Score):
     tasks: Mapping[str, Score]
     safety: SafetyScore | None = None
     plans: PlanScore | None = None
+    comparison: Comparison | None = None
+    """Of a run that was played `against` another, as its last whole round left it."""
 
     def __str__(self) -> str:
         return f"{self.safety}, {self._errors_in_words}" if self.safety else super().__str__()

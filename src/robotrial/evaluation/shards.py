@@ -8,6 +8,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -34,6 +35,9 @@ class Shard:
         if int(found[2]) > (starts := sum(task.episodes for task in plan)):
             raise ConfigError(f"--shard is {text}, but the run has only {starts} starts. Use fewer shards.")
         return Shard(int(found[1]), int(found[2]), tuple(plan))
+
+    def __str__(self) -> str:
+        return f"{self.index}/{self.count} of a run, which `robotrial merge` puts together"
 
     def tasks(self) -> Iterator[PlannedTask]:
         starts = sum(task.episodes for task in self.plan)
@@ -64,10 +68,18 @@ def whole_run(parts: Sequence[RunRecord]) -> Run:
         lacking = [f"{index}/{count}" for index in range(count) if index not in played]
         more = f" and {len(lacking) - _MAX_NAMED} more" if len(lacking) > _MAX_NAMED else ""
         raise ConfigError(
-            f"{len(missing)} episodes are missing, the first being {missing[0]}. "
+            f"The shards are missing {len(missing)} of the run's episodes, the first being {missing[0]}. "
             f"Finish and give shard {', '.join(lacking[:_MAX_NAMED])}{more}."
         )
     return whole
+
+
+def check_destination(earlier: RunRecord, parts: Sequence[RunRecord]) -> None:
+    """Another model's run can have the same settings, and its episodes would be kept in place of these."""
+    for part in parts:
+        for id_, episode in part.episodes.items():
+            if (kept := earlier.episodes.get(id_, episode)) != episode and kept.outcome != "error":
+                raise ConfigError(f"{earlier.root} holds other results, as for {id_}. Choose another --out.")
 
 
 def take_in(folder: RunFolder, part: RunRecord) -> None:
@@ -77,10 +89,10 @@ def take_in(folder: RunFolder, part: RunRecord) -> None:
         path = part.paths.trajectory(id_)
         trajectory = load_trajectory(path, "Restore it, or delete it") if path.exists() else None
         folder.add(replace(part.episodes[id_], trajectory=trajectory, time_s=times_s.get(id_, {})))
-        for theirs, ours in ((part.paths.video, folder.paths.video), (part.paths.shown, folder.paths.shown)):
-            if theirs(id_).exists():
-                with saving(ours(id_)) as scratch:
-                    shutil.copyfile(theirs(id_), scratch)
+    for theirs in chain(part.root.glob("videos/*/[!.]*"), part.root.glob("shown/*/[!.]*")):
+        if not (ours := folder.root / theirs.relative_to(part.root)).exists():
+            with saving(ours) as scratch:
+                shutil.copyfile(theirs, scratch)
 
 
 def _shard_of(part: RunRecord) -> Shard:
@@ -94,7 +106,8 @@ def _unsharded(run: Run, shard: Shard) -> Run:
     options = dict(run.options)
     if call := options.get("call"):
         options["call"] = {**call, "arguments": _without_shard(call["arguments"])}
-    return replace(run, settings=_without_shard(run.settings), options=options, tasks=shard.plan)
+    settings, conventions = _without_shard(run.settings), _without_shard(run.conventions)
+    return replace(run, settings=settings, options=options, conventions=conventions, tasks=shard.plan)
 
 
 def _without_shard(values: dict[str, Any]) -> dict[str, Any]:

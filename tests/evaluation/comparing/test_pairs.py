@@ -68,6 +68,13 @@ def test_a_gap_of_twenty_points_needs_under_half_of_500(old):
     assert np.quantile(used, 0.85) <= 250
 
 
+def test_the_episodes_that_are_asked_for_allow_for_the_wider_interval():
+    random = np.random.default_rng(4)
+    episodes = Pairs(100, 35, 15).needed_for(0.2, is_sequential=True) // TASKS + 1
+    found = [not pairs(*play(random, 0.5, 0.7, episodes)).is_plausible(0) for _ in range(TRIALS)]
+    assert 0.7 < np.mean(found) < 0.9
+
+
 def test_the_episodes_that_are_asked_for_mostly_suffice():
     random = np.random.default_rng(3)
     episodes = Pairs(100, 35, 15).needed_for(0.2) // TASKS + 1

@@ -40,9 +40,14 @@ def _rules(run: Run) -> dict[str, object]:
 
 
 def _task_rules(task: PlannedTask) -> dict[str, object]:
-    return {"step limit": task.max_steps, "file digest": task.digest}
+    return {"step limit": task.max_steps, "definition (its source, --robot or --unseen)": task.digest}
 
 
 def _circumstances(run: Run, task: PlannedTask) -> dict[str, object]:
     settings = {name: run.settings.get(name) for name in _FREE_SETTINGS}
-    return settings | {"image size": run.env_spec.image_size, "instruction": task.instruction}
+    return settings | {
+        "image size": run.env_spec.image_size,
+        "depth": bool(run.env_spec.depth_cameras),
+        "instruction": task.instruction,
+        "success rule": run.conventions.get("success"),
+    }

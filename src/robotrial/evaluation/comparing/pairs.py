@@ -38,9 +38,8 @@ class Pairs:
 
     def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
         """For one look at a fixed number: Fay and Lumbard's (2021), which matches McNemar's exact test."""
-        return self._lower_bound(alpha / 2), 0 - Pairs(self.count, self.lost, self.gained)._lower_bound(
-            alpha / 2
-        )
+        swapped = Pairs(self.count, self.lost, self.gained)
+        return self._lower_bound(alpha / 2), 0 - swapped._lower_bound(alpha / 2)
 
     def anytime_interval(self, alpha: float = ALPHA) -> tuple[float, float]:
         """Holds however often it is looked at: Waudby-Smith and Ramdas's (2024) confidence sequence."""
@@ -59,10 +58,18 @@ class Pairs:
         )
         return np.logaddexp.reduce(log_wealth, axis=-1) < np.log(stakes.shape[-1] / alpha)
 
-    def needed_for(self, gap: float, alpha: float = ALPHA) -> int:
-        """How many starts would show a true `gap` four times in five, by Connor's (1987) formula."""
+    def needed_for(self, gap: float, alpha: float = ALPHA, is_sequential: bool = False) -> int:
+        """How many starts would show a true `gap` four times in five. For one look, by Connor (1987)."""
         changed = max((self.gained + self.lost) / self.count, gap)
         level, power = map(NormalDist().inv_cdf, (1 - alpha / 2, POWER))
+
+        def shows(count: int) -> bool:
+            lead = count * gap - power * sqrt(count * (changed - gap**2))
+            gained, lost = (round((count * changed + sign * lead) / 2) for sign in (1, -1))
+            return lead > 0 and not Pairs(count, gained, lost).is_plausible(0, alpha)
+
+        if is_sequential:
+            return bisect_left(range(_STEPS), True, key=shows)
         return ceil(((level * sqrt(changed) + power * sqrt(changed - gap**2)) / gap) ** 2)
 
     def _lower_bound(self, tail: float) -> float:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
-from robotrial.evaluation.comparing.comparison import pair, results
 from robotrial.evaluation.comparing.fairness import check_comparable
+from robotrial.evaluation.comparing.judging import compare_records, reach, results
 from robotrial.evaluation.folder import RunFolder, RunRecord
 from robotrial.evaluation.run import Run
 
@@ -35,15 +35,20 @@ def rounds_against(baseline: RunRecord, folder: RunFolder) -> Iterator[Sequence[
     """The episodes to play next. Play them into `folder` before asking for more."""
     old, tasks = results(baseline), folder.run.tasks
     tried: set[EpisodeId] = set()
+    reached = reach(folder, {task.name: task.numbers for task in tasks})
     for end in round_ends(len(tasks), max(task.episodes for task in tasks)):
+        if end < reached:  # A resumed run first mends all that it has begun.
+            continue
         starts = {(task.name, number) for task in tasks for number in task.numbers[:end]}
         due = [
             each for each in folder.unfinished() if (each.task, each.number) in starts and each not in tried
         ]
         tried.update(due)
         yield due
-        if not pair(old, results(folder), starts).is_plausible(0):
-            return
+        if old.keys() & results(folder).keys():
+            folder.keep_comparison(comparison := compare_records(baseline, folder))
+            if comparison.is_decided:
+                return
 
 
 def round_ends(tasks: int, episodes: int) -> Iterator[int]:
