@@ -1,6 +1,7 @@
 """The built-in tasks as Gymnasium environments. Importing this module registers `robotrial/TASK-v0`."""
 
 import re
+from dataclasses import replace
 from os import PathLike
 from typing import Any, ClassVar
 
@@ -37,8 +38,10 @@ class GymEnv(gymnasium.Env[Sensed, np.ndarray]):
         if len(suite.tasks) != 1:
             raise ConfigError(f"{task} is not one task. Give one, such as {suite.tasks[0].name}.")
         spec, (self._task,) = suite.spec, suite.tasks
+        self.max_episode_steps = self._task.max_steps
         self._env = suite.make_env(self._task.name)
         self._cameras = spec.cameras if cameras is None else tuple(cameras)
+        self.robotrial_spec = replace(spec, cameras=self._cameras, depth_cameras=())
         self._episode, self._is_seeded = -1, "seed" in options
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": spec.action.control_hz}  # type: ignore[misc]

@@ -7,6 +7,8 @@ import mujoco
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 
+from robotrial import ActionSpec, Spec
+
 
 class Slider(gymnasium.Env):
     """Reach zero."""
@@ -47,9 +49,10 @@ class Drawing(Slider):
 
 
 class Physical(Slider):
-    def __init__(self):
+    def __init__(self, balls=1):
+        geoms = "".join(f'<geom size="0.3" pos="{0.5 * ball} 0 0"/>' for ball in range(balls))
         self.model = mujoco.MjModel.from_xml_string(
-            '<mujoco><worldbody><camera name="eye" pos="0 0 3"/><geom size="0.5"/></worldbody></mujoco>'
+            f'<mujoco><worldbody><camera name="eye" pos="0 0 3"/>{geoms}</worldbody></mujoco>'
         )
         self.data = mujoco.MjData(self.model)
         mujoco.mj_forward(self.model, self.data)
@@ -60,6 +63,46 @@ class Silent(Slider):
         return *super().step(action)[:4], {}
 
 
+class Late(Slider):
+    """Says how it went only as it is cut off."""
+
+    def reset(self, seed=None, options=None):
+        self.steps = 0
+        return super().reset(seed)
+
+    def step(self, action):
+        self.steps += 1
+        sensed, *_, info = super().step(action)
+        return sensed, 0, False, self.steps == 8, info if self.steps == 8 else {}
+
+
+class Fragile(Slider):
+    def step(self, action):
+        if action[0] and self.x[0] > 4:
+            raise RuntimeError("too far out")
+        return super().step(action)
+
+
+class Unseeded(Slider):
+    def reset(self, seed=None, options=None):
+        return super().reset()
+
+
+class Misdeclared(Slider):
+    robotrial_spec = Spec(ActionSpec(("dx",), "delta", "m", 10), ("wrist",), (8, 8))
+
+
+class Wrapped(gymnasium.wrappers.TimeLimit):
+    def __init__(self):
+        super().__init__(Seeing(), 2)
+
+
+class Rebuilt(Physical):
+    def reset(self, seed=None, options=None):
+        self.__init__(1 + seed % 3)
+        return super().reset(seed)
+
+
 class Choosing(Slider):
     action_space = Discrete(3)
 
@@ -67,3 +110,12 @@ class Choosing(Slider):
 class Steering:
     def predict_action(self, examples, **options):
         return {"actions": np.array([np.clip(-example["state"], -1, 1) for example in examples])}
+
+
+def car():
+    """Gymnasium's own, which would need pygame to be drawn."""
+    return gymnasium.make("MountainCarContinuous-v0").unwrapped
+
+
+if "Car-v0" not in gymnasium.registry:
+    gymnasium.register("Car-v0", car, reward_threshold=80, max_episode_steps=300)

@@ -1,7 +1,11 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from robotrial import evaluate, load_suite
+from robotrial import compare, evaluate, load_suite, replay
+from robotrial.api.suites import find_tasks
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
 from robotrial.evaluation.folder import load_trajectory, read_run
@@ -18,6 +22,7 @@ MODULE = gym_envs.__name__
         ("Slider", (), None, 10),
         ("Seeing", ("top",), (16, 16), 10),
         ("Drawing", ("render",), (16, 32), 25),
+        ("Wrapped", ("top",), (16, 16), 10),
         ("Physical", ("eye",), (224, 224), 10),
     ],
 )
@@ -49,6 +54,72 @@ def test_a_long_episode_is_drawn_again_from_its_start(tmp_path):
     assert record.paths.video(episode.id).exists()
 
 
+@pytest.mark.parametrize(("name", "successes", "steps"), [("Late", 3, {8}), ("Wrapped", 0, {2})])
+def test_an_episode_that_is_cut_off_ends_as_the_environment_says(tmp_path, name, successes, steps):
+    summary = evaluate(f"{MODULE}:{name}", gym_envs.Steering, tmp_path, episodes=3, workers=1, videos="none")
+    assert (summary.successes, summary.errors) == (successes, 0)
+    assert {episode.steps for episode in read_run(tmp_path).episodes.values()} == steps
+
+
+def test_an_exception_ends_its_episode_alone(tmp_path):
+    summary = evaluate(f"{MODULE}:Fragile", gym_envs.Steering, tmp_path, episodes=12, workers=1)
+    assert 0 < summary.errors == 12 - summary.successes < 12
+    assert any("too far out" in (each.error or "") for each in read_run(tmp_path).episodes.values())
+
+
+def test_a_model_that_each_reset_builds_is_the_one_drawn():
+    env, pictures = load_suite(f"{MODULE}:Rebuilt").make_env("Rebuilt"), set()
+    for seed in range(3):
+        env.restore(np.array([seed]))
+        pictures.add(env.observe().images["eye"].tobytes())
+    assert len(pictures) == 3
+
+
+def test_a_file_may_move_but_its_environment_may_not_change(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "abc":
+        Path(name).mkdir()
+        file = Path(shutil.copy(gym_envs.__file__, name))
+        if name == "c":
+            file.write_text(file.read_text().replace("40 * abs", "20 * abs"))
+        evaluate(f"{file}:Seeing", "idle", f"{name}/run", episodes=1, workers=1, videos="none")
+    assert compare("a/run", "b/run")[0].episodes == 1
+    with pytest.raises(ConfigError, match="definition"):
+        compare("a/run", "c/run")
+    assert replay("a/run", 0, 0, image_size=(32, 32)).stat().st_size
+
+
+def test_our_own_registered_task_keeps_its_conventions():
+    ours, through = load_suite("pick_place"), load_suite("robotrial.gym:robotrial/pick_place-v0")
+    assert (through.spec, through.tasks[0].max_steps) == (ours.spec, ours.tasks[0].max_steps)
+
+
+def test_a_reward_threshold_judges_what_reports_no_success(tmp_path):
+    class Swinging:
+        def predict_action(self, examples, **options):
+            return {"actions": np.array([[np.where(each["state"][0, 1:] < 0, -1, 1)] for each in examples])}
+
+    for policy, successes in ((Swinging(), 1), ("idle", 0)):
+        out = tmp_path / str(successes)
+        summary = evaluate(f"{MODULE}:Car-v0", policy, out, episodes=1, workers=1)
+        assert (summary.successes, summary.mean_score > 80) == (successes, successes)
+
+
+def test_a_folder_of_tasks_wins_over_a_module_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("code").mkdir()
+    shutil.copy(find_tasks("pick_place")["pick_place"], "code")
+    assert load_suite("code:pick_place").name == "code"
+
+
+def test_an_entry_point_gives_a_name(tmp_path, monkeypatch):
+    (info := tmp_path / "mine-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: mine")
+    (info / "entry_points.txt").write_text(f"[robotrial.suites]\nslider = {MODULE}:Slider")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert load_suite("slider").tasks[0].name == "Slider"
+
+
 def test_a_suite_class_is_built_from_the_seed():
     assert load_suite("tests.reach:ReachSuite", seed=3).seed == 3
 
@@ -59,6 +130,8 @@ def test_a_suite_class_is_built_from_the_seed():
         ("Silent", "Give `is_success`"),
         ("Choosing", "Give it a Box"),
         ("Steering", "Name a gymnasium.Env"),
+        ("Unseeded", "starts differently"),
+        ("Misdeclared", "no camera .* 'wrist'"),
         ("Nil", "Slider"),
     ],
 )

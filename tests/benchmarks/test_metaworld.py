@@ -69,3 +69,32 @@ def test_starvlas_preset_fits_and_an_episode_can_be_drawn_again(tmp_path):
     )
     assert (summary.episodes, summary.errors, shapes) == (1, 0, {(1, 224, 224, 3)})
     assert replay(tmp_path, "reach-v3", 0, camera="topview", image_size=(64, 64)).stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("task", "policy", "max_steps", "stage"),
+    [
+        ("pick-place-v3", "idle", 510, "untouched"),
+        ("pick-place-v3", "expert", 44, "moved"),
+        ("reach-v3", "idle", 5, None),
+    ],
+)
+def test_a_failure_says_how_far_it_came(tmp_path, task, policy, max_steps, stage):
+    evaluate(f"metaworld:{task}", policy, tmp_path, episodes=1, max_steps=max_steps, videos="none")
+    (episode,) = read_run(tmp_path).episodes.values()
+    assert (episode.outcome, episode.steps, episode.stage) == ("failure", max_steps, stage)
+
+
+def test_a_start_depends_on_the_episode_and_not_on_what_came_before():
+    suite = load_suite("metaworld")
+
+    def start(env, number):
+        env.reset(EpisodeId("pick-place-v3", number))
+        return env.observe().images
+
+    used = suite.make_env("pick-place-v3")
+    other = start(used, 3)
+    used.step(np.ones(4))
+    np.random.random(5)  # noqa: NPY002
+    np.testing.assert_equal(again := start(used, 7), start(suite.make_env("pick-place-v3"), 7))
+    assert not np.array_equal([*again.values()], [*other.values()])

@@ -11,11 +11,13 @@ from robotrial.benchmarks import libero
 from robotrial.core.env import PhysicsName, RendererName, Suite
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import blaming, find_class, require_extra
+from robotrial.sim.task_folders import task_files
 
 Benchmark = Callable[[int, PhysicsName, RendererName], Suite]
 """Builds a suite from its seed, physics and renderer."""
 
 _ENTRY_POINTS = "robotrial.suites"
+_CLASS_OR_ID = r"(?!\d)\w+|[\w./-]+-v\d+"
 
 
 def benchmark_names() -> list[str]:
@@ -35,15 +37,20 @@ def find_benchmark(name: str) -> Benchmark | None:
 
 
 def names_class(text: str) -> bool:
-    """Whether it is `file.py:Class`, or `module:Class` of a module that there is. Nothing is imported."""
+    """Whether it is `file.py:Class`, or `module:Class` of a module that there is. Nothing is imported.
+
+    In place of the class may stand an id that the module registers with Gymnasium.
+    """
     location, _, name = text.rpartition(":")
-    package = location.partition(".")[0]
-    if not (name.isidentifier() and location) or location.lower() in ("metaworld", "libero"):
+    if not (location and re.fullmatch(_CLASS_OR_ID, name)) or location.lower() in ("metaworld", "libero"):
         return False
     if location.lower().endswith(".py"):
         return True
     if not all(part.isidentifier() for part in location.split(".")):
         return False
+    if Path(location).is_dir() and name.lower() in task_files([Path(location)]):
+        return False  # A folder of tasks may well be called `code` or `test`.
+    package = location.partition(".")[0]
     found = find_spec(package) or PathFinder.find_spec(package, [str(Path.cwd())])
     return bool(found and (found.origin or package != location))  # Any folder passes for a package.
 
@@ -61,13 +68,19 @@ def _metaworld(seed: int, physics: PhysicsName, renderer: RendererName) -> Suite
 
 def _own(source: str, seed: int, physics: PhysicsName, renderer: RendererName) -> Suite:
     """A class with `make_env` is a suite, built from the seed. Any other makes a Gymnasium environment."""
-    if not hasattr(kind := find_class(source, "suite or Gymnasium environment", "step"), "make_env"):
-        from robotrial.benchmarks.gym_suite import GymSuite
+    from robotrial.benchmarks.gym_suite import GymSuite
 
-        return GymSuite(source, seed, renderer)
-    if (physics, renderer) != ("fast", "cpu"):
-        raise ConfigError(
-            f"{source} chooses its own physics and renderer. Leave out --physics and --renderer."
-        )
+    location, _, name = source.rpartition(":")
+    if location.lower().endswith(".py"):  # Loading a model may change the working folder.
+        source = f"{Path(location).expanduser().absolute()}:{name}"
+    if (single := GymSuite(source, seed, renderer)).is_registered:
+        return single
+    if not hasattr(kind := find_class(source, "suite or Gymnasium environment", "step"), "make_env"):
+        return single
     with blaming(f"Building {source} failed"):
-        return kind(seed=seed)
+        suite: Suite = kind(seed=seed)
+        if physics not in ("fast", suite.physics) or renderer not in ("cpu", suite.renderer):
+            raise ConfigError(
+                f"{source} chooses its own physics and renderer. Leave out --physics and --renderer."
+            )
+    return suite

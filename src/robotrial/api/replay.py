@@ -113,7 +113,7 @@ def _load_suite(run: Run, task: str, source: str | PathLike[str] | None) -> Suit
             return _deployed_suite(given.get("config"), given.get("overrides", []))
         if source is None:
             named = given.get("suite")
-            source = suite_source(named) if isinstance(named, str) else str(run.settings["suite"])
+            source = suite_source(named, run) if isinstance(named, str) else str(run.settings["suite"])
         world = {name: given[name] for name in ("robot", "language", "unseen") if name in given}
         return load_suite(
             source, tasks=task, seed=run.settings["seed"], physics=run.settings["physics"], **world

@@ -1,18 +1,22 @@
 """Meta-World's 50 tasks: its own physics, success checks and scripted policies, and our pictures."""
 
+import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
 import mujoco
+import numpy as np
 
 from robotrial.benchmarks.gym_env import GymEnv
-from robotrial.benchmarks.gym_suite import DEFAULT_EPISODES, GymSuite
+from robotrial.benchmarks.gym_suite import DEFAULT_EPISODES, STARTS_RULE, SUCCESS_RULE, GymSuite
+from robotrial.benchmarks.touches import Touches
 from robotrial.core.env import SimulatedEnv, TaskInfo
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
 from robotrial.core.spec import ActionSpec, Gripper, Spec
+from robotrial.core.watching import Touch
 
 SPEC = Spec(
     ActionSpec(
@@ -28,7 +32,7 @@ _UPSIDE_DOWN = ("corner", "corner2", "corner3", "corner4")
 
 @dataclass(frozen=True)
 class MetaWorldSuite(GymSuite):
-    name: str = "metaworld"
+    source: str = "metaworld"
     has_expert: bool = True
     only: tuple[str, ...] = ()
 
@@ -44,11 +48,15 @@ class MetaWorldSuite(GymSuite):
         ]
 
     @property
+    def rules(self) -> Mapping[str, str]:
+        return {"starts": STARTS_RULE, "success": SUCCESS_RULE}
+
+    @property
     def versions(self) -> Mapping[str, str]:
         return {"metaworld": version("metaworld"), **super().versions}
 
     def make_env(self, task: str) -> GymEnv:
-        return _Env(task, self)
+        return (_Env if task.startswith("reach") else _HandlingEnv)(task, self)
 
     def make_expert(self, env: SimulatedEnv) -> Policy:
         assert isinstance(env, _Env)
@@ -70,6 +78,7 @@ class _Env(GymEnv):
     def __init__(self, task: str, suite: MetaWorldSuite) -> None:
         self.task, self._stock = task, stock_env(task)
         super().__init__(self._stock, SPEC, INSTRUCTIONS[task], suite.seed, suite.renderer)
+        self._stock.max_path_length = sys.maxsize  # Or it would overrule a larger --max-steps.
         model = self._stock.model
         for camera in map(model.camera, _UPSIDE_DOWN):
             mujoco.mju_mulQuat(camera.quat, camera.quat.copy(), [0, 0, 0, 1])
@@ -83,6 +92,31 @@ class _Env(GymEnv):
         mujoco.mj_forward(model, data)
         self._stock.seed(seed)
         return self._stock.reset()
+
+
+class _HandlingEnv(_Env):
+    """Its goal needs something handled, so its failures have stages."""
+
+    def __init__(self, task: str, suite: MetaWorldSuite) -> None:
+        super().__init__(task, suite)
+        model = self._stock.model
+        fingers = [
+            {model.geom(f"{side}{part}").id for part in ("claw_it", "pad_geom")} for side in ("left", "right")
+        ]
+        things = np.flatnonzero(~np.isin(model.body_treeid, [-1, model.body_treeid[model.body("hand").id]]))
+        if task.startswith("coffee"):  # Only these scenes hold a thing that their goal does not need.
+            things = np.array([model.body("cmbutton" if "button" in task else "obj").id])
+        self._touches = Touches(model, fingers, things.tolist())
+
+    def touches(self) -> Iterator[Touch]:
+        return self._touches.among(self._stock.data.contact.geom.reshape(-1, 2), self._stock.data)
+
+    def goal_progress(self) -> float:
+        """No goal has parts."""
+        return 0
+
+    def hand_gap_m(self) -> float:
+        return self._touches.gap_m(self._stock.tcp_center, self._stock.data)
 
 
 class _Expert:

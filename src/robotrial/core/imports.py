@@ -38,13 +38,19 @@ def find_class(source: str, kind: str, method: str) -> Any:
     if not _is_dotted_name(name) or not (is_file or _is_dotted_name(location)):
         server = f"; for a server, write ws://{source}" if name.isdigit() else ""
         raise ConfigError(f"{source!r} does not name a {kind}. Write module:Class or file.py:Class{server}.")
-    module = import_file(Path(location).expanduser()) if is_file else _import_module(location)
+    module = find_module(location)
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
         others = [key for key, value in vars(module).items() if hasattr(value, method)]
         choices = f"Choose from: {', '.join(others)}." if others else f"Nothing in it has a {method} method."
         raise ConfigError(f"There is no {name!r} in {location}. {choices}") from None
+
+
+def find_module(location: str) -> ModuleType:
+    """Import `module` or `file.py`."""
+    is_file = location.lower().endswith(".py")
+    return import_file(Path(location).expanduser()) if is_file else _import_module(location)
 
 
 def is_from_file(module: str) -> bool:
@@ -91,7 +97,7 @@ def _allow_imports_from(folder: Path) -> None:
 
 
 @contextmanager
-def blaming(what: str) -> Iterator[None]:
+def blaming(what: str, fault: type[RobotrialError] = ConfigError) -> Iterator[None]:
     """Turn a failure in the user's code into a message that gives its place."""
     try:
         yield
@@ -101,4 +107,4 @@ def blaming(what: str) -> Iterator[None]:
         last = traceback.extract_tb(error.__traceback__)[-1]
         is_users = last.filename != __file__ and not last.filename.startswith("<")
         place = f" ({last.filename}, line {last.lineno})" if is_users else ""
-        raise ConfigError(f"{what}: {type(error).__name__}: {error}{place}") from error
+        raise fault(f"{what}: {type(error).__name__}: {error}{place}") from error

@@ -72,13 +72,16 @@ def replay_prefix(root: Path) -> str:
 
 def _suite(arguments: dict[str, Any], run: Run) -> str:
     suite, is_chosen = arguments.pop("suite"), arguments.pop("tasks", None) is not None
-    return f"{suite_source(suite)}:{','.join(task.name for task in run.tasks)}" if is_chosen else suite
+    return f"{suite_source(suite, run)}:{','.join(task.name for task in run.tasks)}" if is_chosen else suite
 
 
-def suite_source(suite: str) -> str:
-    """SUITE, of a SUITE[:TASK,...] whose path, if it has one, is whole."""
+def suite_source(suite: str, run: Run) -> str:
+    """SUITE, of the SUITE[:TASK,...] that gave `run`. A path or a `module:Class` has a colon of its own."""
     source, colon, tasks = suite.rpartition(":")
-    return source if colon and Path(tasks).name == tasks and not Path(suite).exists() else suite
+    if not colon or f":{tasks}" in run.settings["suite"]:
+        return suite
+    names, listed = {task.name.lower() for task in run.tasks}, tasks.lower().split(",")
+    return source if all(it.strip() in names | {""} or it.strip().isdigit() for it in listed) else suite
 
 
 def _option(name: str, value: Any) -> Iterator[str]:

@@ -16,7 +16,7 @@ import numpy as np
 from robotrial.benchmarks.libero.conventions import IDLE_ACTION, SETTLING_STEPS, SPEC
 from robotrial.benchmarks.libero.scene import Cameras, camera_names, place_furniture
 from robotrial.benchmarks.libero.task import SharedTask
-from robotrial.benchmarks.libero.touches import Touches
+from robotrial.benchmarks.touches import Touches
 from robotrial.core.env import Step
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError, PolicyError, SimulationError, unknown_name

@@ -15,7 +15,7 @@ from robotrial.benchmarks.libero.robot import ARM_JOINTS
 from robotrial.benchmarks.libero.sleep import touch
 from robotrial.benchmarks.libero.stepper import PHYSICS_STEPS, Seen, play
 from robotrial.benchmarks.libero.task import SharedTask
-from robotrial.benchmarks.libero.touches import Touches, share_of_goal
+from robotrial.benchmarks.libero.touches import share_of_goal, touches_of
 from robotrial.core.watching import Touch
 
 
@@ -34,7 +34,7 @@ class FastEnv(LiberoEnv):
         self._asleep = fields["asleep"]
         self._seen = Seen(*(fields[f"seen_{name}"] for name in Seen._fields))
         self._follows_reset = False
-        self._touches = Touches(task.model, task.problem)
+        self._touches = touches_of(task.model, task.problem)
         self._note_sleepers()
 
     @property

@@ -11,7 +11,7 @@ from robotrial.benchmarks.libero.conventions import IMAGE_SIZE, SPEC
 from robotrial.benchmarks.libero.env import LiberoEnv
 from robotrial.benchmarks.libero.installation import quiet
 from robotrial.benchmarks.libero.task import SharedTask, global_seed
-from robotrial.benchmarks.libero.touches import Touches, share_of_goal
+from robotrial.benchmarks.libero.touches import share_of_goal, touches_of
 from robotrial.benchmarks.libero.upstream import libero_envs
 from robotrial.core.episode import EpisodeId
 from robotrial.core.watching import Touch
@@ -35,7 +35,7 @@ class StockEnv(LiberoEnv):
                 ignore_done=True,  # Or robosuite refuses the 1,001st step.
             )
         self.libero.env.add_observable(_seen_qpos_observable(self.libero.env))
-        self._touches = Touches(self.sim.model._model, self.libero.env)
+        self._touches = touches_of(self.sim.model._model, self.libero.env)
 
     @property
     def sim(self) -> Any:
