@@ -1,5 +1,6 @@
 """A user's own loop. Tests of real time open a gate for each reply, so nothing depends on a clock."""
 
+import math
 import re
 import runpy
 import subprocess
@@ -15,9 +16,9 @@ from PIL import Image
 
 import robotrial
 from robotrial.actions.presets import Preset, get_preset
-from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
+from robotrial.core.errors import ConfigError, PolicyError, RobotError, ServerLostError
 from robotrial.core.policy import Reply
-from robotrial.core.spec import ActionSpec, Spec
+from robotrial.core.spec import ActionSpec, Gripper, Spec
 from robotrial.models.loading import load_policy
 from robotrial.wire import codec
 from robotrial.wire.server import PolicyServer
@@ -29,6 +30,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "own_loop"
 SPEC = Spec(ActionSpec(("x",), "absolute", "m", 10), ("eye",), (4, 4), state=("x",))
 FRAME = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
 EYE = FRAME[:4, :4]
+NOISE = np.random.default_rng(1)
 LIBERO_STATE = [1, 2, 3, 0, 0, 1, 0, 4, 5]
 
 
@@ -72,7 +74,11 @@ def answer(model, pilot):
 
 def follow(pilot, steps, x, instruction="go"):
     """The positions of a robot that reaches each target at once."""
-    return [x := pilot.act(EYE, instruction, [x]).item() for _ in range(steps)]
+    return [x := pilot.act(live_picture(), instruction, [x]).item() for _ in range(steps)]
+
+
+def live_picture():
+    return NOISE.integers(0, 256, EYE.shape, np.uint8)
 
 
 @pytest.mark.parametrize("realtime", [False, True])
@@ -260,6 +266,56 @@ def test_a_fault_reaches_the_caller_who_may_go_on(slow):
     assert follow(pilot, 1, 105) == [106]
     answer(model, pilot)
     assert follow(pilot, 4, 106) == [107, 108, 109, 110]
+
+
+def arm(target, **options):
+    """A joint and a gripper, with a policy that asks for one target."""
+    action = ActionSpec(("joint", "grip"), "absolute", "rad", 10, grippers=(Gripper(1, 0, 9),))
+    spec = Spec(action, ("eye", "wrist"), (4, 4), state=("grip", "joint"))
+    model = RecordingPolicy(lambda _: Reply(np.tile(target, (100, 1))))
+    return robotrial.connect(model, Preset("arm", spec), **options)
+
+
+def test_in_real_time_a_distant_target_is_neared_in_steps_and_a_blocked_joint_is_not_pushed(caplog):
+    with arm([3.0, 9], realtime=True) as pilot:
+        joint, path = 2, []
+        for _ in range(6):
+            joint, grip = pilot.act([live_picture()] * 2, "go", [0, joint])
+            path.append(joint)
+        assert (path, grip, pilot.clipped_steps) == (pytest.approx([2.2, 2.4, 2.6, 2.8, 3, 3]), 9, 4)
+        assert caplog.text.count("joint for its speed") == 1
+        pilot.reset()
+        pushes = [pilot.act([live_picture()] * 2, "go", [0, 0])[0] for _ in range(9)]
+        assert (pushes[0], pushes[-1]) == pytest.approx((0.2, 1))
+
+
+@pytest.mark.parametrize(
+    ("options", "first"),
+    [({}, 3), ({"max_speed_per_s": 1}, 0.1), ({"realtime": True, "max_speed_per_s": math.inf}, 3)],
+)
+def test_the_speed_limit_can_be_chosen(options, first):
+    with arm([3.0, 0], **options) as pilot:
+        assert pilot.act([EYE, EYE], "go", [0, 0])[0] == first
+
+
+def test_a_safeguard_that_cannot_work_is_refused():
+    with pytest.raises(ConfigError, match="frozen_after_s is 0"):
+        arm([0, 0], frozen_after_s=0)
+    with pytest.raises(ConfigError, match="absolute targets"):
+        robotrial.connect(RecordingPolicy(), "starvla-libero", max_speed_per_s=1)
+
+
+def test_a_frozen_camera_stops_the_actions_within_a_chunk_but_a_still_simulator_does_not():
+    with arm([0.0, 0], realtime=True) as pilot:
+        for _ in range(30):
+            pilot.act([EYE, EYE], "go", [0, 0])
+        pilot.reset()
+        for step in range(10):
+            pilot.act([live_picture(), EYE], "go", [0, step / 10])
+        for _ in range(2):
+            with pytest.raises(RobotError, match="from wrist has not changed"):
+                pilot.act([live_picture(), EYE], "go", [0, 1])
+        assert np.isfinite(pilot.act([live_picture()] * 2, "go", [0, 1])).all()
 
 
 def test_a_camera_may_reuse_its_buffer():

@@ -1,6 +1,7 @@
 """A policy for a loop of the user's own: raw observations in, and the next action out."""
 
 import logging
+import math
 import time
 import uuid
 from collections import deque
@@ -20,8 +21,9 @@ from robotrial.actions.player import Player, RealtimePlayer
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.api.arguments import read_timeout
 from robotrial.api.readings import Images, read_depth, read_images, read_state
+from robotrial.api.safeguards import FreezeWatch, Safeguards, SpeedLimit
 from robotrial.api.trained import load_trained, trained_in
-from robotrial.core.errors import ConfigError, PolicyError, ServerLostError
+from robotrial.core.errors import ConfigError, PolicyError, RobotError, ServerLostError
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
 from robotrial.core.spec import Spec
 from robotrial.core.thinker import Thinker
@@ -36,6 +38,8 @@ def connect(
     preset: PresetSource | None = None,
     *,
     realtime: bool = False,
+    max_speed_per_s: float | None = None,
+    frozen_after_s: float | None = None,
     environment: Spec | None = None,
     checkpoint: str | PathLike[str] | None = None,
     unnorm_key: str | None = None,
@@ -48,11 +52,16 @@ def connect(
 
     `policy` is ws://host:port, a checkpoint, module:Class, file.py:Class, a class or an instance. With
     `realtime`, it thinks while the robot moves, and `act` waits for it only at the start of an episode.
+    Joint targets in radians then keep to a `max_speed_per_s` of 2, and a picture that stays the same for a
+    `frozen_after_s` of 1 stops the actions.
     """
     timeout_s = read_timeout(timeout_s)
     preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the server.
     settle = partial(
         resolve_conventions, environment, preset=preset, unnorm_key=unnorm_key, norm_mode=norm_mode
+    )
+    guard = partial(
+        Safeguards.choose, realtime=realtime, max_speed_per_s=max_speed_per_s, frozen_after_s=frozen_after_s
     )
     statistics = None if checkpoint is None else Path(checkpoint)
     if not (isinstance(policy, str) and "://" in policy):
@@ -60,7 +69,7 @@ def connect(
             policy = load_trained(folder, environment, preset, checkpoint=checkpoint)
         local = load_policy(policy)
         conventions = settle(policy=local.spec, checkpoint=statistics or checkpoint_in(policy))
-        return Pilot(local, conventions, realtime=realtime, timeout_s=timeout_s)
+        return Pilot(local, conventions, guard(conventions.env), realtime=realtime, timeout_s=timeout_s)
     reach = partial(
         RemotePolicy, policy, api_key=api_key, timeout_s=timeout_s, connect_timeout_s=connect_timeout_s
     )
@@ -68,8 +77,11 @@ def connect(
         conventions = settle(
             policy=first.spec, checkpoint=statistics, greeting=first.greeting, dialect=first.dialect
         )
+    safeguards = guard(conventions.env)
     remote = reach(**conventions.request_options)
-    return Pilot(remote, conventions, realtime=realtime, timeout_s=timeout_s, on_close=remote.close)
+    return Pilot(
+        remote, conventions, safeguards, realtime=realtime, timeout_s=timeout_s, on_close=remote.close
+    )
 
 
 @dataclass(frozen=True)
@@ -86,15 +98,17 @@ class Pilot:
         self,
         policy: Policy,
         conventions: Conventions,
+        safeguards: Safeguards,
         *,
         realtime: bool,
         timeout_s: float,
         on_close: Callable[[], None] = lambda: None,
     ) -> None:
-        self.conventions = conventions
+        self.conventions, self._safeguards = conventions, safeguards
         self._policy, self._realtime, self._timeout_s, self._on_close = policy, realtime, timeout_s, on_close
         preset = conventions.preset
-        self._uses_state = bool(conventions.env.state and (preset.spec.state or preset.acts_on_state))
+        is_needed = preset.spec.state or preset.acts_on_state or safeguards.max_speed_per_s < math.inf
+        self._uses_state = bool(conventions.env.state and is_needed)
         self._ended: deque[StreamId] = deque()
         self._request: _Request | None = None
         self._instruction: str | None = None
@@ -107,6 +121,11 @@ class Pilot:
     def held_steps(self) -> int:
         """How many of this episode's actions only held the robot, because the policy was late."""
         return self._player.held_steps if isinstance(self._player, RealtimePlayer) else 0
+
+    @property
+    def clipped_steps(self) -> int:
+        """How many of this episode's actions were held back by `max_speed_per_s`."""
+        return self._speed_limit.clipped_steps if self._speed_limit else 0
 
     def describe(self) -> str:
         """What is applied to observations and actions, a line for each topic."""
@@ -124,8 +143,8 @@ class Pilot:
 
         `depth_m` has (H, W) floats by camera, for a policy that needs them.
 
-        Raises PolicyError for a fault or a refusal of the policy, and ServerLostError if it is gone or
-        overdue. The next call asks again.
+        Raises PolicyError for a fault or a refusal of the policy, ServerLostError if it is gone or
+        overdue, and RobotError for a frozen camera. The next call asks again.
         """
         if self._closed:
             raise ConfigError("This policy is closed. Call robotrial.connect again.")
@@ -134,6 +153,8 @@ class Pilot:
                 f"The instruction is a {type(instruction).__name__}. Call act(images, text, state)."
             )
         values = read_state(state, self.conventions.env) if self._uses_state else None
+        if self._freeze_watch:
+            self._check_cameras(self._freeze_watch, images, values)
         if instruction != self._instruction:
             self._change_instruction(instruction)
         if self._request is not None:
@@ -141,6 +162,8 @@ class Pilot:
         if self._player.needs_reply:
             self._ask(self._observation(images, instruction, values, {} if depth_m is None else depth_m))
         action = self._player.next_action(values)
+        if self._speed_limit and values is not None:
+            self._speed_limit.apply(action, values, self._step)
         self._step += 1
         return action
 
@@ -166,6 +189,21 @@ class Pilot:
             self.conventions.realtime_player() if self._realtime else self.conventions.player()
         )
         self._step = 0
+        env, speed, limit_s = (
+            self.conventions.env,
+            self._safeguards.max_speed_per_s,
+            self._safeguards.frozen_after_s,
+        )
+        self._speed_limit = SpeedLimit(env, speed) if speed < math.inf else None
+        self._freeze_watch = FreezeWatch(limit_s, env.action.control_hz) if limit_s < math.inf else None
+
+    def _check_cameras(self, watch: FreezeWatch, images: Images, state: np.ndarray | None) -> None:
+        pictures = read_images(images, self.conventions.env.cameras, self.conventions.spec.cameras)
+        try:
+            watch.check(pictures, state, self._step)
+        except RobotError:  # What is queued, or on its way, was planned from the stale picture.
+            self._change_instruction(None)
+            raise
 
     def _change_instruction(self, instruction: str | None) -> None:
         """Each has a stream of its own, since a model or its server may be queueing actions too."""
