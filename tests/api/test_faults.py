@@ -11,7 +11,7 @@ from robotrial import Listener, evaluate
 from robotrial.core.errors import RobotrialError, ServerLostError, StorageError
 from robotrial.evaluation import pool
 from tests import runs
-from tests.commands import served
+from tests.commands import run, served
 from tests.reach import HangsAt, Homing, ReachSuite
 
 ONE_TASK = {"tasks": ["near"], "videos": "none"}
@@ -44,6 +44,49 @@ def test_a_bad_reply_spoils_only_its_episode_and_is_retried(tmp_path, fault, mes
     summary = evaluate(ReachSuite(), Faulty(), tmp_path, workers=1, **ONE_TASK)
     assert (summary.episodes, summary.successes, summary.errors) == (10, 10, 0)
     assert sorted(line["episode"] for line in runs.lines(tmp_path)[10:]) == [2, 3, 7]
+
+
+class NearOnly(ReachSuite):
+    tasks = ReachSuite.tasks[:1]
+
+
+class BreaksThree(Faulty):
+    def __init__(self):
+        super().__init__(lambda chunk: chunk * np.nan)
+
+
+def test_three_broken_episodes_show_in_the_output_the_files_and_the_exit_status(tmp_path):
+    options = [f"--policy={__name__}:BreaksThree", "--videos=none", "--workers=1"]
+    done = run("eval", f"{__name__}:NearOnly", *options, "--out", tmp_path)
+    assert (done.returncode, "7 of 7" in done.stdout, "3 errors" in done.stdout) == (1, True, True), done
+    assert (runs.summary(tmp_path)["errors"], runs.outcomes(tmp_path).count("error")) == (3, 3)
+
+
+class Rejects(Homing):
+    def __init__(self, words=""):
+        super().__init__()
+        self.words = words
+
+    def chunk(self, example, metadata):
+        if self.words in example["lang"]:
+            raise RuntimeError(f"CUDA error in episode {metadata['episode']}")
+        return super().chunk(example, metadata)
+
+
+def test_a_model_that_always_fails_stops_the_run_with_few_tracebacks(tmp_path, caplog):
+    options = {"episodes": 30, "workers": 1, "videos": "none"}
+    with pytest.raises(RobotrialError, match=r"in a row.*CUDA error"):
+        evaluate(ReachSuite(), Rejects(), tmp_path, **options)
+    assert 20 <= runs.summary(tmp_path)["errors"] < 60
+    assert sum(bool(record.exc_info) for record in caplog.records) == 2
+    summary = evaluate(ReachSuite(), Rejects("<b>"), tmp_path, **options)
+    assert (summary.successes, summary.errors) == (30, 30)
+
+
+@pytest.mark.exhaustive
+def test_one_task_that_always_fails_does_not_stop_the_run(tmp_path):
+    summary = evaluate(ReachSuite(), Rejects("the middle"), tmp_path, episodes=30, workers=1, videos="none")
+    assert (summary.successes, summary.errors) == (30, 30)
 
 
 def test_unstable_physics_spoils_only_its_episode(tmp_path):

@@ -18,6 +18,8 @@ from robotrial.evaluation.scores import Summary
 from robotrial.evaluation.videos import VideoChoice, choose_videos, frames, write_video
 from robotrial.evaluation.worker import Parent
 
+MAX_ERRORS_IN_A_ROW = 20
+
 
 class Listener:
     """Hears how a run goes. Override what you need."""
@@ -43,6 +45,29 @@ class _Filmed:
     video: Path
 
 
+class _Fuse:
+    """Stops a run in which no episode gets as far as its first step.
+
+    One broken task does not, nor do errors that were recorded before, so resuming always gets further.
+    """
+
+    def __init__(self, folder: RunFolder) -> None:
+        self._recorded = set(folder.episodes)
+        self._least_tasks = min(2, len(folder.run.tasks))
+        self._streak: list[str] = []
+
+    def check(self, episode: Episode) -> None:
+        if episode.outcome != "error" or episode.steps:
+            self._streak.clear()
+        elif episode.id not in self._recorded:
+            self._streak.append(episode.task)
+            if len(self._streak) >= MAX_ERRORS_IN_A_ROW and len({*self._streak}) >= self._least_tasks:
+                raise RobotrialError(
+                    f"{len(self._streak)} episodes in a row ended in an error before their first step, so "
+                    f"the run stops. Mend the cause, then run it again. The last: {episode.error}"
+                )
+
+
 def play_episodes(
     pool: Pool,
     contests: Sequence[Contest],
@@ -55,10 +80,15 @@ def play_episodes(
     `contests` differ only in their server, and the workers are spread over them.
     """
     instructions = {task.name: task.instruction for task in folder.run.tasks}
+    fuse = _Fuse(folder)
 
     def keep(episode: Episode) -> None:
         folder.add(episode)
         listener.played(episode)
+
+    def finish(episode: Episode) -> None:
+        keep(episode)
+        fuse.check(episode)
 
     def lose(lost: EpisodeId, reason: str) -> None:
         keep(Episode(lost.task, lost.variant, lost.number, "error", 0, instructions[lost.task], error=reason))
@@ -66,7 +96,7 @@ def play_episodes(
     listener.started(folder.run, [each for each in folder.episodes.values() if each.outcome != "error"])
     suspects = [each.id for each in folder.episodes.values() if (each.error or "").startswith(WORKER_LOST)]
     for due in rounds_against(against, folder) if against else [folder.unfinished()]:
-        pool.run(partial(_play, contests), due, keep, lose, suspects)
+        pool.run(partial(_play, contests), due, finish, lose, suspects)
 
 
 def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: Listener) -> None:
