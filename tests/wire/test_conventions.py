@@ -13,7 +13,9 @@ from robotrial.actions.conventions import resolve_conventions
 from robotrial.actions.environments import LIBERO_SPEC
 from robotrial.actions.presets import get_preset
 from robotrial.core.errors import ConfigError, PolicyError
+from robotrial.core.policy import Reply
 from robotrial.models.loading import load_policy
+from robotrial.wire.dialects.starvla import SAMPLING_OPTIONS
 from robotrial.wire.offer import Offer
 from robotrial.wire.remote import RemotePolicy
 from robotrial.wire.server import PolicyServer
@@ -58,6 +60,25 @@ def test_openpis_and_vla_evals_clients_get_liberos_actions_and_the_model_its_own
     for (example,), options in model.calls:
         np.testing.assert_array_equal(example["image"], trained_on)
         assert (example["lang"], "state" in example, options["do_sample"]) == ("go", False, False)
+
+
+@pytest.mark.parametrize(
+    ("preset", "options", "expected"),
+    [
+        ("openpi-libero", SAMPLING_OPTIONS, [1, 0]),
+        ("openpi-libero", {}, [-0.875, 0.875]),
+        ("starvla-vla-arena", SAMPLING_OPTIONS, [-0.875, 0.875]),
+    ],
+)
+def test_starvlas_libero_client_opens_when_an_openpi_model_means_to(preset, options, expected):
+    chunk = np.array([[0.25] * 6 + [-0.875], [0.25] * 6 + [0.875]])
+    policy = RecordingPolicy(lambda _: Reply(chunk))
+    with PolicyServer(policy, offer=Offer(preset=preset)) as server:
+        with WebsocketClientPolicy(server.url) as client:
+            (actions,) = client.predict_action({"examples": [EXAMPLE]}, **options)["data"]["actions"]
+        with closing(RemotePolicy(server.url)) as ours:
+            assert ours.infer([observation()])[0].actions[:, 6].tolist() == [-0.875, 0.875]
+    assert actions.tolist() == [[0.25] * 6 + [value] for value in expected]
 
 
 def test_a_model_trained_with_a_normalised_state_gets_one(tmp_path):

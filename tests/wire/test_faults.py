@@ -213,6 +213,29 @@ def test_large_requests_share_one_bound_that_spares_small_ones(monkeypatch, is_f
         assert ask(large)["ok"]
 
 
+@pytest.mark.parametrize("stall", ["mid_frame", "between_fragments", "deaf"])
+def test_a_large_request_that_stalls_gives_its_memory_back(monkeypatch, stall):
+    monkeypatch.setattr(memory, "OWN_BYTES", 10**5)
+    monkeypatch.setattr(memory, "MAX_TRANSFER_S", 0.5)
+    body = codec.encode(EXAMPLE | {"blob": bytes(10**6)})
+    frame = Frame(Opcode.BINARY, body, fin=stall != "between_fragments").serialize(mask=True)
+    policy = RecordingPolicy(lambda _: Reply(np.zeros((10**6, 7))))
+    with PolicyServer(policy) as server, WebsocketClientPolicy(server.url) as client:
+        client._channel._connection._socket.sendall(frame[:-1] if stall == "mid_frame" else frame)
+        wait_until(lambda: not server._admitted)
+        assert server._memory._free_bytes == memory.SHARED_BYTES
+
+
+def test_a_large_request_may_wait_for_a_slow_model_and_its_client_may_then_idle(monkeypatch):
+    monkeypatch.setattr(memory, "OWN_BYTES", 10**4)
+    monkeypatch.setattr(memory, "MAX_TRANSFER_S", 0.5)
+    slow = RecordingPolicy(lambda _: threading.Event().wait(0.6) or Reply(np.ones((1, 7))))
+    with PolicyServer(slow) as server, talking(server, ping_interval=0.05) as ask:
+        assert ask(EXAMPLE | {"blob": bytes(10**5)})["ok"]
+        threading.Event().wait(0.6)
+        assert ask(EXAMPLE)["ok"]
+
+
 def test_a_model_slower_than_the_clients_keep_alive_still_answers():
     slow = RecordingPolicy(lambda _: threading.Event().wait(1.5) or Reply(np.ones((1, 7))))
     with PolicyServer(slow) as server, talking(server, ping_interval=0.05, ping_timeout=1) as ask:

@@ -19,6 +19,7 @@ from robotrial.actions.images import ImageTransform
 from robotrial.actions.presets import Preset
 from robotrial.core.policy import Reply
 from robotrial.wire.dialects import vla_eval
+from robotrial.wire.dialects.chunks import ACTION_KEYS
 from robotrial.wire.dialects.requests import RequestedObservation, RequestError
 
 LIBERO_CLIENT = replace(LIBERO_SPEC, image_size=None, image_orientation="mirrored")
@@ -97,6 +98,10 @@ class Bridge:
         assert reply.actions is not None
         return reply.actions
 
+    def for_starvla(self, reply: Reply) -> Reply:
+        """For StarVLA's benchmark clients, which convert the rest themselves."""
+        return reply
+
     def terms(self) -> dict[str, Any]:
         """What vla-eval's benchmark is asked to send, and told that it will get."""
         if not self._spec:
@@ -150,6 +155,21 @@ class LiberoBridge(Bridge):
         while not player.needs_reply:
             actions.append(player.next_action(state))
         return np.array(actions)
+
+    def for_starvla(self, reply: Reply) -> Reply:
+        """StarVLA's LIBERO client opens above 0.5, so would invert a gripper with LIBERO's own sign."""
+        preset = self._conventions.preset
+        chunks = {key: chunk for key in ACTION_KEYS if (chunk := getattr(reply, key)) is not None}
+        values = chunks.get("actions", reply.normalized_actions)
+        if values is None or preset.family == "starvla":
+            return reply
+        if preset.spec.action.grippers != LIBERO_CLIENT.action.grippers:
+            return reply
+        column = LIBERO_CLIENT.action.grippers[0].column
+        chunks = {key: chunk.copy() for key, chunk in chunks.items()}
+        for chunk in chunks.values():
+            chunk[:, column] = values[:, column] < 0
+        return replace(reply, **chunks)
 
     def terms(self) -> dict[str, Any]:
         return vla_eval.write_libero_terms(self._conventions.spec.cameras, self._needs_state)

@@ -69,13 +69,13 @@ class Connection:
         sock: socket.socket,
         protocol: Protocol,
         max_bytes: int,
-        spend: Callable[[int], None] = lambda size: None,
+        spend: Callable[[int], float] = lambda size: NEVER,
     ) -> None:
         """`protocol` must have the same `max_bytes`, since it is the one to refuse a larger message.
 
-        `spend` is told of a message's bytes as they arrive, and may raise.
+        `spend` is told of a message's bytes as they arrive. It gives a deadline for the rest, or raises.
         """
-        self._spend = spend
+        self._spend, self._message_deadline = spend, NEVER
         self._socket, self._protocol, self._max_bytes = sock, protocol, max_bytes
         self._is_client = protocol.side is Side.CLIENT
         self._unread = bytearray()
@@ -120,6 +120,7 @@ class Connection:
         while not self._messages:
             self._check_open()
             self._read_frame(deadline)
+        self._message_deadline = NEVER
         return self._messages.popleft()
 
     def poll(self, deadline: float = NEVER) -> bool:
@@ -213,7 +214,7 @@ class Connection:
             piece = self._take(size)
             size -= len(piece)
             if not header[0] & _CONTROL_BIT:
-                self._spend(2 * len(piece))  # The library keeps a copy.
+                self._count(2 * len(piece))  # The library keeps a copy.
             self._protocol.receive_data(piece)
         for event in self._protocol.events_received():
             if isinstance(event, Frame) and not event.opcode & _CONTROL_BIT:
@@ -231,7 +232,7 @@ class Connection:
             if filled < size:
                 self._limit_wait(deadline)
                 count = self._socket.recv_into(body[filled : filled + _PIECE_BYTES]) or _closed_abruptly()
-                self._spend(count)
+                self._count(count)
                 filled += count
             whole_words = len(words) if filled == size else filled // _KEY_BYTES
             if key:
@@ -239,6 +240,9 @@ class Connection:
             if filled == size:
                 return body
             unmasked_words = whole_words
+
+    def _count(self, size: int) -> None:
+        self._message_deadline = min(self._message_deadline, self._spend(size))
 
     def _add_fragment(self, frame: Frame) -> None:
         self._fragments_opcode = self._fragments_opcode or frame.opcode
@@ -270,7 +274,7 @@ class Connection:
         self._socket.sendall(data)
 
     def _limit_wait(self, deadline: float) -> None:
-        if deadline != NEVER:
+        if (deadline := min(deadline, self._message_deadline)) != NEVER:
             if (remaining_s := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
             self._socket.settimeout(remaining_s)

@@ -4,12 +4,16 @@ Each connection has some to itself, so that no number of large requests can keep
 A request that finds no room is refused: if it waited, several half-read ones could wait for each other.
 """
 
+import math
 import threading
+import time
 
 from robotrial.core.errors import RobotrialError
 
 OWN_BYTES = 8 * 2**20
 SHARED_BYTES = 2 * 2**30
+MAX_TRANSFER_S = 120.0
+"""For a request that holds shared memory to arrive, and again for its reply to be taken."""
 
 
 class NoRoomError(RobotrialError):
@@ -47,6 +51,15 @@ class Allowance:
         if (lacking := self._spent_bytes - OWN_BYTES - self._borrowed_bytes) > 0:
             self._shared.take(lacking)
             self._borrowed_bytes += lacking
+
+    def receive(self, size: int) -> float:
+        """Spend, and give the deadline for the rest of the request."""
+        self.spend(size)
+        return self.deadline()
+
+    def deadline(self) -> float:
+        """For a transfer that starts now. A client that stalls must not keep others out for good."""
+        return time.monotonic() + MAX_TRANSFER_S if self._borrowed_bytes else math.inf
 
     def release(self) -> None:
         self._shared.give_back(self._borrowed_bytes)

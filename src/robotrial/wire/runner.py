@@ -9,7 +9,8 @@ import logging
 import queue
 import threading
 import time
-from collections import deque
+import traceback
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -80,6 +81,7 @@ class PolicyRunner:
         self._arrivals: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._waiting: list[_Job] = []
         self._is_stopping = False
+        self._failures: Counter[Hashable] = Counter()
         self._expected: set[Client] = set()
         self._expected_form: Hashable = None
         self._expected_until_s = 0.0
@@ -141,7 +143,7 @@ class PolicyRunner:
                 try:
                     self._policy.reset(name)
                 except PolicyError as error:  # The other streams must still be freed.
-                    logger.error("The policy could not reset %r", name, exc_info=error)
+                    self._report(error, f"The policy could not reset {name!r}")
                     job.error = str(error)
             job.unfinished.release()
 
@@ -200,8 +202,8 @@ class PolicyRunner:
                     continue
                 if job.error is None:
                     job.error = str(answer)
-                    about = job.client.name, observation.metadata
-                    logger.error("The policy failed for %s, with metadata %.500r", *about, exc_info=answer)
+                    about = f"{job.client.name}, with metadata {observation.metadata!r:.500}"
+                    self._report(answer, f"The policy failed for {about}")
                 # These would hold the batch, and the model's tensors, until the next full garbage collection.
                 answer.__traceback__ = answer.__cause__ = answer.__context__ = None
         for job in batch:  # First, so that the rest is done while their threads wake.
@@ -212,6 +214,16 @@ class PolicyRunner:
         for job in batch:
             job.client.answered_at_s, job.client.has_failed = ended_at_s, job.error is not None
             self._metrics.queue_s.observe(started_at_s - job.submitted_at_s)
+
+    def _report(self, error: PolicyError, text: str) -> None:
+        """A traceback for the 1st, 10th, 100th... failure at each line of the model's code."""
+        cause = error.__cause__ or error
+        lines = [(frame.f_code, line) for frame, line in traceback.walk_tb(cause.__traceback__)]
+        self._failures[kind := (type(cause), *lines[-1:])] += 1
+        if str(count := self._failures[kind]).rstrip("0") == "1":
+            logger.error("%s%s", text, f". That is {count} times now" if count > 1 else "", exc_info=error)
+        else:
+            logger.debug("%s: %.400s", text, error)
 
     def _ask(self, form: Hashable, observations: list[Observation]) -> Sequence[Answer]:
         if self._shares_calls:

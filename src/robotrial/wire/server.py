@@ -183,7 +183,7 @@ class PolicyServer:
             sock = self._endpoint.tls.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
         protocol = ServerProtocol(max_size=codec.MAX_FRAME_BYTES, logger=_library_logger)
         allowance = Allowance(self._memory)
-        connection = Connection(sock, protocol, codec.MAX_FRAME_BYTES, allowance.spend)
+        connection = Connection(sock, protocol, codec.MAX_FRAME_BYTES, allowance.receive)
         name = f"client-{next(self._client_numbers)}"
         thread = threading.Thread(
             target=self._serve, args=(connection, protocol, allowance, name), name=name, daemon=True
@@ -266,7 +266,7 @@ class PolicyServer:
             self._active_at_s = time.monotonic()
             self._answering.discard(connection)
         if reply is not None:
-            connection.send(reply)
+            connection.send(reply, allowance.deadline())
         self._metrics.request_s.observe(time.monotonic() - started_at_s)
         self._metrics.requests(session.dialect, "error" if session.has_failed else "ok").inc()
 

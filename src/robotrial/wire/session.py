@@ -155,6 +155,9 @@ class Session:
         replies = self._infer(observations, key, marks_episodes=is_ours)
         timing = {"infer_ms": 1000 * (time.perf_counter() - started_at_s)}
         self._step += 1
+        # StarVLA's benchmark clients, unlike a user's own, all send its sampling options.
+        if not is_ours and request.keys() >= starvla.SAMPLING_OPTIONS.keys():
+            replies = [self._offer.bridge.for_starvla(reply) for reply in replies]
         body = {"data": write_replies(replies)}
         if is_ours:
             return {**body, "server_timing": timing}
