@@ -84,7 +84,7 @@ def test_bad_statistics_name_the_file_and_the_field(tmp_path, changes, message):
         ("dataset_statistics.json", b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
         ("config.yaml", b"a: [", "not a valid config"),
         ("config.yaml", b"- a", "should be a mapping"),
-        ("config.yaml", b"\xff\xfea", "utf-8"),
+        ("config.yaml", b"\xff\xfea", "UTF-8"),
         ("config.yaml", b"[" * 100_000, "deeper than the limit"),
         ("config.yaml", b"#" * (MAX_CONFIG_BYTES + 1), "larger than the limit"),
         ("config.yaml", b"datasets: {vla_data: {data_mix: [a]}}", "datasets.vla_data.data_mix"),

@@ -117,7 +117,7 @@ BOMB = "".join(f", a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]" for n in range(12))
     [
         ("", "has no fields"),
         ("- a", "has no fields"),
-        (b"format: \xff", "not valid YAML.*UTF-8"),
+        (b"format: \xff", "line 1.*UTF-8"),
         (EXTENDS + "policy:\n\tstate: []", "not valid YAML.*line 4.*spaces"),
         (EXTENDS + "---\nformat: 1", "not valid YAML"),
         ("extends: starvla-libero", "format: 1"),

@@ -12,7 +12,7 @@ import msgspec
 
 from robotrial.actions.normalization import MODE_FIELDS, NormMode, Statistics
 from robotrial.core.errors import ConfigError
-from robotrial.core.files import read_limited
+from robotrial.core.files import read_limited, read_yaml_text
 
 STARVLA_STATISTICS = "dataset_statistics.json"
 OPENPI_STATISTICS = "norm_stats.json"
@@ -172,9 +172,8 @@ def _read_config(file: Path, overrides: Sequence[str]) -> Training:
     from omegaconf import DictConfig, OmegaConf
     from omegaconf.errors import OmegaConfBaseException
 
-    data = read_limited(file, MAX_CONFIG_BYTES)
+    text = read_yaml_text(file, MAX_CONFIG_BYTES)
     try:
-        text = data.decode("utf-8-sig")
         depth = 0
         for event in yaml.parse(text, yaml.SafeLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)

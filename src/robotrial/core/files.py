@@ -1,5 +1,6 @@
 """Reading files within a limit, and writing them so that a crash or a full disk spoils nothing."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,16 @@ def read_limited(file: Path, limit: int) -> bytes:
     if data.startswith(b"version https://git-lfs"):
         raise ConfigError(f"{file} is a Git LFS pointer. Run `git lfs pull` in its repository.")
     return data
+
+
+def read_yaml_text(file: Path, limit: int) -> str:
+    """With plain spaces for the no-break ones of a web page, which YAML would take for part of a name."""
+    data = read_limited(file, limit)
+    try:
+        return data.decode(json.detect_encoding(data)).replace("\N{NO-BREAK SPACE}", " ")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{file}, line {line} is in another encoding. Save it as UTF-8.") from None
 
 
 @contextmanager

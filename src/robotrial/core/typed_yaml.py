@@ -19,7 +19,8 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from robotrial.core.errors import ConfigError, unknown_name
-from robotrial.core.files import read_limited
+from robotrial.core.files import read_yaml_text
+from robotrial.core.yaml_slips import check_listed, check_scalar, remedy_for
 
 MAX_BYTES = 64 << 10
 MAX_VALUES = 10_000
@@ -59,18 +60,16 @@ class YamlReader:
     def __init__(self, file: Path) -> None:
         self.file = file
         self._values_read = 0
-        content = read_limited(file, MAX_BYTES)
+        content = read_yaml_text(file, MAX_BYTES)
         if file.suffix.lower() == ".json":  # JSON is YAML, but may be indented with tabs.
-            content = content.replace(b"\t", b" ")
+            content = content.replace("\t", " ")
         try:
             root = yaml.compose(content, yaml.BaseLoader)
         except RecursionError:
             raise ConfigError(f"{file} nests deeper than {MAX_DEPTH} levels. Flatten it.") from None
         except yaml.YAMLError as error:
-            problem = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
-            raise ConfigError(
-                f"{file} is not valid YAML: {problem}. Save it as UTF-8, and indent with spaces."
-            ) from None
+            problem = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
+            raise ConfigError(f"{file} is not valid YAML: {problem}. {remedy_for(error, content)}") from None
         if not isinstance(root, MappingNode):
             raise ConfigError(f"{file} has no fields. Write lines of `name: value`.")
         self.root = root
@@ -122,6 +121,12 @@ class YamlReader:
             self._count(1, field)
             if node.tag.removeprefix("tag:yaml.org,2002:") not in ("str", "seq", "map"):
                 raise ConfigError(f"The tag {node.tag} is not understood. Remove it.")
+            if isinstance(node, ScalarNode):
+                check_scalar(node)
+            elif isinstance(node, SequenceNode) and node.flow_style:
+                for item in node.value:
+                    if isinstance(item, ScalarNode):
+                        check_listed(item)
             if get_origin(kind) in (Union, UnionType):
                 if is_null(node):
                     return None
