@@ -57,3 +57,8 @@ def test_the_caches_limit_can_be_set(tmp_path):
     view = View(tuple(dataset.schema.pictures), range(1))
     sizes = [TrainingData(dataset, DatasetChoice(cache_gb=gb), view).learned.frames.bytes for gb in (0, 1)]
     assert sizes == [0, 2 * 2 * 32 * 48 * 3]
+
+
+def test_a_joint_that_hardly_moves_is_named(labelled):
+    (note,) = (note for note in opened(labelled).notes if "In observation.state" in note)
+    assert note.endswith(f"wider scale: {SPEC.state[-1]}.")

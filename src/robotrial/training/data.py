@@ -7,12 +7,13 @@ import numpy as np
 
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.data.frame_cache import CacheSettings
-from robotrial.data.names import camera_of
+from robotrial.data.names import ACTION, STATE, camera_of
 from robotrial.data.reader import Dataset
 from robotrial.data.samples import Samples
 from robotrial.data.schema import Schema
 from robotrial.models.checkpoints import is_depth_key
 from robotrial.training.settings import DatasetChoice
+from robotrial.training.statistics import still_columns
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ class TrainingData:
                 f"No episode of {dataset.root} is longer than the {view.drop_last_frames} frames that are "
                 "dropped from its end. Lower policy.drop_n_last_frames."
             )
+        self._note_still_columns()
 
     @property
     def starts(self) -> np.ndarray:
@@ -94,6 +96,15 @@ class TrainingData:
             cache=None if limit_gb is None else CacheSettings(limit_gb=limit_gb),
             on_progress=self._on_progress,
         )
+
+    def _note_still_columns(self) -> None:
+        features = self.dataset.schema.features
+        for key in (key for key in (STATE, ACTION) if key in features):
+            columns = np.flatnonzero(still_columns(self.learned.values[key])).tolist()
+            if columns:
+                names = features[key].names
+                still = ", ".join(names[column] if names else str(column) for column in columns)
+                self.notes.append(f"In {key}, these hardly change, and get a wider scale: {still}.")
 
     def _usable(self, indices: Sequence[int]) -> list[int]:
         episodes = [self.dataset.episodes[index] for index in indices]

@@ -28,7 +28,7 @@ from robotrial.training.data import TrainingData, View, choose_pictures
 from robotrial.training.lerobot_config import read_policy
 from robotrial.training.pretrained import find_pretrained, map_cameras
 from robotrial.training.settings import Settings
-from robotrial.training.statistics import column_statistics, still_columns
+from robotrial.training.statistics import column_statistics
 from robotrial.training.trainable import Schedule, Trainable
 
 _PICTURE_STATISTICS = {
@@ -181,14 +181,6 @@ class LeRobotModel(Trainable):
         values = {key: frames.values[key] for key in (STATE, ACTION) if key in self.schema.features}
         if getattr(self._config, "use_relative_actions", False):
             values[ACTION] = self._relative_actions(values[STATE], values[ACTION], frames.remaining)
-        for key, columns in values.items():
-            names = self.schema.features[key].names or range(columns.shape[1])
-            if still := [
-                str(name) for name, is_still in zip(names, still_columns(columns), strict=False) if is_still
-            ]:
-                self.notes.append(
-                    f"In {key}, these hardly change, and get a wider scale: {', '.join(still)}."
-                )
         statistics = {key: column_statistics(columns) for key, columns in values.items()}
         picture = {
             name: np.array(each, np.float32)[:, None, None] for name, each in _PICTURE_STATISTICS.items()
