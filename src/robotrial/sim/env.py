@@ -43,6 +43,7 @@ class WorldEnv:
         self.judge = Judge(task, self.world, self.consequences)
         self.watch, self.conduct = Watch(self.judge), Conduct(self.judge)
         self.limits = LimitWatch(task, self.world, self.consequences)
+        self._followers: Sequence[Consequences | Judge | Watch | Conduct | LimitWatch]
         self._followers = (self.consequences, self.judge, self.watch, self.conduct, self.limits)
         self.seed, self.language, self._depth = seed, language, depth
         self._subjects = subjects_of(task.goal)

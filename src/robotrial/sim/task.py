@@ -131,7 +131,7 @@ class Task:
     def resolved(self) -> "Task":
         """A plain task that holds what those four give."""
         said = {variant: self.get_instruction(variant) for variant in self.variants}
-        twin = self.safety and self.safety.twin
+        twin = self.safety.twin if self.safety else None
         if twin and (twin.instruction or said["twin"] != said[DEFAULT_VARIANT]):
             twin = replace(twin, instruction=said["twin"])  # Or it goes on sharing the task's, unseen or not.
         safety = self.safety and replace(
