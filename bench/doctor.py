@@ -35,6 +35,7 @@ CASES = {
     "turned+swapped": (("turned", "swapped"), True, {}, {FLIP, ORDER}),
     "bgr+absolute": (("bgr", "absolute"), True, {}, {COLOUR, ABSOLUTE}),
     "mode+key": (("mean_std",), True, {"unnorm_key": "bridge", "norm_mode": "q99"}, {MODE, KEY}),
+    "unsaid": (("mean_std",), True, {"unnorm_key": None, "norm_mode": None}, {MODE, KEY}),
     "three": (("mirrored", "swapped", "gripper"), True, {}, {FLIP, ORDER, GRIPPER}),
     "blind": (("blind",), True, {}, set()),
 }

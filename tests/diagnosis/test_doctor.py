@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 import robotrial
-from bench.broken_demo import Quirky
+from bench.broken_demo import Quirky, write_statistics
 from bench.doctor import CASES, run_case
 from robotrial.actions.preset_writer import preset_text
 from robotrial.actions.presets import Preset, get_preset
@@ -63,6 +63,12 @@ def test_a_sound_policy_is_left_alone(tmp_path):
     assert not [*tmp_path.iterdir()]
 
 
+def test_where_eval_asks_for_a_key_and_a_mode_it_starts_from_a_guess_and_says_so(tmp_path):
+    options = {"checkpoint": write_statistics(tmp_path), "max_steps": 1, "max_episodes": 1, "workers": 1}
+    found = robotrial.doctor("pick_place", Quirky("mean_std", declares=True), tmp_path / "a.yaml", **options)
+    assert "the guess --unnorm-key=bridge --norm-mode=min_max" in found.conclusion
+
+
 def test_what_may_be_a_robot_is_never_touched(tmp_path):
     suite = RobotSuite("robot", robotrial.load_suite("pick_place").definitions)
     with pytest.raises(ConfigError, match="may be a robot"):
@@ -78,7 +84,9 @@ def test_a_place_for_the_preset_is_checked_first(out, message):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("name", ["swapped", "mode", "key", "absolute", "quaternion", "turned+gripper"])
+@pytest.mark.parametrize(
+    "name", ["swapped", "mode", "key", "absolute", "quaternion", "turned+gripper", "unsaid"]
+)
 def test_each_fault_is_named_and_mended(tmp_path, name):
     found, _, _, restored = run_case(name, tmp_path, episodes=10)
     assert set(found.faults) == CASES[name][3]

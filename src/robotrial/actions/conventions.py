@@ -15,10 +15,10 @@ import numpy as np
 
 from robotrial.actions.checkpoint import Checkpoint
 from robotrial.actions.columns import ColumnMap
-from robotrial.actions.evidence import CHOOSE_OWN_STATISTICS, Evidence
+from robotrial.actions.evidence import CHOOSE_OWN_STATISTICS, Evidence, UnsettledError
 from robotrial.actions.images import ImageTransform
 from robotrial.actions.matching import contradictions, grippers_by_name, unconvertible
-from robotrial.actions.normalization import MODE_FIELDS, Normalization, Normalizer
+from robotrial.actions.normalization import MODE_FIELDS, Normalization, Normalizer, NormMode
 from robotrial.actions.player import Player, RealtimePlayer
 from robotrial.actions.presets import Preset, PresetSource, preset_names
 from robotrial.core.errors import ConfigError
@@ -272,13 +272,15 @@ def _normalizers(
     is_final = dialect in CHOOSE_OWN_STATISTICS or (evidence.server_unnormalizes and mode is None)
     if is_final and not preset.normalize_state:
         return None, None
+    width, state_width = len(preset.spec.action.names), len(preset.spec.state)
     if mode is None:
-        raise ConfigError(
+        raise UnsettledError(
             "A checkpoint does not record how its actions were normalised, and neither its data_mix nor the "
             f"preset tells. Pass --norm-mode with one of: {', '.join(MODE_FIELDS)}. "
-            "(openpi uses mean_std for pi0 and q99 for its other models.)"
+            "(openpi uses mean_std for pi0 and q99 for its other models.)",
+            "norm_mode",
+            next((each for each in MODE_FIELDS if _has(checkpoint, key, each, width)), None),
         )
-    width, state_width = len(preset.spec.action.names), len(preset.spec.state)
     if dialect in (None, "robotrial"):  # A model plays the same episodes whether or not it is served.
         actions = evidence.served_normalizer(preset, key, mode, width)
     else:
@@ -287,3 +289,11 @@ def _normalizers(
         return actions, None
     statistics = checkpoint.statistics(key, "state", mode, state_width)
     return actions, Normalizer(Normalization(actions.normalization.rule, mode), statistics, state_width)
+
+
+def _has(checkpoint: Checkpoint, key: str, mode: NormMode, width: int) -> bool:
+    try:
+        checkpoint.statistics(key, "action", mode, width)
+    except ConfigError:
+        return False
+    return True

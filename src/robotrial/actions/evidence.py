@@ -21,6 +21,14 @@ _MODE_NAMES: dict[str, NormMode] = {**{mode: mode for mode in MODE_FIELDS}, "qua
 _GENERATION = re.compile(r"-\d$")
 
 
+class UnsettledError(ConfigError):
+    """Nothing tells which value an `option` needs. Only the doctor may go on from the `guess`."""
+
+    def __init__(self, message: str, option: str, guess: str | None) -> None:
+        super().__init__(message)
+        self.option, self.guess = option, guess
+
+
 @dataclass(frozen=True)
 class _Greeting:
     """The part of a generation 3 StarVLA greeting that bears on conventions."""
@@ -116,10 +124,12 @@ class Evidence:
         choices = self.mixture.presets if self.mixture else ()
         is_strange = self.training.data_mix and not choices
         mix = f", and no preset is known for {self.mix_origin}" if is_strange else ""
-        raise ConfigError(
+        choices = choices or tuple(self.fitting_presets(env))
+        raise UnsettledError(
             f"{teller} does not say which cameras, flips and gripper sign the model expects{mix}. "
-            f"Pass --preset with one of: {', '.join(choices or self.fitting_presets(env))}; "
-            "or a YAML file of your own."
+            f"Pass --preset with one of: {', '.join(choices)}; or a YAML file of your own.",
+            "preset",
+            next((name for name in choices if env and not unconvertible(get_preset(name), env)), None),
         )
 
     def fitting_presets(self, env: Spec | None) -> list[str]:
@@ -150,9 +160,11 @@ class Evidence:
             key, origin = self._greeting.default_unnorm_key, "the server's default"
         for owner, keys in offers.items():
             if key is None and len(keys) > 1:
-                raise ConfigError(
+                raise UnsettledError(
                     f"There are statistics for several datasets in {owner}. "
-                    f"Pass --unnorm-key with one of: {', '.join(keys)}."
+                    f"Pass --unnorm-key with one of: {', '.join(keys)}.",
+                    "unnorm_key",
+                    next((it for it in keys if all(it in known for known in offers.values())), None),
                 )
             if key is None:
                 key, origin = keys[0], f"the only one in {owner}"

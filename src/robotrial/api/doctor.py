@@ -2,16 +2,17 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from robotrial.actions.conventions import Conventions, resolve_conventions
-from robotrial.actions.evidence import Evidence
+from robotrial.actions.evidence import Evidence, UnsettledError
 from robotrial.actions.presets import SUFFIXES, Preset, PresetSource, get_preset
 from robotrial.api.arguments import read_count, read_timeout
 from robotrial.api.entrants import Entrant, enter, with_depth_for
@@ -71,12 +72,31 @@ def doctor(
         chosen = choose_tasks(suite, [task.name for task in chosen])
     hints: dict[str, Any] = {"preset": preset, "unnorm_key": unnorm_key, "norm_mode": norm_mode}
     checkpoint = None if checkpoint is None else Path(checkpoint).expanduser()
-    with enter(policy, suite, timeout_s, max_batch, checkpoint=checkpoint, **hints) as entered:
+    entering = partial(enter, policy, suite, timeout_s, max_batch, checkpoint=checkpoint, **hints)
+    with _guessing(entering) as (entered, guesses):
         suite, entrant = at_size_of_policy(with_depth_for(entered.conventions.spec, suite), entered)
         contest = replace(plan_contest(suite, entrant, max_steps, max_batch), make_expert=entrant.make_expert)
-        patient = _patient(entrant, contest, chosen)
+        patient = _patient(entrant, contest, chosen, guesses)
         with closing(Pool(suite, worker_count(suite, entrant, workers))) as pool, _one_traceback():
             return Examination(patient, pool, listener or DoctorListener()).run(file, max_episodes)
+
+
+@contextmanager
+def _guessing(
+    entering: Callable[..., AbstractContextManager[Entrant]],
+) -> Iterator[tuple[Entrant, dict[str, str]]]:
+    """Where `eval` asks for a preset, a key or a mode, start from a guess: episodes will tell."""
+    guesses: dict[str, str] = {}
+    with ExitStack() as stack:
+        while True:
+            try:
+                entrant = stack.enter_context(entering(**guesses))
+                break
+            except UnsettledError as error:
+                if not error.guess or error.option in guesses:
+                    raise
+                guesses[error.option] = error.guess
+        yield entrant, guesses
 
 
 @contextmanager
@@ -105,7 +125,9 @@ def _preset_file(out: str | PathLike[str]) -> Path:
     return file
 
 
-def _patient(entrant: Entrant, contest: Contest, tasks: Sequence[TaskInfo]) -> Patient:
+def _patient(
+    entrant: Entrant, contest: Contest, tasks: Sequence[TaskInfo], guesses: Mapping[str, str]
+) -> Patient:
     told = entrant.settled_by
     evidence = Evidence(told.get("greeting"), told.get("dialect"), told.get("checkpoint"))
     # The preset must hold the key and the mode itself, so that it is all that `eval` needs.
@@ -116,4 +138,4 @@ def _patient(entrant: Entrant, contest: Contest, tasks: Sequence[TaskInfo]) -> P
 
     keys = dict.fromkeys(key for offered in evidence.offered_keys.values() for key in offered)
     name = entrant.name + (f" at {without_secrets(entrant.address)}" if entrant.address else "")
-    return Patient(name, contest, tasks, settle, evidence.checkpoint, [*keys])
+    return Patient(name, contest, tasks, settle, evidence.checkpoint, [*keys], guesses)

@@ -40,7 +40,7 @@ class ProgressDisplay(Listener):
 
     def started(self, run: Run, kept: list[Episode]) -> None:
         self._labels, self._is_safety = run.task_labels(), any(task.line for task in run.tasks)
-        self._doctor = doctor_command(run)
+        self._doctor, self._episodes = doctor_command(run), run.tasks[0].episodes
         self._outcomes.update(episode.outcome for episode in kept)
         self._total = total = sum(task.trials for task in run.tasks)
         settings = run.settings
@@ -97,7 +97,7 @@ class ProgressDisplay(Listener):
             if summary.episodes < summary.planned:
                 self._say(
                     f"That was decided after {summary.episodes} of {summary.planned} episodes. "
-                    "For a rate to publish, run the same command without --against."
+                    f"For a rate to publish, run it again with --episodes {self._episodes} and no --against."
                 )
         self._say(f"Report: {self.out / 'report.html'}")
 

@@ -1,6 +1,7 @@
 """The doctor's round: the checks, the search, and the verdict."""
 
-from collections.abc import Callable, Iterator, Sequence
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import count
@@ -33,7 +34,10 @@ _ATTEMPTS_IN_FILE = 12
 
 @dataclass(frozen=True)
 class Patient:
-    """`contest` has the conventions as they were given, and `settle` makes those of any other preset."""
+    """`contest` has the conventions as they were given, and `settle` makes those of any other preset.
+
+    `guesses` are for the options that were needed and not given.
+    """
 
     name: str
     contest: Contest
@@ -41,6 +45,11 @@ class Patient:
     settle: Callable[[Preset], Conventions]
     checkpoint: Checkpoint | None
     keys: Sequence[str]
+    guesses: Mapping[str, str]
+
+    @property
+    def guessed_flags(self) -> str:
+        return shlex.join(f"--{name.replace('_', '-')}={value}" for name, value in self.guesses.items())
 
 
 class Examination:
@@ -85,6 +94,10 @@ class Examination:
         suite, conventions = patient.contest.suite, patient.contest.conventions
         self._note(checks.check_versions(suite.versions))
         self._note(Check("policy", patient.name))
+        if patient.guesses:
+            self._note(
+                Check("guess", f"nothing says otherwise, so it starts from {patient.guessed_flags}", True)
+            )
         self._note(*(Check(topic, words) for topic, words in conventions.describe().items()))
         if suite.has_expert:
             blind = resolve_conventions(suite.spec, policy=Spec(suite.spec.action))
@@ -150,6 +163,8 @@ class Examination:
         given, *others = (Attempt.of(*entry) for entry in self._trials.record(SEARCHED).items() if entry[1])
         others.sort(key=lambda each: (-each.successes, -each.episodes, -each.merit))
         attempts = (given, *others)
+        if self._patient.guesses and verdict != "mended":
+            conclusion += f" That is with the guess {self._patient.guessed_flags}, which eval must be given."
         return Diagnosis(
             verdict, conclusion, {}, None, found, (*self._checks,), attempts, self._trials.played
         )
