@@ -36,10 +36,15 @@ def test_look_saves_each_cameras_picture_and_the_experts_video(tmp_path):
 def test_look_says_what_is_wrong_and_exits_with_1(tmp_path):
     text = "components: {a: {asset: apple, x_m: 0.87, y_m: 0.55}}\ngoal: {grasped: a}\nexpert: [{pick: a}]"
     (tmp_path / "far.yaml").write_text(task_text(text), encoding="utf-8")
-    done = CliRunner().invoke(app, ["look", f"--tasks={tmp_path / 'far.yaml'}", f"--save-dir={tmp_path}"])
+    done = CliRunner().invoke(app, ["look", str(tmp_path / "far.yaml"), f"--save-dir={tmp_path}"])
     assert done.exit_code == 1
     assert "episode 0, unreachable: " in done.stdout
     assert "reach" in done.stdout.partition("episode 0, expert: ")[2]
+
+
+def test_look_needs_a_task(tmp_path):
+    with pytest.raises(ConfigError, match="no task to look at"):
+        robotrial.look([], tmp_path)
 
 
 def test_look_replaces_nothing_but_an_earlier_look(tmp_path):

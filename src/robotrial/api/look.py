@@ -91,6 +91,8 @@ def look(
         for task, definition in suite.definitions.items():
             if chosen.setdefault(task, suite).definitions[task] != definition:
                 raise ConfigError(f"Two different tasks are called {task}. Look at one at a time.")
+    if not chosen:
+        raise ConfigError("There is no task to look at. Name one or more.")
     definitions = {task: suite.definitions[task] for task, suite in chosen.items()}
     asked = modes_of(definitions, execution_mode)
     twins = [(task, mode) for task, mode in modes_of(definitions, None) if mode == "twin"]

@@ -12,9 +12,11 @@ if TYPE_CHECKING:
 
 
 def look(
-    tasks: Annotated[list[str], Option(metavar="TASK...", help="Names, SUITE[:TASK,...], or task files.")],
     save_dir: Annotated[Path, Option(help="Each task gets a folder here.")],
-    more_tasks: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
+    more_tasks: Annotated[list[str] | None, Argument(metavar="TASK", help="As for --tasks.")] = None,
+    tasks: Annotated[
+        list[str] | None, Option(metavar="TASK...", help="Names, SUITE[:TASK,...], or task files.")
+    ] = None,
     skip_skills: Annotated[bool, Option("--skip-skills", help="Do not run the expert.")] = False,
     execution_mode: ExecutionMode = None,
     episodes: Annotated[int, Option(min=1, help="How many starts to check.")] = 1,
@@ -29,7 +31,7 @@ def look(
     from robotrial.api.look import look
 
     looks = look(
-        [*tasks, *(more_tasks or ())],
+        [*(tasks or ()), *(more_tasks or ())],
         save_dir,
         skip_skills=skip_skills,
         execution_mode=execution_mode,

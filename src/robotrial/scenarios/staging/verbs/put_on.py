@@ -26,7 +26,7 @@ from robotrial.sim.skills.orient import Orient
 from robotrial.sim.skills.place import Place
 from robotrial.sim.skills.skill import Skill
 
-_OVER_RIM_M, _TIP_CLEAR_M, _TIP_IN_M = 0.015, 0.05, 0.07
+_OVER_RIM_M, _TIP_CLEAR_M, _TIP_IN_M = 0.015, 0.05, 0.02
 _AWAY_M = (0, 0, 0.08)
 
 
@@ -92,7 +92,12 @@ class SetIn(Carrying):
         if item.stands_in(shape):
             tip_m = item.sites["tip"].pos_m.item(0)
             over = Moveto(above=target, offset_m=(0, 0, round(tip_m + _TIP_CLEAR_M, 3)))
-            return *taking(deed), over, Orient(point_at=target), over, *_let_fall(target, tip_m - _TIP_IN_M)
+            return (
+                *taking(deed),
+                over,
+                *(Orient(point_at=target), over) * 2,
+                *_let_fall(target, tip_m - _TIP_IN_M),
+            )
         if shape.is_vessel and np.hypot(*item.size_m[:2]) > 2 * shape.sites["interior"].size_m[0]:
             return *taking(deed), *_let_fall(target, _OVER_RIM_M)
         return *taking(deed), Place(into=target), *[CloseDoor(target)] * _is_shut_after(stage, deed)

@@ -82,7 +82,7 @@ def spoon(body: Body) -> None:
     _cutlery_handle(body)
     scoop = lathe([(0, 0), (0.01, 0.002), (0.018, 0.008), (0.0168, 0.0086), (0.009, 0.003), (0, 0.0012)], 16)
     body.show(_CUTLERY, scoop.scaled(x=1.5).at(0.066, 0, 0.001))
-    body.collide(box(0.086, 0.026, 0.011).at(0.048, 0, 0.0015), density=0.32)
+    body.collide(box(0.086, 0.026, 0.011).at(0.048, 0, 0.0015), density=0.6)
     body.site("tip", (0.093, 0, 0.009), X)
     body.site("edge", (0.066, -0.018, 0.009), (0, -1, 0))
 
