@@ -118,3 +118,9 @@ def test_damaged_text_is_read_or_refused(config):
         except ConfigError:
             refused += 1
     assert 0 < refused < 100
+
+
+def test_references_cannot_swell_a_small_file(tmp_path):
+    (tmp_path / "a.yaml").write_text(f"a: {'x' * 30_000}\nb: {'${a}' * 100}\n", "utf-8")
+    with pytest.raises(ConfigError, match="past the limit"):
+        HydraConfig(tmp_path / "a.yaml")

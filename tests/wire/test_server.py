@@ -62,7 +62,8 @@ def test_replies_of_every_kind_survive_in_one_batch():
             assert list(client.predict_action(EXAMPLE)["data"]) == ["normalized_actions"]
             with pytest.raises(PolicyError, match="refused: unsafe"):
                 client.predict_action(EXAMPLE)
-    np.testing.assert_equal([vars(reply) for reply in received], [vars(reply) for reply in replies])
+    untimed = [vars(reply) | {"model_s": None} for reply in received]
+    np.testing.assert_equal(untimed, [vars(reply) for reply in replies])
 
 
 def test_streams_are_reset_on_request_and_with_their_connection():

@@ -136,6 +136,7 @@ class HydraConfig(YamlReader):
             target = self._target(reference[1], field, pending, node.start_mark)
             if not isinstance(target, ScalarNode) or len(target.value) > MAX_BYTES:
                 raise ConfigError(f"{reference[0]} is not one short value, so cannot be text. Change it.")
+            self._count(len(target.value) // 100, field)  # Or a small file could swell to gigabytes.
             return target.value
 
         node = copy(node)

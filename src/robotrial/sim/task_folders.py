@@ -20,7 +20,7 @@ from robotrial.core.files import read_limited
 
 FORMAT = 1
 CONFIG_NAME = "task_config.json"
-MAX_CONFIG_BYTES = 256 << 20
+MAX_CONFIG_BYTES = 64 << 20
 SUFFIXES = (".yaml", ".yml", ".json")
 _BUILT_IN = Path(__file__).parent / "tasks"
 
