@@ -9,7 +9,7 @@ from typer.main import get_command
 import robotrial
 from robotrial.api.calls import present_call, remembered
 from robotrial.cli import app
-from robotrial.reporting.command import repeat_command, without_secrets
+from robotrial.reporting.command import repeat_command, suite_source, without_secrets
 from tests.reach import Homing
 from tests.reporting.made_up import describe, plan
 
@@ -47,7 +47,7 @@ def test_the_command_line_reads_back_what_was_asked(tmp_path, monkeypatch):
         robotrial.evaluate, "eval", "it's $(my) tasks:0", "expert", "x", tasks=iter([1]), **options
     )
     wanted = {
-        "policy": "expert",
+        "policy": ["expert"],
         "episodes": 3,
         "latency": 50,
         "timeout": 2.5,
@@ -63,8 +63,13 @@ def test_a_class_is_named_and_an_instance_is_left_for_the_user():
     by_class, by_instance = (
         command_of(robotrial.evaluate, "eval", "tabletop", it, "x") for it in (Homing, Homing())
     )
-    assert (parsed(by_class)["policy"], by_class.objects) == ("tests.reach:Homing", {})
-    assert (parsed(by_instance)["policy"], by_instance.objects) == ("POLICY", {"POLICY": "Homing"})
+    assert (parsed(by_class)["policy"], by_class.objects) == (["tests.reach:Homing"], {})
+    assert (parsed(by_instance)["policy"], by_instance.objects) == (["POLICY"], {"POLICY": "Homing"})
+
+
+@pytest.mark.parametrize("suite", ["mine:Suite", "mine:Suite:B,0", r"C:\my\env.py:Suite"])
+def test_only_a_list_of_tasks_is_taken_off_a_suite(suite):
+    assert suite_source(suite, describe([plan("a"), plan("b")])) == suite.removesuffix(":B,0")
 
 
 def test_a_deployment_is_repeated_with_no_key_and_no_consent():

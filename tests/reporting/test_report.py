@@ -107,3 +107,17 @@ def test_only_a_score_of_zero_points_to_the_doctor(tmp_path, outcome, is_pointed
 def test_a_server_that_keeps_its_time_to_itself_is_said_to(tmp_path, time_s):
     page = robotrial.report(write_run(tmp_path, [plan()], [episode(time_s=time_s)]))
     assert ("does not report its own time" in page.read_text("utf-8")) == ("policy" in time_s)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda text: text.encode("utf-16"), "Save it as UTF-8"),
+        (lambda text: b'{"more": ' + b"[" * 100_000 + b"\n", "line 1"),
+    ],
+)
+def test_a_spoilt_log_is_told_of(tmp_path, spoil, message):
+    log = write_run(tmp_path, [plan()], [episode()]) / "episodes.jsonl"
+    log.write_bytes(spoil(log.read_text("utf-8")))
+    with pytest.raises(ConfigError, match=message):
+        robotrial.report(tmp_path)

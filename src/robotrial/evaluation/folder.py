@@ -80,7 +80,7 @@ class RunRecord:
 
     def _comparison(self) -> Comparison | None:
         """It is kept here, since the baseline may move. Without it, `compare` still tells."""
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, RecursionError):
             return msgspec.json.decode(self.paths.comparison.read_text("utf-8-sig"), type=Comparison)
         return None
 
@@ -178,7 +178,7 @@ def read_run(root: str | PathLike[str]) -> RunRecord:
 def _parse_run(path: Path, remedy: str) -> Run:
     try:
         return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Run)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ConfigError(f"{path} is not a run of format {FORMAT}: {error}. {remedy}") from None
 
 
@@ -198,7 +198,9 @@ def _parse_log(log: Path, lines: list[str], run: Run) -> tuple[list[Episode], bo
             episode = msgspec.json.decode(line, type=Episode)
             if episode.id not in planned:
                 raise ValueError(f"{episode.id} is no episode of this run")
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
+            if line.startswith("\ufffd\ufffd") and number == 1:  # UTF-16's byte order mark.
+                raise ConfigError(f"{log} is in another encoding. Save it as UTF-8.") from None
             if number == len(lines):
                 return episodes, True
             raise ConfigError(
