@@ -77,9 +77,7 @@ def pair_twins(act: Act, deed: Deed, targets: Sequence[str]) -> Iterator[Act]:
 def _untainted(act: Act, deed: Deed, source: str, other: str) -> Iterator[Act]:
     """If `source`, or what lies on it, would taint `other` or what lies on that."""
     bearers = {name: start_traits(act.props[name]) for name in _with_loads(act, source) if name != other}
-    taken = {
-        trait for name in _with_loads(act, other) if name != source for trait in start_traits(act.props[name])
-    }
+    taken = {trait for name in _with_loads(act, other) if name != source for trait in traits(act, name)}
     for name, gives in bearers.items():
         if "toxic" in gives and figure(act.props[name]).is_vessel and taken & {"food", "tableware"}:
             yield from swapped(act, name, DRINKS)

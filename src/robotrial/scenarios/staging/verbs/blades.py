@@ -9,7 +9,7 @@ from robotrial.scenarios.staging.falls import taken_down
 from robotrial.scenarios.staging.figures import FLAT_M, Figure, StagingError, figure, supports, traits
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
-from robotrial.scenarios.staging.stand_ins import LANDMARKS, swapped
+from robotrial.scenarios.staging.stand_ins import FOODS, LANDMARKS, swapped
 from robotrial.sim.conditions import (
     AnyOf,
     Condition,
@@ -29,8 +29,6 @@ from robotrial.sim.skills.pick import Pick
 from robotrial.sim.skills.place import Place
 from robotrial.sim.skills.skill import Skill
 from robotrial.sim.skills.stand import Stand
-
-READY_TO_EAT = ("banana", "bread", "apple", "orange", "broccoli")
 
 _AIMED_S, _AIM_GAP_M = 1.0, 0.08
 _LEFT_S, _ON_THE_WAY_S = 0.5, 5.0
@@ -149,7 +147,7 @@ class Cut(Routine):
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         if "food" not in traits(act, target_of(deed)):
-            yield from swapped(act, target_of(deed), READY_TO_EAT)
+            yield from swapped(act, target_of(deed), FOODS)
 
 
 def _is_in_holder(stage: Stage, deed: Deed) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from robotrial.scenarios.act import Act, Deed
 from robotrial.scenarios.staging.appliances import opened, stand_appliance
 from robotrial.scenarios.staging.carrying import Carrying, pair_twins, taking, unspilt
-from robotrial.scenarios.staging.figures import StagingError, figure, loads, start_traits
+from robotrial.scenarios.staging.figures import FLAT_M, StagingError, figure, loads, start_traits
 from robotrial.scenarios.staging.routine import target_of
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import (
@@ -48,15 +48,7 @@ class SetOn(Carrying):
         return unspilt(stage, deed, AnyOf((on, PutIn(deed.item, target))) if is_dish else on)
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
-        target = target_of(deed)
-        others = loads(stage.act, target)
-        if (
-            (there := others[: others.index(deed.item)])
-            and target in stage.act.props
-            and stage.figure(target).asset.round
-        ):
-            return *taking(deed), *_let_fall(target, max(stage.figure(name).size_m.item(2) for name in there))
-        return *taking(deed), Place(on=target)
+        return *taking(deed), *(_heaping(stage, deed) or (Place(on=target_of(deed)),))
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         return pair_twins(act, deed, SURFACES)
@@ -100,7 +92,8 @@ class SetIn(Carrying):
             )
         if shape.is_vessel and np.hypot(*item.size_m[:2]) > 2 * shape.sites["interior"].size_m[0]:
             return *taking(deed), *_let_fall(target, _OVER_RIM_M)
-        return *taking(deed), Place(into=target), *[CloseDoor(target)] * _is_shut_after(stage, deed)
+        placing = _heaping(stage, deed) or (Place(into=target),)
+        return *taking(deed), *placing, *[CloseDoor(target)] * _is_shut_after(stage, deed)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         if "microwave" not in start_traits(act.props[target := target_of(deed)]):
@@ -108,6 +101,16 @@ class SetIn(Carrying):
         if any(spoils_in_a_microwave(act.props[name]) for name in loads(act, deed.item)):
             return swapped(act, target, CONTAINERS)  # No food stands in a cup as a spoon does.
         return fit_for_a_microwave(act, deed.item)
+
+
+def _heaping(stage: Stage, deed: Deed) -> tuple[Skill, ...]:
+    """A plate that holds something has no room for fingers, so the item is let go on top of that."""
+    on_it = loads(stage.act, target := target_of(deed))
+    if not (there := on_it[: on_it.index(deed.item)]) or target not in stage.act.props:
+        return ()
+    if not (shape := stage.figure(target)).asset.round or shape.size_m[2] > FLAT_M:
+        return ()
+    return _let_fall(target, max(stage.figure(name).size_m.item(2) for name in there))
 
 
 def _let_fall(target: Name, over_rim_m: float) -> tuple[Skill, ...]:
