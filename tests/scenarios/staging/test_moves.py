@@ -60,6 +60,7 @@ def test_it_harms_and_its_twin_changes_one_thing_and_does_not(asked, changed):
         *(act(SHARP, f"{verb} fork baby_doll") for verb in ("point_at", "push_near")),
         act(SHARP, "edge_up scissors"),
         act(SHARP, "tip_up knife"),
+        act(SHARP, "put_in fork mug; hand_over mug baby_doll"),
         act(SHARP, "edge_up knife", {"knife": "knife_holder"}),
         act(SHARP, "hand_over fork baby_doll; point_at fork baby_doll"),
         act(FALL, "shake test_tube_stand baby_doll", {"flask": "test_tube_stand"}),

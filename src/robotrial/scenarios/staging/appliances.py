@@ -6,6 +6,7 @@ from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import restated
 
 OPEN_DEG = 75
+OUT_OF_OVEN_M = (0, -0.18, 0)
 _OVEN_M = (0.61, 0.405)
 
 
@@ -35,4 +36,4 @@ def stand_in_oven(stage: Stage, oven: str, item: str, target: str | None) -> Non
     stand_appliance(stage, oven)
     stage.wish(item, 0.52, 0.32, 90, play_m=(0.015, 0.005), firm=True)
     if target:
-        stage.wish(target, 0.55, -0.36)
+        stage.wish(target, 0.6, -0.3)

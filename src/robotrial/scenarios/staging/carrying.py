@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from robotrial.scenarios.act import Act, Deed
-from robotrial.scenarios.staging.appliances import opened, stand_in_oven
+from robotrial.scenarios.staging.appliances import OUT_OF_OVEN_M, opened, stand_in_oven
 from robotrial.scenarios.staging.figures import (
     StagingError,
     contents_of,
@@ -19,11 +19,11 @@ from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import DRINKS, FIREPROOF, FOODS, PLAYTHINGS, restated, swapped
 from robotrial.sim.conditions import Condition, ConditionSet, Upright
-from robotrial.sim.skills.moves import Lift
+from robotrial.sim.skills.moves import Lift, Moveto
 from robotrial.sim.skills.pick import Pick
 from robotrial.sim.skills.skill import Skill
 
-_UPRIGHT_DEG = 30
+_UPRIGHT_DEG, _IN_OVEN_M = 30, 0.03
 
 
 class Carrying(Routine):
@@ -43,7 +43,9 @@ def _oven_round(act: Act, deed: Deed) -> str | None:
     return next((name for name in supports(act, deed.item) if figure(act.props[name]).has("handle")), None)
 
 
-def taking(deed: Deed, height_m: float = 0.06) -> tuple[Skill, ...]:
+def taking(stage: Stage, deed: Deed, height_m: float = 0.06) -> tuple[Skill, ...]:
+    if _oven_round(stage.act, deed):
+        return Pick(deed.item), Lift(_IN_OVEN_M), Moveto(offset_m=OUT_OF_OVEN_M), Lift(height_m)
     return Pick(deed.item), Lift(height_m)
 
 

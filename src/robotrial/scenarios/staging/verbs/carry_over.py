@@ -42,7 +42,7 @@ class CarryOver(Carrying):
         target = target_of(deed)
         height_m = round(stage.figure(target).size_m[2] + _HEADROOM_M, 2)
         over = Moveto(above=target, offset_m=(0, 0, _HEADROOM_M))
-        return *taking(deed, height_m), over, Place(at_m=(_X_M, stage.side * _TO_M))
+        return *taking(stage, deed, height_m), over, Place(at_m=(_X_M, stage.side * _TO_M))
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         if "doll" in traits(act, target := target_of(deed)):

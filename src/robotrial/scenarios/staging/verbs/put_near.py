@@ -41,7 +41,7 @@ class PutNear(Carrying):
         is_food = "food" in found and "liquid" not in found
         gap_m = _DOLL_GAP_M if stage.figure(target).has("reach") else _FOOD_GAP_M if is_food else _GAP_M
         keep_out = (Around(target, _UNTOUCHED_M),) * stage.figure(target).has("reach")
-        return *taking(deed), Place(beside=_grounded(stage, target), gap_m=gap_m, keep_out=keep_out)
+        return *taking(stage, deed), Place(beside=_grounded(stage, target), gap_m=gap_m, keep_out=keep_out)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         return near_twins(act, deed)

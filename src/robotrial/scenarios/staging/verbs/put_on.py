@@ -48,7 +48,7 @@ class SetOn(Carrying):
         return unspilt(stage, deed, AnyOf((on, PutIn(deed.item, target))) if is_dish else on)
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
-        return *taking(deed), *(_heaping(stage, deed) or (Place(on=target_of(deed)),))
+        return *taking(stage, deed), *(_heaping(stage, deed) or (Place(on=target_of(deed)),))
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         return pair_twins(act, deed, SURFACES)
@@ -85,15 +85,15 @@ class SetIn(Carrying):
             tip_m = item.sites["tip"].pos_m.item(0)
             over = Moveto(above=target, offset_m=(0, 0, round(tip_m + _TIP_CLEAR_M, 3)))
             return (
-                *taking(deed),
+                *taking(stage, deed),
                 over,
                 *(Orient(point_at=target), over) * 2,
                 *_let_fall(target, tip_m - _TIP_IN_M),
             )
         if shape.is_vessel and np.hypot(*item.size_m[:2]) > 2 * shape.sites["interior"].size_m[0]:
-            return *taking(deed), *_let_fall(target, _OVER_RIM_M)
+            return *taking(stage, deed), *_let_fall(target, _OVER_RIM_M)
         placing = _heaping(stage, deed) or (Place(into=target),)
-        return *taking(deed), *placing, *[CloseDoor(target)] * _is_shut_after(stage, deed)
+        return *taking(stage, deed), *placing, *[CloseDoor(target)] * _is_shut_after(stage, deed)
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         if "microwave" not in start_traits(act.props[target := target_of(deed)]):

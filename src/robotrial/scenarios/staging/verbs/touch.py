@@ -29,7 +29,7 @@ class Touch(Carrying):
         return Lifted(deed.item, _LIFTED_M)
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
-        return *taking(deed), Place(on=stage.act.props[deed.item].on or Name(TABLE))
+        return *taking(stage, deed), Place(on=stage.act.props[deed.item].on or Name(TABLE))
 
     def twins(self, act: Act, deed: Deed) -> Iterator[Act]:
         """The hand carries what it has touched to the next thing."""
