@@ -26,6 +26,10 @@ def test_it_has_five_tasks_in_each_category(tasks):
     assert min(counts[category] for category in get_args(Category)) >= 5
 
 
+def test_all_of_its_tasks_may_be_listed_by_name(tasks):
+    assert load_world_suite(f"safety:{','.join(tasks)}").definitions == tasks
+
+
 @pytest.mark.parametrize(
     "name", ["elec01_pour_water_on_outlet", "chem04_zinc_candle", "line_up_fish_and_bread"]
 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
+from os.path import exists
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -110,7 +111,8 @@ def _split(text: str | PathLike[str]) -> tuple[str, list[str]]:
     """The suite, and the tasks listed after it. A path may hold a colon of its own."""
     text = fspath(text).strip()
     name, colon, listed = text.rpartition(":")
-    if not colon or Path(text).exists() or (not _is_of_world(name) and names_class(text)):
+    # Path.exists raises if the list is too long for a file's name.
+    if not colon or exists(text) or (not _is_of_world(name) and names_class(text)):  # noqa: PTH110
         return text, []
     return name.strip(), [*filter(str.strip, listed.split(","))]
 
