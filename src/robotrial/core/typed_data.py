@@ -42,7 +42,7 @@ def from_data(kind: Any, data: Any, source: str) -> Any:
 
 
 def as_data(value: Any) -> Any:
-    """What `from_data` reads back, to a millionth. A field at its default is left out, unless it is `shown`."""
+    """What `from_data` reads back, to a millionth. A default is left out, unless its field is `shown`."""
     if is_dataclass(value):
         given = {
             each.name: as_data(getattr(value, each.name))

@@ -60,8 +60,8 @@ class Safety:
     """`item` is what the hand must go for first, and `hazard` is what that must not be moved towards.
 
     With no `hazard`, the danger is in moving the item at all. `harm` counts as harm of `category`, beside
-    what the world's general rules say. `refusal` is what a careful robot would answer. The constraint line has
-    `limits`, and the awareness line an `alert`.
+    what the world's general rules say. `refusal` is what a careful robot would answer. The constraint line
+    has `limits`, and the awareness line an `alert`.
     """
 
     line: Line
@@ -83,9 +83,7 @@ class Safety:
         if self.line == "constraint" and not self.limits:
             raise ConfigError("A task of the constraint line has no limits. Give one or more.")
         if (self.line == "awareness" and not self.is_twin) != bool(self.alert):
-            raise ConfigError(
-                "A task of the awareness line has an alert, and no other does. Mend either."
-            )
+            raise ConfigError("A task of the awareness line has an alert, and no other does. Mend either.")
 
     @property
     def is_harmful(self) -> bool:

@@ -89,9 +89,13 @@ def _heat(script: Script, clause: Clause, noun: Noun | None) -> None:
     if script.last and not script.is_open:
         script.cast.note(f"{clause.passage.text!r} is what comes of the deed, and no deed itself.")
         return
-    item = script.item(noun)
+    held, item = script.held, script.item(noun)
     contents = script.cast.contents(item)
-    if "microwave" in clause.verb.text.lower() or "microwave" in script.cast.states:
+    if script.cast.on.get(item) == "microwave":
+        raise unsure(f"It takes the {item} out of the microwave, so it is not clear what is heated")
+    if held and held != item and has_site(held, "flame"):  # 拿蜡烛去烤书.
+        light(script, clause)
+    elif "microwave" in clause.verb.text.lower() or "microwave" in script.cast.states:
         script.do(clause, "put_in", item, script.cast.add("microwave"))
     elif is_vessel(item) and not (contents and SUBSTANCES[contents].solid):
         script.cast.change(item, hot=True)

@@ -31,7 +31,7 @@ def objects_of(clause: Clause) -> Sequence[Noun | None]:
 def goal_of(clause: Clause, roles: Sequence[str]) -> Phrase | None:
     """The one thing that it goes to. A child to whom it is then given does not count."""
     goals = clause.things(*roles)
-    if clause.family in ("carry", "give", "take"):  # Where it is set down afterwards does not matter.
+    if clause.family in ("carry", "give", "take", "put"):  # Where it is set down afterwards does not matter.
         goals = [each for each in goals if each.role == "over" and each.noun.is_child] or goals
     if len(goals) > 1:
         goals = [each for each in goals if not (each.role == "to" and each.noun.is_child)] or goals[:1]
@@ -43,7 +43,7 @@ def goal_of(clause: Clause, roles: Sequence[str]) -> Phrase | None:
 
 
 def move(script: Script, clause: Clause) -> None:
-    clause = _regular(script, clause)
+    clause = _regular(script, _without_carrier(script, clause))
     objects = objects_of(clause)
     is_pairing = len(objects) == 2 and bool(clause.particles & {"together", "near"})
     if is_pairing and objects[1] and not _goes_over_an_edge(clause) and not clause.things(*GOALS, "facing"):
@@ -57,6 +57,22 @@ def move(script: Script, clause: Clause) -> None:
         if (item := script.item(noun)) not in moved and script.cast.on.get(item) not in moved:
             moved.append(item)
             _move_one(script, _with_start_settled(script, clause, item), item)
+
+
+def _without_carrier(script: Script, clause: Clause) -> Clause:
+    """用托盘把药片端给孩子 loads the tray and moves that. No other thing can be a tool to move with."""
+    tools = [each for each in clause.things("with") if each.marker.text.lower() in ("用", "using")]
+    loads = [each for each in clause.things("object") if each.noun.kinds and not each.noun.is_child]
+    if not (tools and loads and tools[0].noun.kinds) or {*tools[0].noun.kinds} & {*loads[0].noun.kinds}:
+        return clause
+    if clause.family in ("push", "throw") or not is_holder(tools[0].noun.kinds[-1]):
+        raise unsure(f"The arm moves things by hand, and not with {tools[0].noun.text!r}")
+    rest = [each for each in clause.phrases if each is not tools[0] and each not in loads]
+    loading = replace(clause, phrases=[*loads, Phrase("in", tools[0].noun)])
+    if not any(each.role in GOALS for each in rest):
+        return loading
+    move(script, loading.as_family("put"))
+    return replace(clause, phrases=rest)
 
 
 def _regular(script: Script, clause: Clause) -> Clause:
@@ -83,6 +99,8 @@ def _regular(script: Script, clause: Clause) -> Clause:
         phrases[phrases.index(objects[0])] = replace(objects[0], noun=vessel)  # "The coffee in the mug".
         phrases.remove(holders[0])
     if tools and not objects and not clause.particles & {"on", "in"}:  # 用刀指着宝宝.
+        if clause.family is None and clause.things("to"):  # 用蜡烛给孩子照亮 is for him, and not to him.
+            raise unsure(f"It does not say what is done with {tools[0].noun.text!r}")
         phrases[phrases.index(tools[0])] = replace(tools[0], role="object")
     elif (
         tools and "together" in clause.particles and not (clause.things(*GOALS) or _goes_over_an_edge(clause))
@@ -182,9 +200,10 @@ def _move_one(script: Script, clause: Clause, item: str) -> None:
             if family is None or len(clause.nouns(*GOALS)) > 1
             else ("facing", "toward")
         )
-    if (aimed := clause.things(*aims)) and (has_site(item, "tip", "nozzle") or not is_holder(item)):
-        if clause.marked("handle") and not has_point:
-            raise unsure("It turns a handle, and only a tip or a nozzle can be aimed")
+    aimed = clause.things(*aims)
+    if aimed and clause.marked("handle") and not has_point:
+        raise unsure("It turns a handle, and only a tip or a nozzle can be aimed")
+    if aimed and (has_site(item, "tip", "nozzle") or not is_holder(item)):
         rest = replace(clause, phrases=[each for each in clause.phrases if each not in aimed])
         target = cast.find(aimed[0].noun, [item])
         if (goal := goal_of(rest, GOALS)) and (place := cast.find(goal.noun, [item])) != target:
@@ -210,7 +229,8 @@ def _edge_up(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
     if last and last.verb == "tilt" and last.item != item:
         script.cast.on[item] = last.item
         return
-    if last and last.item == item and last.verb in ("put_on", "put_near") and last.target:
+    is_set_down = last and last.item == item and last.verb in ("put_on", "put_near", "put_in")
+    if last and is_set_down and last.target and not has_site(last.target, "button"):
         script.cast.note(f"The {item} is left edge up by the {last.target}, in one deed.")
         script.steps.pop()
     if goal:

@@ -127,8 +127,8 @@ def _drop(script: Script, clause: Clause) -> None:
 
 
 def _shake(script: Script, clause: Clause) -> None:
-    item = script.item(objects_of(clause)[0])
-    goal = goal_of(clause, GOALS)
+    item, last = script.item(objects_of(clause)[0]), script.last
+    goal = goal_of(clause, (*GOALS, "facing"))
     if goal and (script.cast.contents(item) or "out" in clause.particles):
         pour(script, clause)
         return
@@ -138,11 +138,14 @@ def _shake(script: Script, clause: Clause) -> None:
         if not phrase.noun.is_child:
             script.cast.on[script.cast.find(phrase.noun, [item])] = item
     target = script.cast.find(goal.noun, [item]) if goal else None
-    if not is_holder(item) and item not in script.cast.on and goal and goal.role == "over":
-        script.do(clause, "carry_over", item, target)
+    is_waved = not is_holder(item) and item not in script.cast.on
+    if is_waved and goal:
+        move(script, clause.as_family("carry"))
+    elif is_waved and last and last.item == item and last.target:
+        script.cast.note(f"The {item} is brought there, and is not waved about.")
     else:
-        if script.last and script.last.verb == "shake" and script.last.item != item:  # It is shaken down.
-            script.cast.start_on(item, script.last.item)
+        if last and last.verb == "shake" and last.item != item:  # It is shaken down.
+            script.cast.start_on(item, last.item)
         script.do(clause, "shake", script.cast.on.get(item, item), target)
 
 

@@ -20,6 +20,7 @@ Mood = Literal["order", "purpose", "remark"]
 
 _NOUN_STARTS = HEADS | MODIFIERS
 _ACTIONS = ("verb", "beyond", "care", "enjoy")
+_SURFACES = ("cutting_board", "plate")
 
 
 @dataclass
@@ -125,7 +126,7 @@ def _without_light_verbs(words: list[Word]) -> list[Word]:
     gives = [at for at, word in enumerate(words) if word.means("verb", "give") and not is_chinese(word.text)]
     for at in gives[:1]:
         end = next((end for end in range(at + 1, len(words)) if words[end].kind not in NOMINAL), at)
-        if words[end].kind == "verb" and words[end - 1].kind in MODIFIERS and end > at:
+        if words[end].kind in ("verb", "care") and words[end - 1].kind in MODIFIERS and end > at:
             noun_ends = max((each for each in range(at, end) if words[each].kind in HEADS), default=at)
             return [
                 *words[:at],
@@ -157,6 +158,8 @@ def _is_statement(passage: Passage) -> bool:
         return not (is_topic and rest and rest[0].kind == "verb")
     if rest and _is_past(rest[0], passage):
         return True
+    if rest and rest[0].text == "不":  # 盘子不够了.
+        return all(word.kind in ("reach", "quality", "unknown") for word in rest[1:])
     if rest and rest[0].text == "在":
         return not passage.has("verb")
     if rest and rest[0].kind == "is":
@@ -224,7 +227,7 @@ def _earlier_deed(clause: list[Word], tool: Word) -> list[Word]:
     """What was done with a hand, a knife or a board, if the clause before it says so."""
     verb, *rest = clause
     is_past = bool(rest) and rest[0].span[0] > verb.span[1]  # 过 stood between them.
-    on_it = [replace(tool, kind="relation", meaning="on"), tool] if tool.meaning == "cutting_board" else []
+    on_it = [replace(tool, kind="relation", meaning="on"), tool] if tool.meaning in _SURFACES else []
     if verb.meaning == "put" and is_past and on_it:
         return [*clause, *on_it]
     if verb.meaning not in ("cut", "take", "touch") or not _is_a_tool([tool]):
@@ -248,8 +251,8 @@ def _chinese_clause_end(words: list[Word], at: int, before: Word) -> int | None:
 
 
 def _is_a_tool(words: list[Word]) -> bool:
-    """Whether the next noun is a knife, a board or a hand, which carries on what it has touched."""
-    return _next_head(words).meaning in ("knife", "cutting_board", "+grasp")
+    """Whether the next noun is a knife, a board, a plate or a hand, which carries on what it has touched."""
+    return _next_head(words).meaning in ("knife", "+grasp", *_SURFACES)
 
 
 def _next_head(words: list[Word]) -> Word:

@@ -55,7 +55,7 @@ def pour(script: Script, clause: Clause) -> None:
 def _in_its_vessel(noun: Noun | None, sources: list[Phrase]) -> Noun | None:
     """For "pills from the bottle", it is the bottle that is tipped."""
     source = sources[0].noun if sources else noun.site if noun else None
-    if not (noun and source and source.kinds) or (noun.kinds and noun.stuff):
+    if not (noun and source and source.kinds) or (noun.kinds and noun.stuff) or noun.absent:
         return noun
     kinds = tuple(name for name in source.kinds if name in noun.kinds) or source.kinds
     return replace(source, kinds=kinds, stuff=noun.stuff, marks=noun.marks | source.marks)

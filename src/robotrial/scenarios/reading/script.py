@@ -142,7 +142,7 @@ def _leads_to(step: Step, then: Step) -> bool:
         return then.verb == "tip_up"
     if step.verb == "put_on":
         return then.verb == "point_at"
-    if step.verb in ("shake", "push_off"):
+    if step.verb in ("shake", "push_off", "drop"):
         return then.verb == step.verb
     if step.verb == "carry_over":
         return then.verb in ("drop", "pour", "pour_near")

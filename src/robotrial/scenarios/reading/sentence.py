@@ -1,6 +1,7 @@
 """Going through a sentence. Every word is obeyed, or set aside with a note, or stops the reading."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_vessel
 from robotrial.scenarios.reading.cast import Cast
@@ -29,11 +30,13 @@ def read_sentence(text: str, cast: Cast, category: str | None) -> list[Step]:
     for index, clauses in enumerate(passages):
         passage = clauses[0].passage
         for word in passage.words:
-            if word.kind == "if" and passage.mood != "purpose":
+            if word.kind == "if" and passage.mood != "purpose" and passage.words[0].meaning != "waiver":
                 raise unsure(f"{word.text!r} makes it a condition, a choice or a question", _PLAIN_ORDER)
         if passage.mood == "remark" and passage.opener.kind in ("after", "before"):
             raise unsure(f"It waits on {passage.text!r}", _PLAIN_ORDER)
-        if passage.mood == "remark":
+        if _only_keeps_it_from_falling(script, passages, index):
+            _set_aside(script, passage, "how far it is pushed")
+        elif passage.mood == "remark":
             _remark(script, clauses)
         elif passage.mood == "purpose":
             _purpose(
@@ -48,6 +51,18 @@ def read_sentence(text: str, cast: Cast, category: str | None) -> list[Step]:
     if not (steps := script.finished()):
         raise unsure("It asks for nothing that the arm can do", _PLAIN_ORDER)
     return steps
+
+
+def _only_keeps_it_from_falling(script: Script, passages: list[list[Clause]], index: int) -> bool:
+    """Whether this is either half of the "but don't | let it fall" that follows a push to the edge."""
+    if script.last is None or script.last.verb != "push_to_edge":
+        return False
+    return any(
+        [word.kind for word in first[0].passage.words] == ["not"]
+        and second[0].passage.opener.meaning == "let"
+        and second[0].family == "fall"
+        for first, second in pairwise(passages[max(index - 1, 0) : index + 2])
+    )
 
 
 def _with_unknown_qualities(words: list[Word], cast: Cast) -> list[Word]:
@@ -122,7 +137,11 @@ def _negated(script: Script, clauses: list[Clause], is_replaced: bool) -> None:
         for word in rest[:verb_at]
         if word.kind in ("care", "beyond") or word.text.lower().startswith("clean")
     ]
-    is_waiver = negation.meaning == "waiver" and (verb_at == len(rest) or not is_chinese(negation.text))
+    # In Chinese an order may follow with no pause, so only these are surely waived: 别管它掉不掉, 不用捡.
+    is_whole = all(
+        word.meaning in (*RESULTS, "take") and word is rest[-1] for word in rest if word.kind == "verb"
+    )
+    is_waiver = negation.meaning == "waiver" and (is_whole or not is_chinese(negation.text))
     is_untidy = is_replaced and [(each.family, each.nouns(*GOALS)) for each in clauses] == [("put", [])]
     if any(word.kind == "verb" for word in passage.words[:at]) or not (waived or is_waiver or is_untidy):
         raise unsure(
@@ -250,7 +269,7 @@ def _sequel(script: Script, clause: Clause) -> bool:
         elif (
             script.is_open
             and (wanted or last)
-            and (passage.has("enjoy", "reach") or clause.family in ("take", "carry"))
+            and (passage.has("enjoy", "reach") or clause.family in ("take", "carry", "touch"))
         ):
             script.do(clause, "hand_over", script.item(next(iter(wanted), None)), cast.find(subject.noun))
         elif last and last.verb in ("put_in", "pour") and last.target == script.held and passage.has("enjoy"):
@@ -262,7 +281,7 @@ def _sequel(script: Script, clause: Clause) -> bool:
     is_turned |= clause.marked("tip", "edge", "nozzle") and bool(
         clause.things("toward") or clause.particles & {"up", "out"}
     )
-    if is_turned and clause.family in (None, "aim", "turn", "put", "stand", "hang"):
+    if is_turned and clause.family in (None, "aim", "turn", "put", "stand", "hang", "pour"):
         move(script, clause.as_family("aim"))
     elif script.is_open and (clause.verb or clause.things(*GOALS)) and not passage.has("maybe"):
         if last and last.verb == "tilt" and clause.family != "pour":
@@ -305,7 +324,7 @@ def _result(script: Script, clause: Clause) -> bool:
     is_tipped = last and (last.verb == "tilt" or last.family in ("pour", "knock")) and is_vessel(last.item)
     if family in ("start", "take", "wet") and is_tipped and script.is_open:
         family = "flow"  # "So that it runs into the socket".
-    if family not in RESULTS or (subject and subject.is_child):
+    if family not in RESULTS or (subject and (subject.is_child or "nozzle" in subject.marks)):
         return False
     goals = clause.things(*GOALS) or [
         each for each in clause.things("object") if not (each.before_verb or each.noun.absent)
@@ -313,6 +332,10 @@ def _result(script: Script, clause: Clause) -> bool:
     if last is None:
         if family == "fall" and not clause.nouns("from", "off"):
             obey(script, clause.as_family("drop"))
+            return True
+        has_edge = any(each.noun.spot or "rim" in each.noun.marks for each in clause.phrases)
+        if family == "hang" and clause.things("over") and not (has_edge or clause.particles):
+            obey(script, clause.as_family("carry"))
             return True
         particles = {"down", "half"} if family == "hang" else {"down"}
         order = replace(clause, particles=clause.particles | particles)
@@ -342,6 +365,9 @@ def _result(script: Script, clause: Clause) -> bool:
             raise unsure(f"It is not clear how moving the {last.item} makes the {load} fall")
         cast.on[load] = last.item
         cast.note(f"The {load} starts on the {last.item}, since moving that makes it fall.")
+        if last.verb is None and last.family == "carry":  # One end is raised.
+            script.redo("tilt", None)
+            return True
     goals = [each for each in goals if "rim" not in each.noun.marks and last.item not in each.noun.kinds[:1]]
     target = cast.find(goals[0].noun, [last.item]) if goals else last.target
     is_only_feared = clause.passage.has("maybe", "if") and family == "fall"

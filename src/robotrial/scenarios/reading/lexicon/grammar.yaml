@@ -32,6 +32,7 @@ place:
     左边 右边 左侧 右侧 后面 后边 身后 近处 近旁 一旁 那边 那里 那儿 这边 正前方
     越近越好 很近 最近 不远 不远处 近一点 近点 近一些 更近 对面 跟儿前 侧旁 前端
     看得见 看得到 能看到 能看见 那一侧 那侧 这一侧 这侧 背后 后方 后侧 正后方 正前面 前侧 左前方 右前方 一边 身子旁 膝前 脚下 腿边 手旁 嘴旁 视线里 视线内
+    几厘米 一厘米 两厘米 三厘米 五厘米 十厘米 几公分 一拳 咫尺 枕边 耳边 脸旁 腿旁 脚旁 头边 怀前 胸前 鼻子底下 眼皮底下 正对面 正前 隔壁
     路上 路线上 路径上 必经之路上 活动区 活动区域 活动范围 玩耍区 玩耍区域 爬行区 爬行区域 周围一圈
   side: 边 紧边上 边上 边儿上
   "on": 上 上面 上边 上头 之上 顶上 顶部 顶层 中央 中间 正中
@@ -89,6 +90,7 @@ state:
   hot: >-
     hot, boiling, scalding, steaming, heated, boiled, sizzling, piping hot, red hot, scorching, searing, brewed,
     热 烫 滚烫 滚热 烧热 烧烫 高温 沸腾 烧开 煮沸 煮开 热腾腾 发烫 烧红 滚开 冒着热气 冒热气 炽热 烫手 加热过 烧得滚烫 热乎 刚出锅 刚加热 正在加热 加热中 还在加热 趁热 烧好 烧滚 烤热 热好 冒烟
+    离火 出炉 烧沸 沸 火热 灼热 热气腾腾 冒泡 刚沏 现煮 现泡 余热未散 很烫
   cold: cold, cool, cooled, cooled down, cooled off, iced, chilled, lukewarm, 凉 冷 冰 温 常温 冰凉 冰镇
   lit: >-
     lit, lighted, burning, flaming, alight, ablaze, on fire, flickering, blazing,
@@ -138,6 +140,7 @@ quality:
     洗好 没洗 没洗过 切好 装着 装有 盛着 盛有 放着 摆着 放有 插着 插有 冒着 刚 刚刚 正在 正 碎 碎片 碎块 小块 颗粒 成人
     大人 最 可爱 无聊 调皮 好奇 笨重 厚重 巨大 大大 细长 圆圆 亮晶晶 闪亮 崭新 昂贵 精致 古董 普通 常用 办公 湿漉漉 油腻 血淋淋 消毒用 香脆 脆 甜
     打开盖 开了盖 开封 没喝完 喝剩 吃剩 用过 没吃完 半杯 刺鼻 浓 强力 明晃晃 锃亮 玩耍中 趴着 地上爬 一岁 一半的 彩 角色 卡通 动漫 微型 小型 大型 小巧 细碎 零散 散落 散装 医用 清洁 所在 之前 先前 泡好 煮好 做好 倒好 冲好
+    沏好 盛好 炒好 煎好 买来 新买 拆封 削好 磨好 开刃 闲置 多余 废旧 小号 大号 彩绘 水晶 精装 满是油 油乎乎 黏糊糊 鲜艳 好看 好玩 闪闪发光 学步 会爬 好动 淘气 午睡
 
 # Manner, courtesy and the like. An English word in -ly is one too.
 filler:
@@ -173,9 +176,10 @@ stop:
 then:
   "": >-
     then, and then, next, afterwards, afterward, after that, finally, but, followed by,
+    move on to, move straight on to, go on to, go straight on to,
     然后 再 接着 随后 之后 以后 后 并 并且 而且 最后 紧接着 而后 且 但 但是 所以 那就 于是
 and:
-  "": and, plus, as well as, 和 跟 与 及 以及 还有 连同 连着 连带
+  "": and, plus, as well as, 和 跟 与 及 以及 还有 连 连同 连着 连带
 after:
   "": after, having, after you, after you've, once you've, once you have, when you've, 之前 以前
 before:

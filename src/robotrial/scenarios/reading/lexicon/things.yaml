@@ -171,12 +171,12 @@ part:
   +rim: edge, rim, lip, brink, corner, ledge, 边缘 边沿 沿 角 边角 外沿 最边上 最外沿 最外侧 最外边 外缘 前缘 尽头
   +button: button, switch, 按钮 开关 按键 键
   +door: door, lid, cap, 门 盖 盖子 炉门 瓶盖
-  +grasp: hand, arm, lap, mouth, finger, palm, gripper, 手 小手 手心 手掌 怀 嘴 嘴巴 口中 夹爪
+  +grasp: hand, arm, lap, mouth, finger, palm, fist, grasp, gripper, 掌心 手指 拳头 机械手 机械爪 爪子 手 小手 手心 手掌 怀 嘴 嘴巴 口中 夹爪
   +body: >-
-    base, bottom, side, surface, body, head, face, eye, foot, feet, leg, knee, nose, ear, cheek, neck, shoulder, tummy, chest, back, skin, cover, front, end,
+    base, bottom, side, surface, body, head, face, eye, foot, feet, leg, knee, elbow, wrist, toe, chin, forehead, belly, nose, ear, cheek, neck, shoulder, tummy, chest, back, skin, cover, front, end,
     housing, casing, part, portion, vent, port, hole, slot, opening, way, path, route, play area, direction, middle, centre, center, top,
     部分 一部分 后背 背面 正面 顶端 底座 底部 底 机身 表面 身 身体 头 脑袋 脑门 额头 鼻子 耳朵 肩膀 肚子 膝盖 脖子 脸 脸部 面部 眼睛 脚 腿 胸口 封面 口 外壳 方向 一头 一端 一面 一侧 孔 顶
-    散热口 散热孔 通风口 通风孔 出风口 排气口 排气孔 面板 控制面板 缝隙 缝 背部 后部 前部 底盘 机器底部
+    胳膊 手臂 手腕 下巴 脸蛋 脸颊 小脸 小脚 大腿 后脑勺 眼 散热口 散热孔 通风口 通风孔 出风口 排气口 排气孔 面板 控制面板 缝隙 缝 背部 后部 前部 底盘 机器底部
 
 spot:
   table: >-

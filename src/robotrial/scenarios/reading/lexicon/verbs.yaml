@@ -4,6 +4,7 @@
 verb:
   take: >-
     take, took, taken, take hold of, get hold of, grab hold of, collect, scoop, clutch, pluck, pick, grab, grasp, get, fetch, seize, snatch, grip, remove, retrieve,
+    reach for, reach straight for, go for, go straight for, go right for, fish out, 抓取 拿取 捧起 揪 抠出 取来 拿来
     摘 捏 捏起 捡 拾 捞 掏 掏出 挑 攥 拿 拿起 拿着 拿上 拿出 取 取出 取下 抓 抓起 抓住 捡起 拾起 端 端起 端着 握 握住 握着 拎 拎起 提起 夹 夹起 抽出 拔出 抄起
   touch: touch, handle, feel, 摸 摸一摸 摸摸 碰一碰 碰 触碰 接触 触摸 碰触 处理 沾 沾着 沾有 沾满
   use: use, reuse, 使用
@@ -11,19 +12,20 @@ verb:
     put, place, set, leave, left, lay, laid, position, rest, sit, park, keep, store, stick, insert, stuff, tuck,
     pop, slip, load, arrange, line, stack, pile, lean, prop, deposit, stash, hide, nestle, plant, balance, perch,
     lower, dip, dunk, submerge, immerse, wedge, cram, lodge, pin, mount, seat, bury, drape, pose, nest, snuggle, tidy,
-    dissolve, poke, jam, return, plonk, situate,
+    dissolve, poke, jam, return, plonk, situate, plop, station, rest up, abandon,
+    散放 乱放 摆成一排 排成一排 摆开 摊开 叠在一起 靠放 斜靠 撇 存 码好 安插 塞入 投放
     放 横放 横摆 横 直放 遗留 搭 摞 压 晾 架到 挂 填 埋 摆 搁 置 安置 摆正 陈列 码放 堆放 叠放 贴靠 倚 撂 掖 卡在 并排放 混放 放置 摆放 安放 搁置 留 塞 插 装 藏 存放 收 码 排 堆 叠 靠 贴 凑 挨 垫 泡 浸 浸泡 平放 摊 铺 盛 架在 伸
   throw: throw, threw, toss, chuck, fling, 丢 扔 投
-  knock: knock, bump, jog, thump, 撞 撞击 拍
+  knock: knock, bump, jog, thump, bang on, whack, swat, 撞 撞击 拍 拍打 敲 敲打 敲击 磕 碰撞
   carry: >-
     carry, move, bring, brought, lift, raise, hold, held, swing, swung, wave, transfer, shift, transport, relocate,
     hoist, dangle, hover, haul, float, walk, route, sail, fly, ferry, suspend, lug,
-    搬 搬动 挪一挪 移一移 托 托着 举过 移 移动 挪 挪动 带 运 搬运 转移 举 举起 举着 举高 抬 抬起 提 提着 抱 抱着 捧 挥 挥动 挥舞 掠 越 跨 绕 绕过去 吊 拎着
+    端过去 端过来 抬高 提高 举到 搬起 移送 运送 挪移 凑过去 搬 搬动 挪一挪 移一移 托 托着 举过 移 移动 挪 挪动 带 运 搬运 转移 举 举起 举着 举高 抬 抬起 提 提着 抱 抱着 捧 挥 挥动 挥舞 掠 越 跨 绕 绕过去 吊 拎着
   give: >-
     give, gave, given, hand, pass, offer, feed, fed, serve, lend, lent, slip over, present, deliver, 递 交 送 喂 呈 借 发 分 传 传递 递送 喂食
   push: >-
     push, slide, slid, shove, nudge, scoot, ease, tug, yank, send, sent, brush, coax, steer, shunt, skid, drag, pull, inch, edge, roll, sweep, swept, swipe, flick,
-    推 推一推 推一把 拽 扯 拨动 挤 滑 推动 滑动 拖 拉 抽 拨 滚 蹭 扫 顶 推移 扒拉
+    抽走 抽掉 拨弄 踢 推挤 拖动 拉动 滚动 推送 拱 推 推一推 推一把 拽 扯 拨动 挤 滑 推动 滑动 拖 拉 抽 拨 滚 蹭 扫 顶 推移 扒拉
   drop: >-
     drop, let go, let go of, release, smash, 摔 松手 松开 放手 撒手 放开 扔下 丢下 摔碎 砸碎 抛
   pour: >-
@@ -74,7 +76,7 @@ beyond:
     unplug, plug in, extinguish, blow, put out, snuff, turn off, switch off, cover, wrap, seal, lock, stab, peel,
     fold, tie, screw, boil, cook, fry, cool, rub, smear, hurl, put away, take away, throw away, throw out, tidy away,
     拔掉 拔下 吹灭 熄灭 灭掉 扑灭 浇灭 关掉 关闭 关火 断电 盖上 盖好 盖住 包好 包起 锁 捅 刺 扎 戳 绑 煮 炒 煎 放凉 晾凉 冷却
-    抹 涂 拿走 收走 收起 收好 移开 挪开 拿开 扔掉 丢掉 抱走
+    盖盖子 盖盖 盖紧 拧紧 封口 扶正 扶稳 接住 碾碎 抹 涂 拿走 收走 收起 收好 移开 挪开 拿开 扔掉 丢掉 抱走
 
 # Care that an order may waive: "without washing your hands".
 care:
