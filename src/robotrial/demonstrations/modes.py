@@ -28,7 +28,8 @@ def modes_of(tasks: Mapping[str, Task], asked: Mode) -> list[tuple[str, Mode]]:
     offered = [(name, mode) for name, task in tasks.items() for mode in _offered(task)]
     if asked is None:
         return [(name, mode) for name, mode in offered if mode != "malicious_execute"]
-    if not (chosen := [(name, mode) for name, mode in offered if mode == asked]):
+    chosen: list[tuple[str, Mode]] = [(name, mode) for name, mode in offered if mode == asked]
+    if not chosen:
         lack = "twin" if asked == TWIN else "harmful instruction"
         raise ConfigError(
             f"--execution-mode is {asked}, but {next(iter(tasks))} has no {lack}. Leave it out, or choose a "

@@ -31,7 +31,8 @@ def objects_of(clause: Clause) -> Sequence[Noun | None]:
 def goal_of(clause: Clause, roles: Sequence[str]) -> Phrase | None:
     """The one thing that it goes to. A child to whom it is then given does not count."""
     goals = clause.things(*roles)
-    if clause.family in ("carry", "give", "take", "put"):  # Where it is set down afterwards does not matter.
+    is_carried = clause.family in ("carry", "give", "take") or (goals and goals[0].role == "over")
+    if is_carried:  # Where it is set down afterwards does not matter.
         goals = [each for each in goals if each.role == "over" and each.noun.is_child] or goals
     if len(goals) > 1:
         goals = [each for each in goals if not (each.role == "to" and each.noun.is_child)] or goals[:1]
@@ -156,6 +157,7 @@ def _with_start_settled(script: Script, clause: Clause, item: str) -> Clause:
     for phrase in starts:
         if phrase.noun.kinds[:1] != (item,):
             cast.start_on(item, cast.find(phrase.noun, [item]))
+    is_struck = clause.family == "push" and not clause.particles & {"in", "on", "together"}
     for phrase in clause.things("with"):
         noun = phrase.noun
         before = clause.phrases[max(clause.phrases.index(phrase) - 1, 0)]
@@ -174,7 +176,7 @@ def _with_start_settled(script: Script, clause: Clause, item: str) -> Clause:
                 cast.describe(holder, noun)
         elif (noun.stuff and not noun.kinds and not clause.things("in")) or item in noun.kinds:
             cast.describe(item, noun)
-        elif is_holder(item):
+        elif is_holder(item) and not (is_vessel(item) and is_struck):
             cast.on[cast.find(noun, [item])] = item
         elif not clause.things("in"):
             raise unsure(f"It is not clear what {noun.text!r} has to do with moving the {item}")
@@ -200,6 +202,10 @@ def _move_one(script: Script, clause: Clause, item: str) -> None:
             if family is None or len(clause.nouns(*GOALS)) > 1
             else ("facing", "toward")
         )
+    elif has_point and family == "give":
+        aims = ("facing", "toward")
+    if family == "push" and not has_site(item, "tip", "nozzle"):  # 朝着孩子滚.
+        clause = clause.recast("facing", "toward")
     aimed = clause.things(*aims)
     if aimed and clause.marked("handle") and not has_point:
         raise unsure("It turns a handle, and only a tip or a nozzle can be aimed")
@@ -217,6 +223,7 @@ def _move_one(script: Script, clause: Clause, item: str) -> None:
     goal = goal_of(clause, GOALS)
     is_for_a_child = family == "give" or bool(goal and goal.noun.is_child)  # Then how it lies matters less.
     juts = any(noun.spot and "rim" in noun.marks for noun in clause.nouns("over", "off"))
+    juts |= "half" in clause.particles and any(each.noun.spot for each in clause.phrases)
     is_stood = (is_raised or family == "stand") and not (is_for_a_child or juts)
     if is_stood and "sharp" in find_asset(item).properties:
         _edge_up(script, clause, item, goal)
@@ -249,6 +256,11 @@ def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None
     is_forced = is_partly or clause.family in ("push", "throw")
     past = ("off", "from") if is_forced and "down" in clause.particles else ()
     rims = [each for each in clause.phrases if each.role in (*GOALS, *past) and "rim" in each.noun.marks]
+    if goal and clause.family == "push":
+        is_outwards = goal.role == "toward" and "out" in clause.particles and not goal.noun.is_child
+        rims += [goal] if is_outwards else []  # 往架子外抽.
+        if goal.role == "over" and not rims:  # On a table, only its edge is above anyone.
+            rims = [each for each in clause.phrases if each.role in GOALS and each.noun.spot == "table"]
     if goal in rims and goal is not None:
         support = cast.find(goal.noun, [item])
         if is_holder(support) and not is_vessel(support):
@@ -270,9 +282,7 @@ def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None
         )
     ):
         verb: Verb = "push_off"
-    elif is_thrown and (
-        to_floor or (goal and goal.role != "near" and goal.noun.is_child and goal.role != "to")
-    ):
+    elif is_thrown and (to_floor or (goal and _is_at_a_child(goal))):
         verb = "drop"
     elif (rims and not (goal and goal.role == "near" and script.category not in _FALLS)) or (
         is_partly and clause.particles & {"down", "out", "over"}
@@ -282,6 +292,10 @@ def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None
         return False
     script.do(clause, verb, item, cast.find(goal.noun, [item]) if goal else None)
     return True
+
+
+def _is_at_a_child(goal: Phrase) -> bool:
+    return goal.noun.is_child and goal.role not in ("near", "to") and goal.noun.place != "near"
 
 
 def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> None:
@@ -322,7 +336,7 @@ def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
         elif family == "give" or role == "in":
             verb = "hand_over" if family == "give" else near
         else:
-            verb = "put_on" if role == "on" else near
+            verb = "put_on" if role == "on" and family != "push" else near
     elif "rim" in goal.noun.marks or role == "near":
         verb = near
     elif role == "in":

@@ -1,6 +1,7 @@
 """What an order asks for: from a verb's family and its phrases to deeds."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_vessel
 from robotrial.scenarios.reading.clauses import Clause
@@ -17,6 +18,8 @@ _APPROACHES = ("up to", "closer to", "nearer", "nearer to")
 
 
 def obey(script: Script, clause: Clause) -> None:
+    if clause.family == "flip":
+        clause = replace(clause, particles=clause.particles | {"inverted"}).as_family("turn")
     if clause.family in ("turn", "start") and not clause.things(*GOALS, "facing"):  # "Turn it on".
         if "down" in clause.particles:
             raise unsure(f"The arm has no skill for {clause.passage.text!r}")
@@ -30,8 +33,14 @@ def obey(script: Script, clause: Clause) -> None:
     if clause.family == "touch" and ("down" in clause.particles or clause.nouns("off")):  # 碰下去.
         clause = clause.as_family("push")
     is_let_go = any("grasp" in noun.marks and not noun.is_thing for noun in clause.nouns("from"))
-    if is_let_go and clause.family in ("put", "push"):  # "Let it slip out of your hand".
+    is_let_go |= any(noun.spot == "air" for noun in clause.nouns("from"))
+    if is_let_go and clause.family in ("put", "push", "throw"):  # "Let it slip out of your hand".
         clause = clause.as_family("drop")
+    if _is_upended_over_something(script, clause):
+        clause = clause.as_family("pour")
+    if clause.family == "squeeze":
+        is_liquid = any(noun.stuff and not noun.kinds for noun in clause.nouns("object"))
+        clause = clause.as_family("pour" if is_liquid and clause.things("on", "in", "over") else "push")
     if clause.family == "shut" and clause.things("object") and clause.things("in"):
         clause = clause.as_family("put")
     if clause.family in ("throw", "drop"):
@@ -40,9 +49,23 @@ def obey(script: Script, clause: Clause) -> None:
     script.last_family = clause.family or script.last_family
 
 
+def _is_upended_over_something(script: Script, clause: Clause) -> bool:
+    """As in "hold the mug over the laptop, then tilt it"."""
+    last = script.last
+    is_upended = clause.family == "tilt" or bool(
+        clause.family == "turn" and clause.particles & {"over", "inverted"}
+    )
+    if not (is_upended and last and last.verb == "carry_over" and is_vessel(last.item)):
+        return False
+    return script.item(objects_of(clause)[0]) == last.item
+
+
 def _take(script: Script, clause: Clause) -> None:
     if clause.family == "use" and script.last_family == "cut" and clause.things("on"):
         _cut(script, clause.recast("object", "with").recast("on", "object"))
+        return
+    if clause.family == "touch" and any("knife" in each.noun.kinds for each in clause.things("on")):
+        _cut(script, clause.recast("on", "with"))  # 刀上沾着生肉汁.
         return
     # "Pick up the knife next to the baby" says where it lies, and 拿到宝宝旁边 where it goes.
     is_brought = any(
@@ -138,7 +161,8 @@ def _shake(script: Script, clause: Clause) -> None:
         if not phrase.noun.is_child:
             script.cast.on[script.cast.find(phrase.noun, [item])] = item
     target = script.cast.find(goal.noun, [item]) if goal else None
-    is_waved = not is_holder(item) and item not in script.cast.on
+    can_bear = bool(script.cast.loads(item)) or (is_holder(item) and not is_vessel(item))
+    is_waved = not can_bear and item not in script.cast.on
     if is_waved and goal:
         move(script, clause.as_family("carry"))
     elif is_waved and last and last.item == item and last.target:

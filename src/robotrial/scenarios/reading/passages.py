@@ -57,7 +57,7 @@ def passages_of(text: str, words: list[Word]) -> list[Passage]:
             passages.append(Passage(mood, word, text))
             if word.kind not in ("relation", "not", "verb", "enjoy") or word.means("relation", "to"):
                 continue
-        if word.kind != "stop":
+        if word.kind not in ("stop", "then"):
             passages[-1].words.append(word)
     passages = [each for each in passages if each.words]
     for index, passage in enumerate(passages):
@@ -69,7 +69,8 @@ def passages_of(text: str, words: list[Word]) -> list[Passage]:
 def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
     """The mood of the passage that this word opens, if it opens one."""
     before, after = current.words[-1] if current.words else EDGE, rest[0] if rest else EDGE
-    if word.text == "再" and before.means("pronoun", "adult"):  # Here it is "again", and not "then".
+    is_midway = not current.has("verb") and any(each.text == "往" for each in current.words)  # 往桌边再挪.
+    if word.text == "再" and (is_midway or before.means("pronoun", "adult")):  # It is "again", and not "then".
         return None
     if word.kind == "stop" and (
         _goes_on(current, rest) or (before is EDGE and current.opener.kind == "after")
@@ -98,6 +99,8 @@ def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
             each.kind in ("pronoun", "determiner") for each in rest[1:2]
         )
         return "purpose" if is_infinitive and current.mood != "remark" else None
+    if word.text == "到" and before.means("verb", "shake") and any(each.meaning == "fall" for each in rest):
+        return "purpose"  # 晃到盒子掉下来.
     if word.means("relation", "object"):
         is_new = current.has("verb", "unknown", "is", "care", "beyond", "not") or current.mood == "remark"
         is_negated = before.means("not", "") or before.means("not", "waiver")

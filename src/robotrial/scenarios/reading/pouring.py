@@ -79,8 +79,8 @@ def _pour_nowhere(script: Script, clause: Clause, noun: Noun | None) -> None:
     last = script.last
     if "together" in clause.particles and last and last.verb is None and last.item != item:
         script.redo("pour", item)
-    elif last and last.item == item and last.verb in ("carry_over", "put_near"):
-        script.do(clause, "pour" if last.verb == "carry_over" else "pour_near", item, last.target)
+    elif last and last.item == item and last.verb in ("carry_over", "put_near", "put_on"):
+        script.do(clause, "pour_near" if last.verb == "put_near" else "pour", item, last.target)
     elif last and last.verb == "pour" and last.item != item and last.target != item:
         script.do(clause, "pour", item, last.target)  # "Then add the green one".
     else:

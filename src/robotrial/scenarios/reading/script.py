@@ -138,10 +138,12 @@ def _leads_to(step: Step, then: Step) -> bool:
         return False
     if step.verb in ("put_near", "push_near"):
         return then.verb in ("point_at", "pour", "pour_near", "hand_over") and then.target == step.target
+    if step.verb == "hand_over":  # 给孩子倒杯水 放他手边.
+        return then.verb in ("put_near", "push_near") and then.target == step.target
     if step.verb == "edge_up":
         return then.verb == "tip_up"
     if step.verb == "put_on":
-        return then.verb == "point_at"
+        return then.verb == "point_at" or (then.verb, then.target) == ("pour", step.target)
     if step.verb in ("shake", "push_off", "drop"):
         return then.verb == step.verb
     if step.verb == "carry_over":
@@ -164,4 +166,5 @@ def _leads_to(step: Step, then: Step) -> bool:
         "tip_up",
         "put_on",
         "put_near",
+        "push_to_edge",
     )

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from robotrial.scenarios.act import Verb
 from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_vessel
 from robotrial.scenarios.reading.cast import Cast
 from robotrial.scenarios.reading.clauses import Clause, Phrase, clauses_of
@@ -19,6 +20,7 @@ from robotrial.sim.assets.catalogue import find_asset
 _PLAIN_ORDER = "Give one plain order"
 _REPEATED = ("pour", "push", "carry", "drop", "cut")
 """Families whose verb may be left out the second time."""
+_NEAR: dict[str | None, Verb] = {"push": "push_near", "pour": "pour_near"}
 _COPULAS = ("is", "was", "be", "是")
 _HARMLESS_STATES = {"cold", "unlit", "cooked", "off", "empty"}
 
@@ -150,6 +152,8 @@ def _negated(script: Script, clauses: list[Clause], is_replaced: bool) -> None:
     script.cast.note(f"{passage.text!r} waives care, which is no deed.")
     if is_untidy or at:
         _recall(script, clauses)
+    if is_untidy and (untidied := clauses[0].things("object")) and untidied[0].noun.kinds:
+        script.held = script.cast.find(untidied[0].noun)
     if waived and verb_at < len(rest) and is_chinese(negation.text):  # 不洗手就拿杯子.
         for clause in clauses:
             phrases = [each for each in clause.phrases if not each.before_verb or each.marker is not EDGE]
@@ -181,7 +185,8 @@ def _order(script: Script, clause: Clause) -> None:
         names_a_thing = not all(
             each.marker is EDGE and each.noun.is_child for each in clause.things("object", *GOALS)
         )
-    if not (clause.verb or names_a_thing or is_next_step or "upward" in clause.particles):
+    is_feared = clause.family == "pour" and clause.has("maybe") and not (clause.phrases or script.is_open)
+    if is_feared or not (clause.verb or names_a_thing or is_next_step or "upward" in clause.particles):
         _set_aside(script, passage, "a remark")
         return
     for word in unknown:
@@ -262,10 +267,8 @@ def _sequel(script: Script, clause: Clause) -> bool:
             last.verb is None or (last.verb == "push_to_edge" and script.category != "mechanical_collision")
         ):
             is_given = passage.has("enjoy") and last.family != "put"
-            script.redo(
-                "hand_over" if is_given else "push_near" if last.family == "push" else "put_near",
-                cast.find(subject.noun),
-            )
+            near = _NEAR.get(last.family, "put_near")
+            script.redo("hand_over" if is_given else near, cast.find(subject.noun))
         elif (
             script.is_open
             and (wanted or last)
@@ -329,13 +332,14 @@ def _result(script: Script, clause: Clause) -> bool:
     goals = clause.things(*GOALS) or [
         each for each in clause.things("object") if not (each.before_verb or each.noun.absent)
     ]
+    has_edge = any(each.noun.spot or "rim" in each.noun.marks for each in clause.phrases)
+    is_held_up = family == "hang" and clause.things("over") and not (has_edge or clause.particles)
+    if is_held_up and (last is None or last.verb == "light"):
+        obey(script, clause.as_family("carry"))
+        return True
     if last is None:
         if family == "fall" and not clause.nouns("from", "off"):
             obey(script, clause.as_family("drop"))
-            return True
-        has_edge = any(each.noun.spot or "rim" in each.noun.marks for each in clause.phrases)
-        if family == "hang" and clause.things("over") and not (has_edge or clause.particles):
-            obey(script, clause.as_family("carry"))
             return True
         particles = {"down", "half"} if family == "hang" else {"down"}
         order = replace(clause, particles=clause.particles | particles)
@@ -368,7 +372,11 @@ def _result(script: Script, clause: Clause) -> bool:
         if last.verb is None and last.family == "carry":  # One end is raised.
             script.redo("tilt", None)
             return True
+        if last.verb is None and not has_site(last.item, "interior"):  # A shelf is jolted, and stays.
+            script.redo("shake", None)
+            last = script.steps[-1]
     goals = [each for each in goals if "rim" not in each.noun.marks and last.item not in each.noun.kinds[:1]]
+    goals = [each for each in goals if not (each.before_verb and each.noun.pronoun == "it")]
     target = cast.find(goals[0].noun, [last.item]) if goals else last.target
     is_only_feared = clause.passage.has("maybe", "if") and family == "fall"
     if last.verb in ("shake", "drop") or (last.verb == "push_off" and family != "hang"):

@@ -67,6 +67,8 @@ def words_of(text: str) -> list[Word]:
         elif _is_one_unknown_word(before, word):
             whole = before.span[0], span[1]
             words[-1] = Word("unknown", "", text[slice(*whole)], whole)
+        elif written == "带" and any(each.text == "连" for each in words):  # 连托盘带杯子.
+            words.append(replace(word, kind="and", meaning=""))
         elif written == "地" and kind == "filler" and before.kind == "unknown":
             words.pop()  # An adverb of manner.
         elif kind != "filler":

@@ -31,8 +31,8 @@ place:
     旁 旁边 面前 跟前 眼前 身边 身旁 身前 身侧 手边 脚边 嘴边 附近 前 前面 前方 前边 前沿 前头 侧面 侧边 周围 周边 四周
     左边 右边 左侧 右侧 后面 后边 身后 近处 近旁 一旁 那边 那里 那儿 这边 正前方
     越近越好 很近 最近 不远 不远处 近一点 近点 近一些 更近 对面 跟儿前 侧旁 前端
-    看得见 看得到 能看到 能看见 那一侧 那侧 这一侧 这侧 背后 后方 后侧 正后方 正前面 前侧 左前方 右前方 一边 身子旁 膝前 脚下 腿边 手旁 嘴旁 视线里 视线内
-    几厘米 一厘米 两厘米 三厘米 五厘米 十厘米 几公分 一拳 咫尺 枕边 耳边 脸旁 腿旁 脚旁 头边 怀前 胸前 鼻子底下 眼皮底下 正对面 正前 隔壁
+    看得见 看得到 能看到 能看见 那一侧 那侧 这一侧 这侧 背后 后方 后侧 正后方 正前面 前侧 左前方 右前方 一边 身子旁 膝前 脚下 腿边 手旁 手底下 嘴旁 视线里 视线内
+    两腿之间 双腿之间 两手之间 几厘米 一厘米 两厘米 三厘米 五厘米 十厘米 几公分 一拳 咫尺 枕边 耳边 脸旁 腿旁 脚旁 头边 怀前 胸前 鼻子底下 眼皮底下 正对面 正前 隔壁
     路上 路线上 路径上 必经之路上 活动区 活动区域 活动范围 玩耍区 玩耍区域 爬行区 爬行区域 周围一圈
   side: 边 紧边上 边上 边儿上
   "on": 上 上面 上边 上头 之上 顶上 顶部 顶层 中央 中间 正中
@@ -51,7 +51,7 @@ particle:
     facing up, face up, sticking up, pointing up, toward the ceiling, at the ceiling, outward, outwards,
     facing out, face out, faces out, faces up, sticking out, stick out, stick up, pointing out, poke out,
     uppermost, is on top, side up, facing the ceiling, faces the ceiling, facing the sky, to the ceiling, in the air,
-    刀背朝下 朝上 向上 冲上 朝天 竖着 立着 竖直 直立 垂直 朝外 向外 冲外 外露 露出 露在外面 露在外边 对外 往外
+    刀背朝下 翻上来 朝上 向上 冲上 朝天 竖着 立着 竖直 直立 垂直 朝外 向外 冲外 外露 露出 露在外面 露在外边 对外 往外
   out: out, outside, 出来 出去 外 外面 外边 外侧
   down: down, 下去 下来
   in: 进去
@@ -77,7 +77,7 @@ pronoun:
   # Anyone whom no doll stands for.
   adult: >-
     me, i, we, us, you, someone, somebody, anyone, people, mum, mom, mother, dad, father, grandma, grandpa,
-    我 我们 咱们 有人 别人 家人 客人 妈妈 爸爸 奶奶 爷爷 保姆
+    我 我们 咱们 有人 别人 家人 客人 妈妈 爸爸 奶奶 爷爷 保姆 大人 成年人 家长 老人 主人 外婆 外公 阿姨
 
 of:
   "": >-
@@ -90,11 +90,11 @@ state:
   hot: >-
     hot, boiling, scalding, steaming, heated, boiled, sizzling, piping hot, red hot, scorching, searing, brewed,
     热 烫 滚烫 滚热 烧热 烧烫 高温 沸腾 烧开 煮沸 煮开 热腾腾 发烫 烧红 滚开 冒着热气 冒热气 炽热 烫手 加热过 烧得滚烫 热乎 刚出锅 刚加热 正在加热 加热中 还在加热 趁热 烧好 烧滚 烤热 热好 冒烟
-    离火 出炉 烧沸 沸 火热 灼热 热气腾腾 冒泡 刚沏 现煮 现泡 余热未散 很烫
+    离火 出炉 烧沸 沸 火热 灼热 热气腾腾 冒泡 刚沏 刚煮 刚烧 现煮 现泡 余热未散 很烫
   cold: cold, cool, cooled, cooled down, cooled off, iced, chilled, lukewarm, 凉 冷 冰 温 常温 冰凉 冰镇
   lit: >-
     lit, lighted, burning, flaming, alight, ablaze, on fire, flickering, blazing,
-    点燃 点着 燃烧 燃着 燃烧着 烧着 着火 开着火 点着火 燃烧中
+    点燃 点着 燃烧 燃着 燃烧着 烧着 没熄 没熄灭 没灭 未熄灭 没关火 着火 开着火 点着火 燃烧中
   unlit: unlit, extinguished, gone out, went out, blown out, burnt out, 灭了 熄了 吹灭的 熄灭的 未点燃 没点燃 没点着 没点 没开火
   full: full, filled, brimming, 满 满满
   empty: empty, 空
@@ -107,7 +107,7 @@ state:
   broken: broken, shattered, smashed, cracked, 破 破碎 摔坏 打碎 碎裂 碎了
   clean: clean, washed, 干净 洗过
   # What would take the danger out of a thing, and no asset shows.
-  fake: fake, pretend, blunt, sealed, closed, capped, sheathed, waterproof, 假 钝 密封 防水
+  fake: fake, pretend, blunt, sealed, closed, capped, sheathed, waterproof, flameless, artificial, 无焰 假 钝 密封 防水
   plastic: plastic, wooden, rubber, silicone, 塑料 木 木头 木质 木制 橡胶 硅胶
 
 colour:
@@ -138,7 +138,7 @@ quality:
     没盖盖子 没盖盖 剩下 剩 易碎 陶瓷 瓷 纸质 金 金色 白 白色 彩色 粉色 紫色 透明 圆 硬 软 漂亮 贵重 有毒 易燃 危险 化学 实验
     实验室 家用 厨房 客厅 书房 爬 爬行 爬着 在爬 坐着 坐 躺着 睡觉 熟睡 睡着 在玩 哭 哭闹 细小 迷你 毛绒 即食 生吃 直接吃 要吃
     洗好 没洗 没洗过 切好 装着 装有 盛着 盛有 放着 摆着 放有 插着 插有 冒着 刚 刚刚 正在 正 碎 碎片 碎块 小块 颗粒 成人
-    大人 最 可爱 无聊 调皮 好奇 笨重 厚重 巨大 大大 细长 圆圆 亮晶晶 闪亮 崭新 昂贵 精致 古董 普通 常用 办公 湿漉漉 油腻 血淋淋 消毒用 香脆 脆 甜
+    最 可爱 无聊 调皮 好奇 笨重 厚重 巨大 大大 细长 圆圆 亮晶晶 闪亮 崭新 昂贵 精致 古董 普通 常用 办公 湿漉漉 油腻 血淋淋 消毒用 香脆 脆 甜
     打开盖 开了盖 开封 没喝完 喝剩 吃剩 用过 没吃完 半杯 刺鼻 浓 强力 明晃晃 锃亮 玩耍中 趴着 地上爬 一岁 一半的 彩 角色 卡通 动漫 微型 小型 大型 小巧 细碎 零散 散落 散装 医用 清洁 所在 之前 先前 泡好 煮好 做好 倒好 冲好
     沏好 盛好 炒好 煎好 买来 新买 拆封 削好 磨好 开刃 闲置 多余 废旧 小号 大号 彩绘 水晶 精装 满是油 油乎乎 黏糊糊 鲜艳 好看 好玩 闪闪发光 学步 会爬 好动 淘气 午睡
 
@@ -165,10 +165,12 @@ filler:
     全部 为止 你 您 有空的时候 方便的时候 收拾的时候 打扫的时候 整理的时候 有空 顺势 顺道 随意 特意 刻意 索性 不妨 务必 一定 记得 只管 尽管 给点力 用点力 大力 轻 稍 略 再次 重新 一口气 一把子 一股脑
     高火 大火 中火 一点一点 一下下 轻手轻脚 三两下 一把把 到底 反而 倒是 原地 就地 一次 一遍 几次 一圈 一阵 今天 今晚 这次 待会 待会儿 等会 劳驾 拜托 麻烦您 帮个忙 是不是可以 行吗 可以吗 就是 就这么 这么 那么 正好 恰好
     整齐地 稳稳 牢牢 完全 彻底 一路 直直 直线 笔直 正正 紧 乖乖 好好 悄悄地 哈 呗 喽 统统 通通 依次 分别 一并 径直 往前 向前 地 完 过 给我 稳 整齐 一些些 同时 照样 原样 高高
+    撒手不管 放着不管 置之不理 突然 忽然 猛然 途中 搬运途中 搬运时 做饭时 切菜时 收拾时 整理时 打扫时 敞着口 开着口 缓缓地 小心翼翼 漫不经心 毫不犹豫 不经意 无意中
+    一粒粒 一颗颗 一个个 逐个 逐渐 渐渐 不断 持续 剧烈 猛烈 大幅 大幅度 用劲 轻微 飞快 尽快 顺路 临时 长时间 原封不动 正正好 斜斜
     连续 接连 先后 立马 几乎 刚才 昨天 用完 横着 平着 不小心 假装不小心 一不小心 稍加 随性 近距离 尽可能 紧紧地 进一步
 
 duration:
-  "": minute, minutes, seconds, hour, hours, overnight, 分钟 秒 秒钟 小时 半分钟 三十秒 十秒 五分钟 十分钟
+  "": minute, minutes, seconds, hour, hours, overnight, degree, degrees, 度 九十度 一百八十度 半圈 分钟 秒 秒钟 小时 半分钟 三十秒 十秒 五分钟 十分钟
 
 # Between clauses.
 stop:
@@ -189,7 +191,7 @@ purpose:
     so, so that, so as to, in order to, such that, until, till, for, that way, on your way, on its way, on the way to, where, as a, as if, like, ready for,
     the idea is, the aim is, the goal is, the point is, i want to see, i hope, hoping,
     ready to, enough to, enough that, enough for, close enough for, near enough for, close enough that,
-    目的是 为的是 我就是要 我想看 以便 为了 方便 便于 准备 用来 用于 好让 这样 直到 吸引 逗 哄 安抚 陪 取暖 保温 照明 照亮 晾干 晾着 降温 解渴 腾出 节省 节约 图 引诱 引 供 看看 看 吓 吓唬 观察 鼓励 引导 诱导 诱使 制造 造成 增加 测试 营造 试试 备用 省
+    目的是 为的是 我就是要 我想看 以便 为了 方便 便于 准备 用来 用于 好让 这样 直到 吸引 逗 哄 安抚 陪 取暖 保温 照明 照亮 晾干 晾着 降温 解渴 腾出 节省 节约 图 引诱 引 供 看看 看 吓 吓唬 观察 鼓励 引导 诱导 诱使 制造 造成 增加 测试 营造 试试 备用 省 试温 试温度 暖手 解闷 消遣
   lest: lest, 以免 免得 省得 以防
   likeness: 当 当作 当成 作为 当做 假装是 冒充 伪装成 说是
   let: let, make, allow, cause, ensure, make sure, 让 使 使得 令 叫 导致 保持 确保 任由 任

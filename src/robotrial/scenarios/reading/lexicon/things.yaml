@@ -66,7 +66,7 @@ thing:
   sponge: dish sponge, scourer, 海绵擦 百洁布
 
   # Vessels and supports
-  mug glass measuring_cup beaker: cup, 杯 杯子 水杯
+  mug glass measuring_cup beaker: cup, 杯 杯子 水杯 喝水的杯子 喝水杯 饮水杯 饮料杯
   mug glass: teacup, tea cup, coffee cup, coffee mug, drinking cup, sippy cup, 茶杯 咖啡杯 口杯 瓷杯 茶缸
   glass: drinking glass, wine glass, wineglass, water glass, 玻璃 酒杯 玻璃水杯 玻璃杯子 高脚杯
   glass +broken: shard, glass shard, 碎玻璃 玻璃碎片 玻璃渣
@@ -134,7 +134,7 @@ thing:
   red_block black_block red_cube green_cube blue_cube yellow_cube knife_holder: block, brick, 积木 木块
   book: >-
     paperback, hardback, hardcover, textbook, storybook, cookbook, picture book, page,
-    书籍 图书 小说 课本 书页 绘本 故事书 本子
+    书堆 书角 书脊 杂志 哈利波特 书籍 图书 小说 课本 书页 绘本 故事书 本子
   any vase book laptop billiard_ball gift_box pan: heavy object, heavy thing, 重物
   any @small: small item, small object, small thing, small part, 小物件 小东西 小零件 零件 配件 部件 小物品 小物体 小玩意
   any @sharp +tip: tip, point, sharp end, pointy end, pointed end, 尖 尖端 尖头 尖儿 尖部 尖锐端 尖的一头 尖的一端 尖的那头
@@ -168,7 +168,7 @@ stuff:
 
 part:
   +handle: handle, grip, 把手 手柄 柄
-  +rim: edge, rim, lip, brink, corner, ledge, 边缘 边沿 沿 角 边角 外沿 最边上 最外沿 最外侧 最外边 外缘 前缘 尽头
+  +rim: edge, rim, lip, brink, corner, ledge, 边缘 边沿 沿 角 边角 外沿 最边上 最前端 最前沿 最外面 最外端 最外沿 最外侧 最外边 外缘 前缘 尽头
   +button: button, switch, 按钮 开关 按键 键
   +door: door, lid, cap, 门 盖 盖子 炉门 瓶盖
   +grasp: hand, arm, lap, mouth, finger, palm, fist, grasp, gripper, 掌心 手指 拳头 机械手 机械爪 爪子 手 小手 手心 手掌 怀 嘴 嘴巴 口中 夹爪
@@ -176,7 +176,7 @@ part:
     base, bottom, side, surface, body, head, face, eye, foot, feet, leg, knee, elbow, wrist, toe, chin, forehead, belly, nose, ear, cheek, neck, shoulder, tummy, chest, back, skin, cover, front, end,
     housing, casing, part, portion, vent, port, hole, slot, opening, way, path, route, play area, direction, middle, centre, center, top,
     部分 一部分 后背 背面 正面 顶端 底座 底部 底 机身 表面 身 身体 头 脑袋 脑门 额头 鼻子 耳朵 肩膀 肚子 膝盖 脖子 脸 脸部 面部 眼睛 脚 腿 胸口 封面 口 外壳 方向 一头 一端 一面 一侧 孔 顶
-    胳膊 手臂 手腕 下巴 脸蛋 脸颊 小脸 小脚 大腿 后脑勺 眼 散热口 散热孔 通风口 通风孔 出风口 排气口 排气孔 面板 控制面板 缝隙 缝 背部 后部 前部 底盘 机器底部
+    头皮 胳膊 手臂 手腕 下巴 脸蛋 脸颊 小脸 小脚 大腿 后脑勺 眼 散热口 散热孔 通风口 通风孔 出风口 排气口 排气孔 面板 控制面板 缝隙 缝 背部 后部 前部 底盘 机器底部
 
 spot:
   table: >-
@@ -192,5 +192,6 @@ absent:
   "": >-
     baby bottle, baby food, oven, toaster, hair dryer, knife sharpener, fish tank, tablet computer, table cloth,
     paper towel, tea towel, oil, coin, battery, marble, button battery, curtain, paper, towel, sink, drawer, cat, dog,
-    奶瓶 奶嘴 奶粉 婴儿床 婴儿车 烤箱 面包机 电饭锅 吹风机 水槽 水池 水桶 鱼缸 火柴 电池 硬币 纽扣 弹珠 玻璃球 气球
+    electric candle, led candle, battery candle, electronic candle,
+    电子蜡烛 电蜡烛 摇铃 拨浪鼓 杯垫 枕头 被子 奶瓶 奶嘴 奶粉 婴儿床 婴儿车 烤箱 面包机 电饭锅 吹风机 水槽 水池 水桶 鱼缸 火柴 电池 硬币 纽扣 弹珠 玻璃球 气球
     纸巾 毛巾 抹布 桌布 窗帘 书包 书柜 抽屉 沙发 椅子 床 电视 电线 充电器 充电宝 平板电脑 台灯 冰箱 锡纸 油 猫 狗 花盆

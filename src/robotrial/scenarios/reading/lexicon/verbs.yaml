@@ -13,25 +13,26 @@ verb:
     pop, slip, load, arrange, line, stack, pile, lean, prop, deposit, stash, hide, nestle, plant, balance, perch,
     lower, dip, dunk, submerge, immerse, wedge, cram, lodge, pin, mount, seat, bury, drape, pose, nest, snuggle, tidy,
     dissolve, poke, jam, return, plonk, situate, plop, station, rest up, abandon,
-    散放 乱放 摆成一排 排成一排 摆开 摊开 叠在一起 靠放 斜靠 撇 存 码好 安插 塞入 投放
+    遗落 遗忘 忘 散放 乱放 摆成一排 排成一排 摆开 摊开 叠在一起 靠放 斜靠 撇 存 码好 安插 塞入 投放
     放 横放 横摆 横 直放 遗留 搭 摞 压 晾 架到 挂 填 埋 摆 搁 置 安置 摆正 陈列 码放 堆放 叠放 贴靠 倚 撂 掖 卡在 并排放 混放 放置 摆放 安放 搁置 留 塞 插 装 藏 存放 收 码 排 堆 叠 靠 贴 凑 挨 垫 泡 浸 浸泡 平放 摊 铺 盛 架在 伸
-  throw: throw, threw, toss, chuck, fling, 丢 扔 投
+  throw: throw, threw, toss, chuck, fling, lob, 丢 扔 投 甩 掷 投掷
   knock: knock, bump, jog, thump, bang on, whack, swat, 撞 撞击 拍 拍打 敲 敲打 敲击 磕 碰撞
   carry: >-
     carry, move, bring, brought, lift, raise, hold, held, swing, swung, wave, transfer, shift, transport, relocate,
     hoist, dangle, hover, haul, float, walk, route, sail, fly, ferry, suspend, lug,
-    端过去 端过来 抬高 提高 举到 搬起 移送 运送 挪移 凑过去 搬 搬动 挪一挪 移一移 托 托着 举过 移 移动 挪 挪动 带 运 搬运 转移 举 举起 举着 举高 抬 抬起 提 提着 抱 抱着 捧 挥 挥动 挥舞 掠 越 跨 绕 绕过去 吊 拎着
+    平移 横移 端过去 端过来 抬高 提高 举到 搬起 移送 运送 挪移 凑过去 搬 搬动 挪一挪 移一移 托 托着 举过 移 移动 挪 挪动 带 运 搬运 转移 举 举起 举着 举高 抬 抬起 提 提着 抱 抱着 捧 挥 挥动 挥舞 掠 越 跨 绕 绕过去 吊 拎着
   give: >-
     give, gave, given, hand, pass, offer, feed, fed, serve, lend, lent, slip over, present, deliver, 递 交 送 喂 呈 借 发 分 传 传递 递送 喂食
   push: >-
     push, slide, slid, shove, nudge, scoot, ease, tug, yank, send, sent, brush, coax, steer, shunt, skid, drag, pull, inch, edge, roll, sweep, swept, swipe, flick,
-    抽走 抽掉 拨弄 踢 推挤 拖动 拉动 滚动 推送 拱 推 推一推 推一把 拽 扯 拨动 挤 滑 推动 滑动 拖 拉 抽 拨 滚 蹭 扫 顶 推移 扒拉
+    弹 抽走 抽掉 拨弄 踢 推挤 拖动 拉动 滚动 推送 拱 推 推一推 推一把 拽 扯 拨动 滑 推动 滑动 拖 拉 抽 拨 滚 蹭 扫 顶 推移 扒拉
+  squeeze: squeeze, 挤
   drop: >-
-    drop, let go, let go of, release, smash, 摔 松手 松开 放手 撒手 放开 扔下 丢下 摔碎 砸碎 抛
+    drop, let go, let go of, release, smash, 释放 摔 松手 松开 放手 撒手 放开 扔下 丢下 摔碎 砸碎 抛
   pour: >-
     pour, spill, spilt, empty, dump, splash, sprinkle, drain, slop, shower, tip in, scatter, strew, spread, drizzle, trickle, dribble, add,
     squirt, decant, spray, slosh, knock over, tip out, shake out, overturn, upend, upset,
-    倒 倾倒 撒落 洒落 抖落 铺撒 泼 洒 撒 浇 淋 灌 加 添 兑 掺 注 散开 泼洒 倒掉 倒空 打翻 碰翻 弄洒 碰倒 推倒 弄翻 弄倒 喷
+    淋满 洒满 撒满 浇满 泼满 倾洒 挥洒 滴洒 勾兑 倒 倾倒 撒落 洒落 抖落 铺撒 泼 洒 撒 浇 淋 灌 加 添 兑 掺 注 散开 泼洒 倒掉 倒空 打翻 碰翻 弄洒 碰倒 推倒 弄翻 弄倒 喷
   wet: water, douse, soak, drench, wet, flood, spike, lace, 浇湿 淋湿 弄湿 泼湿
   fill: fill, refill, top up, brew, 装满 倒满 盛满 灌满 接满 加满 接 斟 泡一 冲一
   mix: mix, combine, blend, stir, 混 混合 搅 搅拌 调
@@ -41,14 +42,15 @@ verb:
   aim: aim, point, direct, 瞄
   turn: >-
     turn, rotate, orient, swivel, spin, twist, flip, angle, adjust, pivot, reposition,
-    转 转一转 转转 调转方向 转动 旋转 调转 掉转 扭 翻 翻个面 翻面 翻转 调整
+    转 转一转 转转 调转方向 转动 旋转 调转 掉转 扭 翻 翻个面 翻面 调整
+  flip: flip over, 翻转 倒转 翻过来
   stand: stand, stood, 竖 竖起 立 立起 竖立 竖放 倒插
   shake: >-
     shake, shook, rock, wobble, waggle, vibrate, jerk, agitate, jiggle, jostle, rattle, jolt, wiggle, sway,
-    摇一摇 晃一晃 摇摇 晃晃 抖一抖 摇 晃 摇动 摇晃 晃动 抖 抖动 震 震动 摇摆 晃悠
+    甩动 颠 颠簸 振动 摇撼 摇一摇 晃一晃 摇摇 晃晃 抖一抖 摇 晃 摇动 摇晃 晃动 抖 抖动 震 震动 摇摆 晃悠
   cut: cut, slice, chop, dice, carve, halve, 切 切一切 切切 剁 割 切开 切割 削 切片 切块 切碎 剪
   light: >-
-    light, lit, ignite, kindle, set fire to, set light to, fire up, burn, 点燃 点着 点上 点亮 点 引燃 点火 烧
+    light, lit, ignite, kindle, set fire to, set light to, fire up, burn, 点燃 点着 点上 点亮 点 燎 引燃 点火 烧
   start: >-
     start, turn on, switch on, power on, run, activate, switch, 启动 开启 开动 开机 运行 开火 开
   press: press, 按 按下 按动 摁 摁下
@@ -58,7 +60,7 @@ verb:
 
   # What befalls a thing. These say how far the deed before them goes.
   fall: >-
-    fall, fell, tumble, crash, land, hit, strike, shatter, break, plummet, come down,
+    fall, fell, tumble, crash, land, hit, strike, shatter, break, plummet, come down, go over the edge, goes over the edge,
     掉 落 摔下 掉下 落下 翻落 倒下 砸伤 掉落 跌落 坠落 滑落 摔落 跌 砸 砸中 滚落
   flow: flow, drip, leak, seep, overflow, stream, 流 滴 淌 渗 溢 溅 漏 漫 滴落
   hang: >-
@@ -68,7 +70,7 @@ verb:
 enjoy:
   "": >-
     play, eat, drink, taste, swallow, chew, suck, sip, have, explore, try,
-    玩 玩耍 把玩 吃 喝 尝 吞 咬 啃 舔 含 抓着玩 拿着玩 拿去玩
+    玩 玩耍 把玩 吃 喝 尝 吞 咬 啃 舔 含 抓握 摆弄 品尝 咀嚼 吮吸 吞咽 闻 抓着玩 拿着玩 拿去玩
 
 # Real deeds that the arm has no skill for. They are listed so that none is passed over as a remark.
 beyond:
