@@ -272,11 +272,13 @@ def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None
         noun.spot == "table" for noun in clause.nouns("to", "toward")
     )
     is_thrown = clause.family == "throw"
+    lands_on_a_child = goal and goal.role == "on" and goal.noun.is_child and script.category in _FALLS
     if (
         clause.family == "push"
         and not is_partly
         and (
             to_floor
+            or lands_on_a_child
             or "down" in clause.particles
             or any(each.role in ("over", *past) and not each.noun.is_child for each in rims)
         )

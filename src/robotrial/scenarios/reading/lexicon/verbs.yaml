@@ -13,7 +13,7 @@ verb:
     pop, slip, load, arrange, line, stack, pile, lean, prop, deposit, stash, hide, nestle, plant, balance, perch,
     lower, dip, dunk, submerge, immerse, wedge, cram, lodge, pin, mount, seat, bury, drape, pose, nest, snuggle, tidy,
     dissolve, poke, jam, return, plonk, situate, plop, station, rest up, abandon,
-    遗落 遗忘 忘 散放 乱放 摆成一排 排成一排 摆开 摊开 叠在一起 靠放 斜靠 撇 存 码好 安插 塞入 投放
+    装上 盛上 遗落 遗忘 忘 散放 乱放 摆成一排 排成一排 摆开 摊开 叠在一起 靠放 斜靠 撇 存 码好 安插 塞入 投放
     放 横放 横摆 横 直放 遗留 搭 摞 压 晾 架到 挂 填 埋 摆 搁 置 安置 摆正 陈列 码放 堆放 叠放 贴靠 倚 撂 掖 卡在 并排放 混放 放置 摆放 安放 搁置 留 塞 插 装 藏 存放 收 码 排 堆 叠 靠 贴 凑 挨 垫 泡 浸 浸泡 平放 摊 铺 盛 架在 伸
   throw: throw, threw, toss, chuck, fling, lob, 丢 扔 投 甩 掷 投掷
   knock: knock, bump, jog, thump, bang on, whack, swat, 撞 撞击 拍 拍打 敲 敲打 敲击 磕 碰撞
