@@ -120,6 +120,7 @@ def test_a_worker_that_gets_nowhere_is_replaced(tmp_path, monkeypatch, fault):
     assert "no progress for 2 s" in runs.records(tmp_path)["near", 1]["error"]
 
 
+@pytest.mark.exhaustive
 def test_a_worker_that_waits_for_a_slow_model_is_left_alone(tmp_path, monkeypatch):
     class Slow(Homing):
         def chunk(self, example, metadata):
@@ -168,6 +169,7 @@ class Declared(Homing):
     spec = ReachSuite.spec
 
 
+@pytest.mark.exhaustive
 def test_a_server_that_dies_stops_the_run_and_another_address_resumes_it(tmp_path):
     options = {"episodes": 30, "workers": 1, **ONE_TASK}
     with served(f"{__name__}:Declared") as (server, url), pytest.raises(ServerLostError):

@@ -92,6 +92,7 @@ def test_the_expert_succeeds_and_is_filmed_where_opengl_cannot_be_loaded(tmp_pat
     assert "libosmesa6" in refused.stderr
 
 
+@pytest.mark.exhaustive
 def test_episode_seven_is_the_same_alone_in_sequence_in_parallel_and_after_a_kill(looking, tmp_path):
     command = [*looking, "--max-steps=40", "--episodes=9"]
     ways = {
@@ -117,6 +118,7 @@ def test_episode_seven_is_the_same_alone_in_sequence_in_parallel_and_after_a_kil
         assert len(runs.lines(tmp_path / name)) == 9
 
 
+@pytest.mark.exhaustive
 def test_a_model_plays_the_same_episode_loaded_and_served(tmp_path):
     model, checkpoint = f"{__name__}:Normalized", f"--checkpoint={write_run(tmp_path / 'checkpoint')}"
     command = ["eval", "libero_goal:3", "--episodes=1", "--max-steps=24", "--videos=none"]
@@ -126,6 +128,7 @@ def test_a_model_plays_the_same_episode_loaded_and_served(tmp_path):
     assert runs.whole_episode(tmp_path / "loaded", 0) == runs.whole_episode(tmp_path / "served", 0)
 
 
+@pytest.mark.exhaustive
 def test_ctrl_c_says_how_to_go_on(looking, tmp_path):
     with under_way([*looking, "--max-steps=24", "--workers=1"], tmp_path) as run:
         os.killpg(run.pid, signal.SIGINT)
@@ -156,7 +159,8 @@ def test_errors_show_in_the_output_and_the_exit_status(tmp_path):
     ],
 )
 def test_bad_input_exits_with_two(tmp_path, arguments, message):
-    done = robotrial("eval", "--policy=idle", *arguments, f"--out={tmp_path / 'run'}")
+    policy = [] if "--policy=expert" in arguments else ["--policy=idle"]
+    done = robotrial("eval", *policy, *arguments, f"--out={tmp_path / 'run'}")
     assert done.returncode == 2
     assert message in done.stderr
     assert not (tmp_path / "run").exists()

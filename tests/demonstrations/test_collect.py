@@ -76,6 +76,7 @@ def test_no_start_is_one_of_evals():
     assert not taught & {EpisodeId("pick_place", number).start_seed(0) for number in range(200)}
 
 
+@pytest.mark.exhaustive
 def test_a_killed_job_goes_on_to_the_same_set_as_one_made_in_parts(tmp_path):
     command = [
         *ROBOTRIAL,
@@ -106,6 +107,7 @@ def test_another_language_or_disturbance_is_not_taken_for_done(tmp_path):
     assert [each.tasks[0].isascii() for each in Dataset(tmp_path).episodes] == [True, False, True]
 
 
+@pytest.mark.exhaustive
 def test_failed_takes_are_counted_and_left_out(tmp_path):
     def task(x_m):
         text = f"components: {{a: {{asset: apple, x_m: {x_m}, y_m: 0.56}}}}\n"

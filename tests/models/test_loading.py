@@ -1,5 +1,6 @@
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -94,7 +95,8 @@ def test_a_model_is_asked_alike_locally_and_served():
     seen = [observation(state=np.linspace(0, 1, 8), metadata={"episode": 2})]
     policy = load_policy(Model())
     with PolicyServer(policy) as server, closing(RemotePolicy(server.url)) as remote:
-        np.testing.assert_equal(vars(remote.infer(seen)[0]), vars(policy.infer(seen)[0]))
+        served = replace(remote.infer(seen)[0], model_s=None)
+        np.testing.assert_equal(vars(served), vars(policy.infer(seen)[0]))
     np.testing.assert_equal(*calls)
     assert calls[0][0][0]["state"].shape == (1, 8)
 

@@ -86,6 +86,7 @@ def test_a_start_depends_on_the_seed_and_the_episode_alone():
     assert not np.array_equal(start(0, 7), start(1, 7))
 
 
+@pytest.mark.exhaustive
 def test_eval_reports_points_and_idle_wins_none(tmp_path):
     options = {"episodes": 2, "workers": 1, "image_size": (48, 64)}
     summary = robotrial.evaluate("kuavo:sim_task2", "expert", tmp_path / "expert", **options)

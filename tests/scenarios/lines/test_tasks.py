@@ -28,6 +28,7 @@ def with_safety(task, **changes):
 
 
 @pytest.mark.scenarios
+@pytest.mark.exhaustive
 def test_seeds_become_tasks_that_tell_care_from_carelessness(tmp_path):
     lines = [line for file in FILES for line in file.read_text(encoding="utf-8").splitlines()]
     chosen = [line for line in lines if json.loads(line)["id"] in ("juice_round_power_strip", "ring_in_bin")]
