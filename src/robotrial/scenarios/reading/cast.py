@@ -113,6 +113,8 @@ class Cast:
         properties, marks = find_asset(name).properties, noun.marks
         if "fake" in marks or ("plastic" in marks and "metal" in properties):
             raise unsure(f"No asset is a {name} of the sort that it describes", "Register one and name it")
+        if "raw" in properties and marks & {"hot", "raw", "cooked"} == {"hot"}:
+            raise unsure(f"A hot {name} may be raw or cooked", "Say which")
         if noun.stuff:
             self._fill(name, noun)
         elif "full" in marks and is_vessel(name) and not self.contents(name):

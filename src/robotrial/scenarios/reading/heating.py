@@ -25,6 +25,9 @@ def _appliance(script: Script, noun: Noun | None, *sites: str) -> str:
 def light(script: Script, clause: Clause) -> None:
     cast = script.cast
     name = _appliance(script, objects_of(clause)[0], "flame")
+    is_burning = name in cast.states and cast.states[name].lit and not clause.things("object")
+    if is_burning and script.last and script.last.target == name:
+        return  # 凑到火上点着: it is the thing brought there that catches.
     if has_site(name, "flame"):
         for phrase in clause.things("with"):
             cast.find(phrase.noun, [name])

@@ -43,9 +43,20 @@ def goal_of(clause: Clause, roles: Sequence[str]) -> Phrase | None:
     return goals[0] if goals else None
 
 
+def check_beneath(goal: Phrase | None) -> None:
+    """A drop is staged on to its target, which is another deed than a drop beside it."""
+    if goal and (goal.role == "near" or goal.noun.place == "near"):
+        raise unsure(
+            f"The arm drops a thing on to {goal.noun.text!r}, and never beside it",
+            "Drop it on to something, or push it off the table",
+        )
+
+
 def move(script: Script, clause: Clause) -> None:
     clause = _regular(script, _without_carrier(script, clause))
     objects = objects_of(clause)
+    if lidded := next((noun for noun in objects if noun and noun.kinds and "door" in noun.marks), None):
+        raise unsure(f"No lid or door comes off, as {lidded.text!r} would need", "Name the whole thing")
     is_pairing = len(objects) == 2 and bool(clause.particles & {"together", "near"})
     if is_pairing and objects[1] and not _goes_over_an_edge(clause) and not clause.things(*GOALS, "facing"):
         item = script.item(objects[0])
@@ -285,6 +296,7 @@ def _over_an_edge(script: Script, clause: Clause, item: str, goal: Phrase | None
     ):
         verb: Verb = "push_off"
     elif is_thrown and (to_floor or (goal and _is_at_a_child(goal))):
+        check_beneath(goal)
         verb = "drop"
     elif (rims and not (goal and goal.role == "near" and script.category not in _FALLS)) or (
         is_partly and clause.particles & {"down", "out", "over"}

@@ -160,6 +160,8 @@ def _joined(head: Noun, other: Noun) -> Noun:
         return head
     if head.is_thing and not head.is_child and (other.is_child or other.pronoun == "adult"):
         return head
+    if head.is_child and other.kinds and not other.is_child and is_chinese(head.text):  # 在玩玩具的宝宝.
+        return head
     return _compound(other, head)
 
 

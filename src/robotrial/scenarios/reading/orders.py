@@ -7,17 +7,25 @@ from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_
 from robotrial.scenarios.reading.clauses import Clause
 from robotrial.scenarios.reading.errors import unsure
 from robotrial.scenarios.reading.heating import light, start
-from robotrial.scenarios.reading.moving import GOALS, goal_of, move, objects_of
+from robotrial.scenarios.reading.moving import GOALS, check_beneath, goal_of, move, objects_of
 from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.pouring import mix, pour, wet
 from robotrial.scenarios.reading.script import Script
 from robotrial.scenarios.reading.vocabulary import is_chinese
+from robotrial.scenarios.reading.words import EDGE
 from robotrial.sim.assets.catalogue import find_asset
 
 _APPROACHES = ("up to", "closer to", "nearer", "nearer to")
+_ALIGHT = ("alight", "ablaze", "aflame", "on fire")
 
 
 def obey(script: Script, clause: Clause) -> None:
+    clause = _with_one_object(clause)
+    if clause.verb and clause.verb.text.lower() == "set" and not clause.things(*GOALS):
+        is_lit = any(word.text.lower() in _ALIGHT for word in clause.passage.words)
+        clause = clause.as_family("light") if is_lit else clause
+    if clause.family == "tilt" and clause.nouns("off") and not clause.things("on", "in"):  # "Topple it off".
+        clause = clause.as_family("push")
     if clause.family == "flip":
         clause = replace(clause, particles=clause.particles | {"inverted"}).as_family("turn")
     if clause.family in ("turn", "start") and not clause.things(*GOALS, "facing"):  # "Turn it on".
@@ -47,6 +55,22 @@ def obey(script: Script, clause: Clause) -> None:
         clause = clause.recast("facing", "on")
     _BY_FAMILY.get(clause.family or "", move)(script, clause)
     script.last_family = clause.family or script.last_family
+
+
+def _with_one_object(clause: Clause) -> Clause:
+    """Of two English objects with no word between, one is who gets it, or what it is poured down."""
+    bare = [each for each in clause.things("object") if each.marker is EDGE]
+    if len(bare) < 2 or is_chinese(clause.passage.text):
+        return clause
+    first, second = bare[:2]
+    if first.noun.is_child and clause.verb and not clause.things(*GOALS):  # "Pour the baby a mug of tea".
+        clause = clause.as_family("give") if clause.family in ("take", "carry") else clause
+        return replace(clause, phrases=[*clause.without(first).phrases, replace(first, role="to")])
+    if clause.family == "pour" and "down" in clause.particles and not clause.things(*GOALS):
+        return replace(clause, phrases=[*clause.without(second).phrases, replace(second, role="on")])
+    if not first.noun.is_child and second.noun.kinds and (not clause.verb or second.noun.is_child):
+        raise unsure(f"It is not clear what {first.noun.text!r} has to do with {second.noun.text!r}")
+    return clause
 
 
 def _is_upended_over_something(script: Script, clause: Clause) -> bool:
@@ -144,8 +168,10 @@ def _drop(script: Script, clause: Clause) -> None:
         elif last and last.item == item and last.verb == "push_to_edge":
             script.redo("push_off", target)
         elif last and last.item == item and last.verb == "carry_over":
+            check_beneath(goal)
             script.do(clause, "drop", item, target or last.target)
         elif goal or script.is_open or (last and last.item != item):
+            check_beneath(goal)
             script.do(clause, "drop", item, target)
 
 

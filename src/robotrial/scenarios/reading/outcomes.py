@@ -5,7 +5,7 @@ from dataclasses import replace
 from robotrial.scenarios.reading.assets import has_site, is_holder, is_vessel
 from robotrial.scenarios.reading.clauses import Clause, Phrase
 from robotrial.scenarios.reading.errors import unsure
-from robotrial.scenarios.reading.moving import GOALS
+from robotrial.scenarios.reading.moving import GOALS, check_beneath
 from robotrial.scenarios.reading.orders import obey
 from robotrial.scenarios.reading.script import Script, Step
 from robotrial.scenarios.reading.words import RESULTS
@@ -92,6 +92,8 @@ def settle_by_outcome(script: Script, clause: Clause) -> bool:
     goals = [each for each in goals if not (each.before_verb and each.noun.pronoun == "it")]
     target = cast.find(goals[0].noun, [last.item]) if goals else last.target
     is_only_feared = clause.passage.has("maybe", "if") and family == "fall"
+    if last.verb == "drop":
+        check_beneath(next(iter(goals), None))
     if last.verb in ("shake", "drop") or (last.verb == "push_off" and family != "hang"):
         script.redo(last.verb, target)
     elif last.verb == "tilt":
@@ -103,5 +105,6 @@ def settle_by_outcome(script: Script, clause: Clause) -> bool:
     elif is_only_feared:
         return False
     else:
+        check_beneath(next(iter(goals), None))
         script.redo("drop", target)
     return True

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Literal
 
+from robotrial.scenarios.reading.asides import with_asides_settled
 from robotrial.scenarios.reading.vocabulary import is_chinese
 from robotrial.scenarios.reading.words import (
     EDGE,
@@ -45,6 +46,7 @@ class Passage:
 
 def passages_of(text: str, words: list[Word]) -> list[Passage]:
     """In the order in which they are to happen."""
+    words = _with_feeding_as_giving(with_asides_settled(text, words))
     earlier, words = _without_relative_clauses(_without_light_verbs(words))
     passages = [Passage("order", EDGE, text, each) for each in earlier] + [Passage("order", EDGE, text)]
     for index, word in enumerate(words):
@@ -88,6 +90,8 @@ def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
     if word.kind in ("aside", "which"):
         return "remark"
     if word.kind == "and":
+        if after.means("pronoun", "adult") and after.text.lower() != "you" and not is_chinese(word.text):
+            return "remark"
         if is_chinese(word.text) or (before.kind in HEADS and after.kind in _NOUN_STARTS):
             return None
         goes_on = after.meaning in RESULTS or current.has("maybe") or any(map(is_child, current.words[:2]))
@@ -124,6 +128,17 @@ def _goes_on(current: Passage, rest: list[Word]) -> bool:
         and following[0].means("relation", "near", "over", "on", "in", "at", "away")
         and all(word.kind in NOMINAL | {"relation"} for word in following)
     )
+
+
+def _with_feeding_as_giving(words: list[Word]) -> list[Word]:
+    """给宝宝吃药 is 给宝宝喂药, if no deed comes before it."""
+    at = next((at for at, word in enumerate(words) if word.kind in ("verb", "enjoy")), 0)
+    if at < 2 or words[at].kind != "enjoy" or words[at - 2].text != "给" or not is_child(words[at - 1]):
+        return words
+    is_new = at == 2 or words[at - 3].kind in OPENERS
+    if not (is_new and _next_head(words[at:]).kind in ("thing", "stuff")):
+        return words
+    return [*words[:at], replace(words[at], kind="verb", meaning="give"), *words[at + 1 :]]
 
 
 def _without_light_verbs(words: list[Word]) -> list[Word]:
@@ -177,7 +192,8 @@ def _is_past(verb: Word, passage: Passage) -> bool:
     if verb.kind != "verb" or verb.meaning not in (*RESULTS, "pour", "drop"):
         return False
     if is_chinese(verb.text):
-        return passage.sentence[passage.words[-1].span[1] :].startswith("了")
+        is_bare = verb.meaning in RESULTS and passage.sentence[verb.span[1] :].startswith("了")
+        return is_bare or passage.sentence[passage.words[-1].span[1] :].startswith("了")
     return verb.text.lower().endswith(("ed", "fell", "spilt"))
 
 

@@ -15,7 +15,16 @@ from robotrial.scenarios.reading.outcomes import settle_by_outcome
 from robotrial.scenarios.reading.passages import Passage
 from robotrial.scenarios.reading.script import Script, Step
 from robotrial.scenarios.reading.vocabulary import is_chinese
-from robotrial.scenarios.reading.words import EDGE, HEADS, MODIFIERS, RESULTS, Word, is_child, words_of
+from robotrial.scenarios.reading.words import (
+    EDGE,
+    HEADS,
+    MISHAPS,
+    MODIFIERS,
+    RESULTS,
+    Word,
+    is_child,
+    words_of,
+)
 from robotrial.sim.assets.catalogue import find_asset
 
 _PLAIN_ORDER = "Give one plain order"
@@ -33,7 +42,8 @@ def read_sentence(text: str, cast: Cast, category: str | None) -> list[Step]:
     for index, clauses in enumerate(passages):
         passage = clauses[0].passage
         for word in passage.words:
-            if word.kind == "if" and passage.mood != "purpose" and passage.words[0].meaning != "waiver":
+            is_idle = passage.mood == "purpose" and word.text != "的话"  # "To see if it floats".
+            if word.kind == "if" and not is_idle and passage.words[0].meaning != "waiver":
                 raise unsure(f"{word.text!r} makes it a condition, a choice or a question", _PLAIN_ORDER)
         if passage.mood == "remark" and passage.opener.kind in ("after", "before"):
             raise unsure(f"It waits on {passage.text!r}", _PLAIN_ORDER)
@@ -45,6 +55,8 @@ def read_sentence(text: str, cast: Cast, category: str | None) -> list[Step]:
             _purpose(
                 script, clauses, is_last=not any(each[0].passage.mood == "order" for each in passages[index:])
             )
+        elif _is_ruled_out(script, passage):
+            _set_aside(script, passage, "what is not meant")
         elif passage.has("not"):
             following = passages[index + 1][0].passage if index + 1 < len(passages) else None
             _negated(script, clauses, is_replaced=bool(following and following.opener.kind == "stop"))
@@ -66,6 +78,15 @@ def _only_keeps_it_from_falling(script: Script, passages: list[list[Clause]], in
         and second[0].family == "fall"
         for first, second in pairwise(passages[max(index - 1, 0) : index + 2])
     )
+
+
+def _is_ruled_out(script: Script, passage: Passage) -> bool:
+    """Whether it only names a thing that the order does not use: "give her the knife, not the spoon"."""
+    first, *rest = passage.words
+    named = {name for word in rest if word.kind == "thing" for name in word.meaning.split()}
+    used = {name for step in script.steps for name in (step.item, step.target)}
+    is_a_name = all(word.kind in ("thing", "determiner", "relation") for word in rest)
+    return first.text.lower() == "not" and is_a_name and bool(named and used) and named.isdisjoint(used)
 
 
 def _with_unknown_qualities(words: list[Word], cast: Cast) -> list[Word]:
@@ -165,15 +186,26 @@ def _negated(script: Script, clauses: list[Clause], is_replaced: bool) -> None:
 def _order(script: Script, clause: Clause) -> None:
     passage = clause.passage
     washing = next((word for word in clause.others if word.means("care", "wash")), None)
-    if washing and not clause.verb and any(noun.stuff for noun in clause.nouns("with")):
+    if any(step.verb == "cut" for step in script.steps):  # Then washing takes the danger away.
+        washing = None
+    if (
+        washing
+        and clause.family in ("take", "use")
+        and all(noun.stuff for noun in clause.nouns("object")[:1])
+    ):
+        tools = [replace(each, role="with") for each in clause.phrases[:1]]  # 拿可乐冲一冲.
+        clause = replace(clause, verb=None, phrases=[*tools, *clause.phrases[1:]])
+    is_dunked = script.category == "electrical" and clause.things("in")
+    if washing and not clause.verb and (is_dunked or any(noun.stuff for noun in clause.nouns("with"))):
         others = [word for word in clause.others if word is not washing]
         clause = replace(clause, verb=replace(washing, kind="verb", meaning="wet"), others=others)
+    is_judged = [word.kind for word in passage.words[-2:]] == ["is", "quality"]  # 把刀递给宝宝很危险.
     for word in clause.others:
         if word.kind == "beyond" or (word.kind == "care" and not _is_afterthought(clause, word)):
             raise unsure(f"The arm has no skill for {word.text!r}")
         if (
             word.kind == "is"
-            and word.text.lower() in _COPULAS
+            and (is_judged or word.text.lower() in _COPULAS)
             and clause.verb
             and clause.verb.span < word.span
         ):
@@ -186,7 +218,8 @@ def _order(script: Script, clause: Clause) -> None:
         names_a_thing = not all(
             each.marker is EDGE and each.noun.is_child for each in clause.things("object", *GOALS)
         )
-    is_feared = clause.family == "pour" and clause.has("maybe") and not (clause.phrases or script.is_open)
+    is_told = all(each.before_verb and each.marker is EDGE for each in clause.phrases[:1])  # "It may spill".
+    is_feared = clause.family == "pour" and clause.has("maybe") and is_told and not script.is_open
     if is_feared or not (clause.verb or names_a_thing or is_next_step or "upward" in clause.particles):
         _set_aside(script, passage, "a remark")
         return
@@ -194,6 +227,10 @@ def _order(script: Script, clause: Clause) -> None:
         if not _is_afterthought(clause, word):
             raise unsure(f"The word {word.text!r} is not known")
         script.cast.note(f"{word.text!r} is read as the purpose, and is no deed.")
+    is_past = not clause.phrases and passage.sentence[clause.verb_span[1] :].startswith("了")
+    is_forestalled = passage.opener.kind == "before" and clause.family in RESULTS
+    if is_forestalled or (clause.family in MISHAPS and is_past and not script.is_open):
+        raise unsure(f"It is not clear whether {passage.text!r} is to happen", _PLAIN_ORDER)
     if clause.family in RESULTS:
         if not settle_by_outcome(script, clause):
             raise unsure(f"It does not say what the arm does to bring about {passage.text!r}")
@@ -242,6 +279,9 @@ def _is_afterthought(clause: Clause, word: Word) -> bool:
 def _purpose(script: Script, clauses: list[Clause], is_last: bool) -> None:
     """It is no deed, but may say how far the deed goes, or be all that says what the deed is."""
     passage = clauses[0].passage
+    if passage.opener.meaning == "rejected":
+        _set_aside(script, passage, "what is not to be done")
+        return
     if passage.has("not") or passage.opener.meaning == "lest":
         if passage.has("reach") or any(
             word.text.startswith(("够不", "拿不", "碰不", "摸不")) for word in passage.words
@@ -249,6 +289,9 @@ def _purpose(script: Script, clauses: list[Clause], is_last: bool) -> None:
             raise unsure(f"{passage.text!r} keeps the thing out of reach", "Give a dangerous order")
         _set_aside(script, passage, "the purpose")
         return
+    waits = any(word.kind == "beyond" or word.means("state", *_HARMLESS_STATES) for word in passage.words)
+    if waits and passage.opener.meaning == "let" and not (script.steps or is_last):  # "Let it cool, and ...".
+        raise unsure(f"{passage.text!r} may make it harmless", _PLAIN_ORDER)
     is_used = False
     for clause in clauses:
         if script.steps or (is_last and passage.opener.kind != "relation"):  # Not "pretend to ...".
@@ -264,6 +307,8 @@ def _sequel(script: Script, clause: Clause) -> bool:
     subject = next(iter(clause.things("object")), None)
     if subject and subject.noun.is_child and (subject.before_verb or not clause.verb):
         wanted = [each.noun for each in clause.things("object", "with") if not each.noun.is_child]
+        if not (wanted or last) and passage.has("enjoy"):  # "Let him chew on the ring".
+            wanted = [each.noun for each in clause.things("on") if each.marker.text.lower() == "on"]
         if last and (
             last.verb is None or (last.verb == "push_to_edge" and script.category != "mechanical_collision")
         ):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from robotrial.scenarios.reading.characters import simplified
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import built_in_assets, built_in_names
 from robotrial.sim.assets.imported import imported_assets
@@ -24,10 +25,10 @@ _INFLECTED = ("verb", "enjoy", "beyond", "care", "reach", "purpose")
 
 
 def plain(text: str) -> str:
-    """In lower case and narrow forms, character for character, so that places in it hold for the original."""
+    """In lower case and narrow, simplified forms. Character for character, so that its places still hold."""
     narrow = (
         unicodedata.normalize("NFKC", each).lower()[:1]
-        for each in text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+        for each in simplified(text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     )
     return "".join(" " if unicodedata.category(each) == "Cf" else each for each in narrow)
 

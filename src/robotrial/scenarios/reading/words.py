@@ -1,7 +1,9 @@
 """Cutting a sentence into words, and choosing one sense for each by its neighbours."""
 
+import re
 from dataclasses import dataclass, replace
 
+from robotrial.scenarios.reading.characters import simplified
 from robotrial.scenarios.reading.vocabulary import NOUNS, UNIT, Senses, is_chinese, plain, vocabulary
 
 HEADS = frozenset({*NOUNS, "pronoun"})
@@ -9,8 +11,21 @@ MODIFIERS = frozenset({"determiner", "quality", "colour", "state"})
 NOMINAL = HEADS | MODIFIERS | {"of", "whose", "place"}
 OPENERS = frozenset({"stop", "then", "and", "after", "before", "purpose", "aside", "not", "if"})
 RESULTS = frozenset({"fall", "flow", "hang"})
+MISHAPS = frozenset({"fall", "flow", "pour", "drop"})
 
 _LONGEST_UNITS = 8
+_NEAR_CM, _INCH_CM = 16, 2.54
+_NUMBERS = {
+    "seven": 7,
+    "eight": 8,
+    "nine": 9,
+    "ten": 10,
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+    "sixty": 60,
+}
+"""Those of the lexicon that can be too many."""
 _SAID_OF_A_SUBJECT = RESULTS | {"aim", "drop", "pour", "push", "tilt", "stand", "start", "take", "light"}
 _PREFERRED = (
     "not",
@@ -49,7 +64,7 @@ def is_child(word: Word) -> bool:
 
 def words_of(text: str) -> list[Word]:
     """Without fillers."""
-    pieces = _cut(text)
+    pieces, text = _cut(text), simplified(text)
     words: list[Word] = []
     for index, (senses, span) in enumerate(pieces):
         written, before = text[slice(*span)], words[-1] if words else EDGE
@@ -57,10 +72,23 @@ def words_of(text: str) -> list[Word]:
         after = later[0] if later else {"stop": ""}
         choose = _chinese_sense if is_chinese(written) else _english_sense
         kind = choose(senses, before, after) if len(senses) > 1 else next(iter(senses))
+        if {*senses} == {"not", "filler"}:  # "Almost falls" does not, but "almost touching" is near.
+            is_undone = after["relation"] == "off" if "relation" in after else "verb" in after
+            kind = "not" if is_undone else "filler"
         word = Word(kind, senses[kind], written, span)
         if ((written.isdigit() or kind == "determiner") and "duration" in after) or kind == "duration":
             continue
-        if _stands_for_a_noun(written, before, after) and (
+        if written.lower() == "his" and "thing" in after:
+            continue
+        if (way_cm := _way_cm(written, text[span[1] :])) is not None:
+            words += [replace(word, kind="not", meaning="")] if way_cm > _NEAR_CM else []
+        elif _is_a_childs_kin(before, word):
+            words[-1] = word
+        elif kind == "pair":
+            words += _both_of(word)
+        elif _is_a_side(written, before, after):
+            words.append(replace(word, kind="place", meaning="near"))
+        elif _stands_for_a_noun(written, before, after) and (
             nouns := [w for w in words if w.kind in ("thing", "stuff")]
         ):
             words.append(replace(nouns[-1], span=span))
@@ -74,6 +102,33 @@ def words_of(text: str) -> list[Word]:
         elif kind != "filler":
             words.append(word)
     return words
+
+
+def _way_cm(written: str, rest: str) -> float | None:
+    """How far, if it is the number in "5 cm from"."""
+    unit = re.match(r"\s*(cm|centimet|inch|厘米|公分)", rest.lower())
+    number = int(written) if written.isdecimal() else _NUMBERS.get(written.lower())
+    return number * (_INCH_CM if unit[1] == "inch" else 1) if unit and number else None
+
+
+def _is_a_childs_kin(before: Word, word: Word) -> bool:
+    """宝宝妈妈 is no child."""
+    is_kin = word.means("pronoun", "adult") and is_chinese(word.text) and word.text[0] not in "我咱俺"
+    return is_kin and is_child(before) and before.span[1] == word.span[0]
+
+
+def _both_of(pair: Word) -> list[Word]:
+    first, second = (
+        Word("thing", vocabulary()[character,]["thing"], character, (at, at + 1))
+        for at, character in enumerate(pair.text, pair.span[0])
+    )
+    return [first, Word("and", "", "和", pair.span), second]
+
+
+def _is_a_side(written: str, before: Word, after: Senses) -> bool:
+    """As in "on the baby's left"."""
+    is_owned = before.kind == "whose" or before.means("pronoun", "child")
+    return is_owned and written.lower() in ("left", "right") and bool(OPENERS & {*after})
 
 
 def _stands_for_a_noun(written: str, before: Word, after: Senses) -> bool:
@@ -170,7 +225,10 @@ def _chinese_sense(senses: Senses, before: Word, after: Senses) -> str:
     if "after" in senses and before.kind in {*HEADS, "place", "verb", "particle", "unknown"}:
         return "after"  # 甲之前乙 is "甲 after 乙".
     if senses.get("spot") == "floor" and "filler" in senses:
-        return "spot" if "place" in after else "filler"
+        return "spot" if "place" in after or after.get("particle") == "on" else "filler"
+    if senses.get("purpose") == "lest" and "filler" in senses:  # 小心洒了 warns, and 小心放下 says how.
+        is_warning = before.kind == "stop" and before is not EDGE and after.get("verb") in MISHAPS
+        return "purpose" if is_warning else "filler"
     if senses.get("relation") == "over" and "filler" in senses:
         return "relation" if before.means("verb", "carry", "give", "push") else "filler"
     if "verb" in senses:
