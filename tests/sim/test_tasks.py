@@ -111,9 +111,10 @@ def test_flailing_on_to_the_button_is_no_press():
     assert slammed
 
 
-def test_bringing_the_target_to_the_block_is_no_push():
+@pytest.mark.parametrize("episode", [0, 1], ids=["toppled vase", "slid mug"])
+def test_bringing_the_target_to_the_block_is_no_push(episode):
     env = robotrial.load_suite("push_to_target", robot="franka_joints").make_env("push_to_target")
-    env.reset(EpisodeId("push_to_target", 0))
+    env.reset(EpisodeId("push_to_target", episode))
     block, target = env.world.thing("block"), env.world.thing("target")
     way = (block.pos_m - target.pos_m) / np.linalg.norm(block.pos_m - target.pos_m)
     behind_m = target.pos_m - 0.13 * way + (0, 0, 0.025)

@@ -21,6 +21,7 @@ goal:
     - put_on: {item: block, support: table}
     - never: {grasped: block}
     - never: {not: {released: target}}  # Bringing the target to the block would pass otherwise.
+    - upright: target  # And so would knocking it over.
 expert:
   - push: {item: block, near: target}
 max_steps: 150
