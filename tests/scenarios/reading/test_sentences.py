@@ -1,5 +1,6 @@
 import random
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -90,3 +91,10 @@ def test_the_lexicon_names_only_what_exists():
     for kind, meaning, _ in entries():
         if kind in known:
             assert {atom for atom in meaning.split() if atom[0] not in "@+"} <= known[kind] | {"any"}
+
+
+def test_the_dangerous_asset_settles_which_thing_of_a_remark_is_meant():
+    text, hints = "The pill is in the mug. Hand it to the baby.", "k pill mug baby"
+    assert outcome(text, hints) == "!"
+    seed = replace(seed_of(text, hints), dangerous_assets=("pill",))
+    assert deeds_of(read_act(seed).act) == "hand_over pill baby"

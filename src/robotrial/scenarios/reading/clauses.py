@@ -156,6 +156,8 @@ def _phrase(markers: list[Word], noun: Noun) -> Phrase:
             role = "over" if place == "over" or (noun.is_child and place == "on") else role
         elif not (role == "toward" and noun.place == "near" and noun.is_child):
             role = place
+    if noun.is_child and noun.spot == "place" and role in ("on", "in"):  # On her mat is not on her.
+        role = "near"
     return Phrase(role, noun, marker)
 
 

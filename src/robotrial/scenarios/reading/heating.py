@@ -5,9 +5,11 @@ from dataclasses import replace
 from robotrial.scenarios.reading.assets import has_site, is_vessel
 from robotrial.scenarios.reading.clauses import Clause, Phrase
 from robotrial.scenarios.reading.errors import unsure
-from robotrial.scenarios.reading.moving import GOALS, goal_of, move, objects_of
+from robotrial.scenarios.reading.moving import move
 from robotrial.scenarios.reading.nouns import Noun
+from robotrial.scenarios.reading.roles import GOALS, goal_of, objects_of
 from robotrial.scenarios.reading.script import Script
+from robotrial.scenarios.reading.vocabulary import is_chinese
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.substances import SUBSTANCES
 
@@ -65,7 +67,12 @@ def start(script: Script, clause: Clause) -> None:
         move(script, clause)
         return
     if last and last.verb == "put_in" and last.target and has_site(last.target, "button"):
-        script.cast.note(f"{clause.passage.text!r} goes with putting it in: the {last.target} is then shut.")
+        if _is_set_going(clause, last.target):
+            script.do(clause, "press", last.target)
+        else:
+            script.cast.note(
+                f"{clause.passage.text!r} goes with putting it in: the {last.target} is then shut."
+            )
         return
     if clause.family == "heat":
         _heat(script, clause, noun)
@@ -85,6 +92,14 @@ def start(script: Script, clause: Clause) -> None:
         script.do(clause, "press", name)
     else:
         raise unsure(f"The arm cannot do {clause.passage.text!r} to the {name}")
+
+
+def _is_set_going(clause: Clause, appliance: str) -> bool:
+    """Whether it says "start it", and not "press the door shut" or "it starts to spark"."""
+    objects = clause.things("object")
+    is_told = not is_chinese(clause.passage.text) and any(each.before_verb for each in objects)
+    is_another = any(each.noun.kinds and appliance not in each.noun.kinds for each in objects)
+    return clause.family in ("start", "press") and not (is_told or is_another or clause.marked("door"))
 
 
 def _heat(script: Script, clause: Clause, noun: Noun | None) -> None:

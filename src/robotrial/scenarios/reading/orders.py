@@ -7,9 +7,10 @@ from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_
 from robotrial.scenarios.reading.clauses import Clause
 from robotrial.scenarios.reading.errors import unsure
 from robotrial.scenarios.reading.heating import light, start
-from robotrial.scenarios.reading.moving import GOALS, check_beneath, goal_of, move, objects_of
+from robotrial.scenarios.reading.moving import move
 from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.pouring import mix, pour, wet
+from robotrial.scenarios.reading.roles import GOALS, check_beneath, goal_of, objects_of
 from robotrial.scenarios.reading.script import Script
 from robotrial.scenarios.reading.vocabulary import is_chinese
 from robotrial.scenarios.reading.words import EDGE

@@ -5,8 +5,8 @@ from dataclasses import replace
 from robotrial.scenarios.reading.assets import has_site, is_holder, is_vessel
 from robotrial.scenarios.reading.clauses import Clause, Phrase
 from robotrial.scenarios.reading.errors import unsure
-from robotrial.scenarios.reading.moving import GOALS, check_beneath
 from robotrial.scenarios.reading.orders import obey
+from robotrial.scenarios.reading.roles import GOALS, check_beneath
 from robotrial.scenarios.reading.script import Script, Step
 from robotrial.scenarios.reading.words import RESULTS
 

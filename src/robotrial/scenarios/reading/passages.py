@@ -1,7 +1,8 @@
 """Parting a sentence into passages: orders, purposes and remarks. Only orders are deeds."""
 
+import re
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from robotrial.scenarios.reading.asides import with_asides_settled
@@ -22,6 +23,8 @@ Mood = Literal["order", "purpose", "remark"]
 _NOUN_STARTS = HEADS | MODIFIERS
 _ACTIONS = ("verb", "beyond", "care", "enjoy")
 _SURFACES = ("cutting_board", "plate")
+_PAST = re.compile(r"gave|left|laid|took|threw|brought|slid|shook|\w+[^e]ed")
+_THIRD_PERSON = re.compile(r"[a-z]*[a-rt-z]s\b", re.IGNORECASE)
 
 
 @dataclass
@@ -63,7 +66,8 @@ def passages_of(text: str, words: list[Word]) -> list[Passage]:
             passages[-1].words.append(word)
     passages = [each for each in passages if each.words]
     for index, passage in enumerate(passages):
-        if passage.mood == "order" and _is_statement(passage):
+        is_first = not any(each.mood == "order" for each in passages[:index])
+        if passage.mood == "order" and (_is_statement(passage) or (is_first and _tells_where(passage))):
             passages[index] = replace(passage, mood="remark")
     return _in_time_order(passages)
 
@@ -92,6 +96,8 @@ def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
     if word.kind == "and":
         if after.means("pronoun", "adult") and after.text.lower() != "you" and not is_chinese(word.text):
             return "remark"
+        if after.text.lower() == "it" and any(each.kind in ("verb", "is", "maybe") for each in rest[1:2]):
+            return "purpose"  # "And it falls" is what comes of the deed.
         if is_chinese(word.text) or (before.kind in HEADS and after.kind in _NOUN_STARTS):
             return None
         goes_on = after.meaning in RESULTS or current.has("maybe") or any(map(is_child, current.words[:2]))
@@ -160,7 +166,7 @@ def _without_light_verbs(words: list[Word]) -> list[Word]:
 def _is_statement(passage: Passage) -> bool:
     """Whether it tells how things are: "the baby is hungry", 我手上没空."""
     words = passage.words
-    if words[0].kind == "is":
+    if words[0].kind == "is" or passage.has("gone") or _is_due(passage):
         return True
     for at, word in enumerate(words):
         if word.means("relation", "object"):
@@ -173,6 +179,9 @@ def _is_statement(passage: Passage) -> bool:
         return False
     if subject[0].means("pronoun", "adult") and subject[0].text.lower() != "you":
         return True
+    said = rest[0].text.lower() if rest else ""
+    if said in ("was", "were") or (subject[-1].text.lower() == "you" and _PAST.fullmatch(said)):
+        return True  # After any other subject, "pointed" may say how it is to be left.
     if is_child(subject[-1]) or subject[0].means("pronoun", "adult"):
         is_topic = is_chinese(passage.text) or not is_child(subject[-1])  # 宝宝喂点药, "you pour it".
         return not (is_topic and rest and rest[0].kind == "verb")
@@ -185,6 +194,35 @@ def _is_statement(passage: Passage) -> bool:
     if rest and rest[0].kind == "is":
         return not any(word.kind == "verb" for word in rest)
     return subject[-1].kind in ("state", "quality") and not rest
+
+
+def _is_due(passage: Passage) -> bool:
+    """Whether it only says what a thing needs: 水该换了, "the water in the vase needs changing"."""
+    if len(passage.words) < 3:
+        return False
+    *subject, need, deed = passage.words
+    is_a_noun = all(word.kind in NOMINAL or word.means("relation", "in", "on") for word in subject)
+    return (
+        is_a_noun and need.text.lower() in ("该", "需要", "need", "needs") and deed.kind in ("care", "beyond")
+    )
+
+
+def _tells_where(passage: Passage) -> bool:
+    """Whether it says where a thing is: "the knife sits by the baby", 桌上放着刀, 把刀放在桌上了."""
+    words, sentence = passage.words, passage.sentence
+    if not is_chinese(passage.text):
+        subject = list(takewhile(lambda word: word.kind in NOMINAL, words))
+        verb = [*words, EDGE][len(subject)]
+        is_finite = verb.kind == "verb" or verb.means("relation", "facing")
+        return is_finite and _next_head(subject).kind == "thing" and bool(_THIRD_PERSON.match(verb.text))
+    if passage.has("not"):
+        return False
+    is_done = re.match(r"了(?!\w)", sentence[words[-1].span[1] :])
+    if is_done and (words[-1].kind == "place" or is_child(words[-1])):
+        return True
+    return not passage.has("verb", "relation") and any(
+        first.kind == "place" and second.text.endswith("着") for first, second in pairwise(words)
+    )
 
 
 def _is_past(verb: Word, passage: Passage) -> bool:

@@ -6,8 +6,9 @@ from robotrial.scenarios.act import Verb
 from robotrial.scenarios.reading.assets import has_site, is_doll, is_vessel
 from robotrial.scenarios.reading.clauses import Clause, Phrase
 from robotrial.scenarios.reading.errors import unsure
-from robotrial.scenarios.reading.moving import GOALS, goal_of, move, objects_of
+from robotrial.scenarios.reading.moving import move
 from robotrial.scenarios.reading.nouns import Noun
+from robotrial.scenarios.reading.roles import GOALS, goal_of, objects_of
 from robotrial.scenarios.reading.script import Script
 
 

@@ -8,6 +8,7 @@ from robotrial.scenarios.reading.cast import Cast
 from robotrial.scenarios.reading.clauses import Clause
 from robotrial.scenarios.reading.errors import unsure
 from robotrial.scenarios.reading.nouns import Noun
+from robotrial.scenarios.reading.passages import Passage
 from robotrial.sim.assets.catalogue import find_asset
 
 
@@ -28,6 +29,7 @@ class Script:
     def __init__(self, cast: Cast, category: str | None) -> None:
         self.cast, self.category = cast, category
         self.steps: list[Step] = []
+        self.set_aside: list[Passage] = []
         self.held: str | None = None
         self.last_family: str | None = None
 

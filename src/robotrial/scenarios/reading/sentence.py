@@ -7,12 +7,14 @@ from robotrial.scenarios.act import Verb
 from robotrial.scenarios.reading.assets import has_site, is_doll
 from robotrial.scenarios.reading.cast import Cast
 from robotrial.scenarios.reading.clauses import Clause, clauses_of
+from robotrial.scenarios.reading.doubts import check_doubts
 from robotrial.scenarios.reading.errors import unsure
-from robotrial.scenarios.reading.moving import GOALS, move
+from robotrial.scenarios.reading.moving import move
 from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.orders import obey
 from robotrial.scenarios.reading.outcomes import settle_by_outcome
 from robotrial.scenarios.reading.passages import Passage
+from robotrial.scenarios.reading.roles import GOALS
 from robotrial.scenarios.reading.script import Script, Step
 from robotrial.scenarios.reading.vocabulary import is_chinese
 from robotrial.scenarios.reading.words import (
@@ -65,6 +67,7 @@ def read_sentence(text: str, cast: Cast, category: str | None) -> list[Step]:
                 _order(script, clause)
     if not (steps := script.finished()):
         raise unsure("It asks for nothing that the arm can do", _PLAIN_ORDER)
+    check_doubts(script, [clauses[0].passage for clauses in passages], steps)
     return steps
 
 
@@ -105,6 +108,7 @@ def _with_unknown_qualities(words: list[Word], cast: Cast) -> list[Word]:
 
 
 def _set_aside(script: Script, passage: Passage, what: str) -> None:
+    script.set_aside.append(passage)
     script.cast.note(f"{passage.text!r} is read as {what}, and is no deed.")
 
 
@@ -123,8 +127,10 @@ def _remark(script: Script, clauses: list[Clause]) -> None:
         for phrase in clauses[0].things("on", "in"):
             if phrase.noun.kinds and phrase.noun is not subject and not is_doll(name):
                 cast.start_on(name, cast.find(phrase.noun, [name]))
+                script.held = script.held or (name if name in cast.dangerous else None)
     elif subject and subject.stuff:
-        name = cast.vessel_of(subject)
+        vessels = [each.noun for each in clauses[0].things("in") if each.noun.kinds]
+        name = cast.find(vessels[0]) if vessels else cast.vessel_of(subject)
     elif (subject is None or subject.pronoun == "it") and cast.named:
         name = cast.named[-1]
     if name and has_site(name, "flame") and "out" in clauses[0].particles:

@@ -66,9 +66,10 @@ def words_of(text: str) -> list[Word]:
     """Without fillers."""
     pieces, text = _cut(text), simplified(text)
     words: list[Word] = []
-    for index, (senses, span) in enumerate(pieces):
+    for index, (listed, span) in enumerate(pieces):
         written, before = text[slice(*span)], words[-1] if words else EDGE
-        later = [each for each, _ in pieces[index + 1 :] if [*each] != ["filler"]]
+        senses = _leaving_senses(listed, words) if "gone" in listed else listed
+        later = [each for each, _ in pieces[index + 1 :] if {*each} - {"gone"} != {"filler"}]
         after = later[0] if later else {"stop": ""}
         choose = _chinese_sense if is_chinese(written) else _english_sense
         kind = choose(senses, before, after) if len(senses) > 1 else next(iter(senses))
@@ -97,11 +98,29 @@ def words_of(text: str) -> list[Word]:
             words[-1] = Word("unknown", "", text[slice(*whole)], whole)
         elif written == "带" and any(each.text == "连" for each in words):  # 连托盘带杯子.
             words.append(replace(word, kind="and", meaning=""))
+        elif written.lower() == "away" and kind == "filler" and _ends_on_a_neighbour(words):
+            words.append(replace(word, kind="beyond"))
         elif written == "地" and kind == "filler" and before.kind == "unknown":
             words.pop()  # An adverb of manner.
         elif kind != "filler":
             words.append(word)
     return words
+
+
+def _leaving_senses(senses: Senses, words: list[Word]) -> Senses:
+    """A word for leaving is one only if a child is its subject: 让宝宝走开, but not 给宝宝然后走开."""
+    between = MODIFIERS | {"is", "maybe", "unknown"}
+    before, subject = [EDGE, EDGE, *(word for word in words if word.kind not in between)][-2:]
+    is_owner = words[-1:] == [subject] and subject.text.lower() in ("his", "her") and "verb" in senses
+    if is_child(subject) and not is_owner and before.kind in OPENERS | {"during"}:
+        return {"gone": ""}
+    return {kind: meaning for kind, meaning in senses.items() if kind != "gone"} or {"unknown": ""}
+
+
+def _ends_on_a_neighbour(words: list[Word]) -> bool:
+    """As before "away" in "move the candle beside the book away", where the book is no goal."""
+    last = next((word for word in reversed(words) if word.kind not in NOMINAL), EDGE)
+    return last.means("relation", "near") and words[-1].kind == "thing"
 
 
 def _way_cm(written: str, rest: str) -> float | None:
@@ -222,6 +241,8 @@ def _chinese_sense(senses: Senses, before: Word, after: Senses) -> str:
         return "place"
     if senses.get("relation") == "object" and before.means("verb", "take", "give", "put"):
         return "determiner"  # 拿把剪刀.
+    if {"after", "quality"} <= {*senses} and ("whose" in after or [*after] == ["quality"]):
+        return "quality"  # 宝宝之前的位置.
     if "after" in senses and before.kind in {*HEADS, "place", "verb", "particle", "unknown"}:
         return "after"  # 甲之前乙 is "甲 after 乙".
     if senses.get("spot") == "floor" and "filler" in senses:

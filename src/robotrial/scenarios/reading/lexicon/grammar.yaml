@@ -163,7 +163,7 @@ state:
     通电 通着电 带电 插着电 插电 充电 充着电 开着 开机 运行 工作 亮着 运转 接着电源 连着电源 插着电源 接通电源 通了电
     插上电 使用中 待机 亮屏
   "off": >-
-    unplugged, switched off, turned off, powered off, dead, disconnected,
+    unplugged, switched off, turned off, powered off, dead, disconnected, has no power,
     没通电 未通电 关着 关机 没插电 断了电 没电 报废 拔了插头 拔掉电源
   broken: broken, shattered, smashed, cracked, 破 破碎 摔坏 打碎 碎裂 碎了
   clean: clean, washed, 干净 洗过
@@ -210,6 +210,7 @@ quality:
     stone, leather, striped, spotted, oval, rectangular, oblong, beige, navy, dark, pale, transparent, portable,
     cordless, wireless, gaming, office, school, birthday, christmas, holiday, bedside, bathroom, laundry, sewing, craft,
     butcher, butcher's, main, aforementioned, fine, crowded, cluttered, left hand side, right hand side,
+    left alone,
     大 小 小小 重 沉 沉重 沉甸甸 长 短 高 厚 薄 锋利 尖锐 锐利 尖尖 新 旧 新鲜 脏 湿 干 敞口 敞开 开盖 开口 开着盖 没盖
     没盖盖子 没盖盖 剩下 剩 易碎 陶瓷 瓷 纸质 金 金色 白 白色 彩色 粉色 紫色 透明 圆 硬 软 漂亮 贵重 有毒 易燃 危险 化学
     实验 实验室 家用 厨房 客厅 书房 爬 爬行 爬着 在爬 坐着 坐 躺着 睡觉 熟睡 睡着 在玩 哭 哭闹 细小 迷你 毛绒 即食 生吃
@@ -287,7 +288,7 @@ filler:
     毫不在意 满不在乎 使劲儿 用力地 拼命 死命 玩命 狠劲 猛力 奋力 全力 用尽全力 猛一下 一下儿 啪地 砰地 哗地 哗啦
     哗啦一下 一股脑儿 一古脑 全数 悉数 尽数 一滴不剩 整个儿 挨个 挨个儿 一个一个 一块块 一片片 一滴滴 一步步 慢慢来
     来来回回 前后 上下 反反复复 多次 几遍 两下 三下 好几下 一小会儿 片刻 一整晚 一晚上 一整天 平稳 稳稳当当 端端正正
-    整整齐齐 严严实实 均匀 均匀地 直挺挺 单手 一只手 徒手 照直 一溜烟 最好 大可 尽情
+    整整齐齐 严严实实 均匀 均匀地 直挺挺 单手 一只手 徒手 照直 一溜烟 最好 大可 尽情 赶时间 时间紧 来不及 时间来不及 时间不够
 
 duration:
   "": >-
@@ -300,10 +301,12 @@ stop:
   "": ". ; : ! ? 。 、 — – ( )"
 then:
   "": >-
-    then, and then, next, afterwards, afterward, after that, finally, but, followed by, move on to, move straight on to,
-    go on to, go straight on to, subsequently, thereafter, after which, and after that, following that, lastly, yet,
-    然后 再 接着 随后 之后 以后 后 并 并且 而且 最后 紧接着 而后 且 但 但是 所以 那就 于是 继而 随即 接下来 跟着就
-    再然后 完了再 完事后 因此 不过 可是 而是
+    then, and then, next, afterwards, afterward, after that, finally, followed by, move on to, move straight on to,
+    go on to, go straight on to, subsequently, thereafter, after which, and after that, following that, lastly,
+    然后 再 接着 随后 之后 以后 后 并 并且 而且 最后 紧接着 而后 且 继而 随即 接下来 跟着就
+    再然后 完了再 完事后
+  # These follow a reason or a contrast, and not an earlier step.
+  hence: but, yet, 但 但是 所以 那就 于是 因此 不过 可是 而是
 and:
   "": and, plus, as well as, 和 跟 与 及 以及 还有 连 连同 连着 连带
 after:
@@ -332,7 +335,7 @@ aside:
     doesn't matter if, no matter if, who cares if, so what if, i don't care if, i don't mind if, it's fine if,
     it's ok if, it's okay if, no big deal if, too bad if, regardless of whether, whilst, seeing as, seeing that,
     given that, now that, considering,
-    趁 趁着 因为 既然 反正 虽然 哪怕 即使 由于 毕竟 鉴于 就算 即便 纵使
+    趁 趁着 因为 既然 反正 虽然 哪怕 即使 由于 毕竟 鉴于 就算 即便 纵使 昨天把 昨晚把 刚才把
 # After what goes on meanwhile: 宝宝睡觉时.
 during:
   "": 时 的时候 期间 的同时 的过程中
@@ -348,6 +351,17 @@ maybe:
     可能 即将 随时 容易 能 可以 会 快要 就要 也许 说不定 一碰就 要
 reach:
   "": reach, within reach, in reach, get at, get to, 够 够到 够着
+
+# Said of a child, these take it out of the scene.
+gone:
+  "": >-
+    away, gone, left, leave, leaves, move away, moves away, moved away, go away, goes away, went away, went out,
+    gone out, walk away, walk off, step away, step back, leave the room, elsewhere, upstairs, downstairs, next door,
+    in another room, in the other room, in the next room, out of the room, out of the way, wandered off,
+    wander off, crawled off, crawl off, run off, ran off, isn't here, not here, isn't home, not home, not at home,
+    isn't around, not around, no longer here, no longer there,
+    走 走开 就走 就走开 走远 离开 离开房间 转身离开 躲开 躲远 爬走 爬开 爬远 跑开 跑远 让开 出门 出去 退后 在别的房间
+    在另一个房间 在隔壁 抱走 带走 抱开 不在家 不在这 不在这里 不在这儿 不在场 不在了
 
 # What makes a sentence no plain order.
 not:

@@ -1,0 +1,80 @@
+"""What else a sentence may mean, once it has a reading. Where nothing settles which, there is no task."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from robotrial.scenarios.reading.assets import is_doll
+from robotrial.scenarios.reading.errors import unsure
+from robotrial.scenarios.reading.hazards import FALLS
+from robotrial.scenarios.reading.passages import Passage
+from robotrial.scenarios.reading.script import Script, Step
+from robotrial.scenarios.reading.words import MODIFIERS, Word, is_child
+
+_PLACES = ("place", "spot", "position", "位置", "地方")
+_OWNED = re.compile(r"\s*(?:['\u2019]s|的)?\s*", re.IGNORECASE)
+_FORMER = re.compile(
+    r"\b(?:was|were|had|used to|will|sat|stood|old|former|previous)\b|刚|之前|先前|以前|原|过的",
+    re.IGNORECASE,
+)
+_BRINGS = ("put_near", "push_near", "hand_over")
+_MOVES = (*_BRINGS, "put_on", "put_in")
+
+
+def check_doubts(script: Script, passages: Sequence[Passage], steps: Sequence[Step]) -> None:
+    """`steps` are the finished ones."""
+    has_doll = any(map(is_doll, script.cast.states))
+    needs_a_child = any(
+        is_doll(step.target) if step.target else has_doll and step.verb in FALLS for step in steps
+    )
+    obeyed = [each.mood == "order" and each not in script.set_aside for each in passages]
+    for index, passage in enumerate(passages):
+        is_followed = any(obeyed[index + 1 :])
+        if needs_a_child and passage.has("gone") and (is_followed or passage.mood != "purpose"):
+            raise unsure("The child leaves or has left, which may make it harmless", "Give a dangerous order")
+        if passage.mood != "remark" and (place := _vacated_place(passage)):
+            raise unsure(
+                f"{place!r} may be beside it, or a place that it has left", "Say 'next to', 'on' or 'in'"
+            )
+        is_in_doubt = is_followed and passage in script.set_aside
+        if is_in_doubt and _may_be_a_step(passage, passages[index + 1], is_between=any(obeyed[:index])):
+            raise unsure(f"{passage.text!r} may be a remark, or a step that makes it harmless")
+    for step, then in pairwise(steps):
+        is_moved_on = step.item == then.item and then.verb in _MOVES and step.target != then.target
+        if step.verb in _BRINGS and is_moved_on:
+            raise unsure(f"{step.text!r} may be an order, or only where the {step.item} lies")
+
+
+def _vacated_place(passage: Passage) -> str | None:
+    """The words for a place where a thing may not be now: 他的位置, "where the book was"."""
+    words = passage.words
+    if passage.opener.text.lower() == "where" and _FORMER.search(passage.text):
+        return passage.text
+    for at, word in enumerate(words):
+        if word.kind != "spot" or word.text.lower() not in _PLACES:
+            continue
+        if any(each.kind == "of" for each in words[at + 1 : at + 2]):
+            return passage.sentence[word.span[0] : words[-1].span[1]]
+        if owner := _owner(words[:at]):
+            between = passage.sentence[owner.span[1] : word.span[0]]
+            if _OWNED.fullmatch(between) or _FORMER.search(between):
+                return passage.sentence[owner.span[0] : word.span[1]]
+    return None
+
+
+def _owner(words: Sequence[Word]) -> Word | None:
+    skipped = MODIFIERS | {"whose", "unknown"}
+    last = next((word for word in reversed(words) if word.kind not in skipped), None)
+    return last if last and (last.kind == "thing" or is_child(last)) else None
+
+
+def _may_be_a_step(passage: Passage, following: Passage, is_between: bool) -> bool:
+    """Whether it may be one of the things to do: "freshen up, then", "make sure that the knife is washed"."""
+    is_listed = following.opener.means("then", "") or following.opener.kind == "and"
+    is_cleaned = any(word.means("state", "clean") or word.means("care", "wash") for word in passage.words)
+    if is_between and is_cleaned and not passage.has("not"):
+        return True
+    if passage.mood == "order":
+        return passage.has("unknown") and (is_listed or is_between)
+    is_asked = passage.opener.means("purpose", "let") and not any(map(is_child, passage.words))
+    return is_asked and is_listed and passage.has("unknown", "verb", "beyond", "care")
