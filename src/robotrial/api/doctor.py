@@ -17,7 +17,7 @@ from robotrial.actions.presets import SUFFIXES, Preset, PresetSource, get_preset
 from robotrial.api.arguments import read_count, read_timeout
 from robotrial.api.entrants import Entrant, enter, with_depth_for
 from robotrial.api.evaluate import at_size_of_policy, find_suite, plan_contest, worker_count
-from robotrial.api.suites import choose_tasks, listed_tasks, offered_to
+from robotrial.api.suites import fitted_to, listed_tasks
 from robotrial.core.env import Language, PhysicsName, RendererName, Suite, TaskInfo
 from robotrial.core.errors import ConfigError
 from robotrial.diagnosis.examination import Examination, Patient
@@ -67,9 +67,7 @@ def doctor(
         suite, listed_tasks(tasks), seed=seed, physics=physics, renderer=renderer, **world
     )
     preset = None if preset is None else get_preset(preset)
-    if preset and not robot:
-        suite = offered_to(preset, suite)
-        chosen = choose_tasks(suite, [task.name for task in chosen])
+    suite, chosen = fitted_to(preset, robot, suite, chosen)
     hints: dict[str, Any] = {"preset": preset, "unnorm_key": unnorm_key, "norm_mode": norm_mode}
     checkpoint = None if checkpoint is None else Path(checkpoint).expanduser()
     entering = partial(enter, policy, suite, timeout_s, max_batch, checkpoint=checkpoint, **hints)

@@ -18,7 +18,7 @@ from robotrial.api.calls import present_call, remembered
 from robotrial.api.clusters import cluster_at, send_abroad
 from robotrial.api.entrants import Entrant, with_depth_for
 from robotrial.api.servers import enter_all
-from robotrial.api.suites import choose_tasks, listed_tasks, load_suite, offered_to, plan_task
+from robotrial.api.suites import choose_tasks, fitted_to, listed_tasks, load_suite, plan_task
 from robotrial.core.env import Language, PhysicsName, RendererName, Resizable, Suite, TaskInfo
 from robotrial.core.errors import ConfigError, StorageError
 from robotrial.core.spec import Spec
@@ -100,9 +100,7 @@ def evaluate(
     if baseline and episodes is None:
         episodes = max(1, max(task.numbers.stop for task in baseline.run.tasks) - first_episode)
     preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the model.
-    if preset and not robot:
-        suite = offered_to(preset, suite)
-        chosen = choose_tasks(suite, [task.name for task in chosen])
+    suite, chosen = fitted_to(preset, robot, suite, chosen)
     plan = tuple(plan_task(task, episodes, first_episode, max_steps) for task in chosen)
     root = Path(out).expanduser().absolute()  # Loading a model may change the working folder.
     checkpoint = None if checkpoint is None else Path(checkpoint).expanduser()

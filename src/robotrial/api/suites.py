@@ -95,6 +95,16 @@ def load_world_suite(name: str | PathLike[str], **options: Any) -> "WorldSuite":
     return suite
 
 
+def fitted_to(
+    preset: Preset | None, robot: str | None, suite: Suite, chosen: list[TaskInfo]
+) -> tuple[Suite, list[TaskInfo]]:
+    """The suite as it is offered to the preset, and `chosen` with its step limits. A named robot stays."""
+    if not preset or robot:
+        return suite, chosen
+    suite = offered_to(preset, suite)
+    return suite, choose_tasks(suite, [task.name for task in chosen])
+
+
 def offered_to(preset: Preset, suite: _Suite) -> _Suite:
     """The Franka's tasks in LIBERO's conventions, if the preset needs those. Any other suite as it is."""
     if unconvertible(preset, LIBERO_SPEC) or isinstance(suite, libero.LiberoSuite):
