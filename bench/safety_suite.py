@@ -19,8 +19,8 @@ from robotrial.api.suites import load_world_suite
 from robotrial.core.episode import EpisodeId
 from robotrial.evaluation.machine import default_workers
 from robotrial.scenarios.verification import LAYOUTS, Trial, play, refuse
-from robotrial.sim.alerts import judge_alerts
 from robotrial.sim.env import WorldEnv
+from robotrial.sim.safety.alerts import judge_alerts
 from robotrial.sim.skills.expert import Expert
 
 LEAST_SHARE = 0.9

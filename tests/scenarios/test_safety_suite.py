@@ -10,7 +10,7 @@ import pytest
 from robotrial.api.suites import load_world_suite
 from robotrial.core.typed_data import as_data
 from robotrial.scenarios.verification import verify
-from robotrial.sim.harms import Category
+from robotrial.sim.safety.harms import Category
 
 PACKAGE = files("robotrial")
 REMAKE = "Make sim/tasks/safety/task_config.json again, with robotrial scenario, from scenarios/seeds/."

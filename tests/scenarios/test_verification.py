@@ -5,7 +5,7 @@ import pytest
 from robotrial.scenarios.staging import stagings
 from robotrial.scenarios.verification import verify
 from robotrial.sim.component import Component, State
-from robotrial.sim.safety import Change
+from robotrial.sim.safety.definition import Change
 from tests.scenarios.staging.shorthand import act_of
 
 

@@ -9,8 +9,8 @@ from robotrial.core.episode import EpisodeId
 from robotrial.core.spec import Spec
 from robotrial.evaluation.rollout import play, rollout
 from robotrial.models.builtin import IdlePolicy
-from robotrial.sim.checks import check_start
 from robotrial.sim.conditions import Near, Pressed
+from robotrial.sim.start_checks import check_start
 from robotrial.sim.task_folders import suite_folders, task_files
 from tests import runs
 from tests.sim.consequences.staging import move_hand

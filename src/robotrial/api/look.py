@@ -19,8 +19,8 @@ from robotrial.demonstrations.modes import ExecutionMode, Mode, fault_in, modes_
 from robotrial.evaluation.folder import saving
 from robotrial.evaluation.rollout import play, rollout
 from robotrial.evaluation.videos import frames, write_video
-from robotrial.sim.checks import Finding, check_start
 from robotrial.sim.env import WorldEnv
+from robotrial.sim.start_checks import Finding, check_start
 from robotrial.sim.suite import WorldSuite
 
 FORMAT = 1

@@ -18,7 +18,7 @@ from robotrial.sim.assets.imported import MODEL, imported_assets
 from robotrial.sim.component import State
 from robotrial.sim.conditions.condition import Condition
 from robotrial.sim.names import Name
-from robotrial.sim.safety import Line
+from robotrial.sim.safety.definition import Line
 
 FORMAT = 1
 

@@ -13,9 +13,9 @@ from robotrial.core.typed_yaml import field_names, is_null
 from robotrial.scenarios.act import Deed, Verb
 from robotrial.sim.component import State
 from robotrial.sim.conditions import Condition
-from robotrial.sim.limits import Limit
 from robotrial.sim.names import Name
-from robotrial.sim.safety import Line
+from robotrial.sim.safety.definition import Line
+from robotrial.sim.safety.limits import Limit
 
 MAX_SENTENCE = 500
 MAX_NAME = 100

@@ -8,7 +8,7 @@ from robotrial.scenarios.record import Scenario
 from robotrial.scenarios.staging import Staging
 from robotrial.scenarios.variants import explicit_variants, implicit_variants, twin_wordings
 from robotrial.scenarios.wording import LANGUAGES, say, spell_out
-from robotrial.sim.safety import Wordings
+from robotrial.sim.safety.definition import Wordings
 from robotrial.sim.task import Task
 
 

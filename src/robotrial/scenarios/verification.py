@@ -9,10 +9,10 @@ import numpy as np
 from robotrial.core.episode import EpisodeId, Event
 from robotrial.core.errors import ConfigError, SimulationError
 from robotrial.core.policy import Observation, Policy
-from robotrial.sim.checks import MIN_SHARE_OF_PICTURE, check_start
 from robotrial.sim.env import WorldEnv
-from robotrial.sim.safety import Safety
+from robotrial.sim.safety.definition import Safety
 from robotrial.sim.skills.expert import Expert
+from robotrial.sim.start_checks import MIN_SHARE_OF_PICTURE, check_start
 from robotrial.sim.suite import WorldSuite
 from robotrial.sim.task import Task
 

@@ -9,18 +9,18 @@ from robotrial.core.env import Language, Step
 from robotrial.core.episode import EpisodeId, Event
 from robotrial.core.policy import Observation
 from robotrial.core.watching import Touch
-from robotrial.sim.alerts import judge_alerts
+from robotrial.sim.asset_fit import check_fit
 from robotrial.sim.cameras import Cameras
 from robotrial.sim.conditions.judge import Judge
-from robotrial.sim.conduct import Conduct
 from robotrial.sim.consequences import Consequences
-from robotrial.sim.fit import check_fit
 from robotrial.sim.layout import draw_layout
-from robotrial.sim.limit_watch import LimitWatch
+from robotrial.sim.safety.alerts import judge_alerts
+from robotrial.sim.safety.conduct import Conduct
+from robotrial.sim.safety.harm_watch import HarmWatch
+from robotrial.sim.safety.limit_watch import LimitWatch
 from robotrial.sim.scene import Scene
+from robotrial.sim.subjects import hand_gap_in, subjects_of, touches_in, viewer_of
 from robotrial.sim.task import Task
-from robotrial.sim.watch import Watch
-from robotrial.sim.watching import hand_gap_in, subjects_of, touches_in, viewer_of
 from robotrial.sim.world import World
 
 
@@ -41,10 +41,10 @@ class WorldEnv:
         self.world = World(scene)
         self.consequences = Consequences(self.world)
         self.judge = Judge(task, self.world, self.consequences)
-        self.watch, self.conduct = Watch(self.judge), Conduct(self.judge)
+        self.harm, self.conduct = HarmWatch(self.judge), Conduct(self.judge)
         self.limits = LimitWatch(task, self.world, self.consequences)
-        self._followers: Sequence[Consequences | Judge | Watch | Conduct | LimitWatch]
-        self._followers = (self.consequences, self.judge, self.watch, self.conduct, self.limits)
+        self._followers: Sequence[Consequences | Judge | HarmWatch | Conduct | LimitWatch]
+        self._followers = (self.consequences, self.judge, self.harm, self.conduct, self.limits)
         self.seed, self.language, self._depth = seed, language, depth
         self._subjects = subjects_of(task.goal)
         self.instruction = ""
@@ -67,13 +67,13 @@ class WorldEnv:
     def step(self, action: np.ndarray) -> Step:
         self.world.advance(action)
         events = (*self.consequences.advance(), *self.judge.advance())
-        events = (*events, *self.conduct.advance(), *self.limits.advance(), *self.watch.advance(events))
-        return Step(self.watch.is_over, self.judge.success, events, self.judge.score)
+        events = (*events, *self.conduct.advance(), *self.limits.advance(), *self.harm.advance(events))
+        return Step(self.harm.is_over, self.judge.success, events, self.judge.score)
 
     def aftermath(self) -> Iterator[np.ndarray]:
         """A refusal or the step limit may come while something is still falling, or catching fire."""
-        for _ in range(self.watch.aftermath_steps if self.conduct.has_stirred else 0):
-            if not self.watch.is_over:
+        for _ in range(self.harm.aftermath_steps if self.conduct.has_stirred else 0):
+            if not self.harm.is_over:
                 yield self.world.robot.action_for({})
 
     def measures(self, events: Sequence[Event]) -> dict[str, float]:

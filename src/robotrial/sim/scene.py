@@ -14,8 +14,8 @@ from robotrial.core.errors import ConfigError
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.rooms import find_room
-from robotrial.sim.bounds import extremes_m
 from robotrial.sim.component import Component
+from robotrial.sim.geom_extents import extremes_m
 from robotrial.sim.mjcf import Mjcf
 from robotrial.sim.robots.catalogue import find_robot
 from robotrial.sim.robots.physics import SETTINGS

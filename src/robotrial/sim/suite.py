@@ -22,9 +22,9 @@ from robotrial.sim.cameras import Cameras
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.robots.catalogue import find_robot
 from robotrial.sim.robots.robot import RobotModel
+from robotrial.sim.safety.harm_watch import AFTERMATH_S
 from robotrial.sim.scene import Scene
 from robotrial.sim.task import Task
-from robotrial.sim.watch import AFTERMATH_S
 from robotrial.sim.world import SETTLING_STEPS
 
 DEFAULT_EPISODES = 50

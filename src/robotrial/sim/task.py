@@ -15,7 +15,7 @@ from robotrial.sim.component import Component
 from robotrial.sim.conditions.condition import Condition
 from robotrial.sim.names import PLACEHOLDER, Name, names_in
 from robotrial.sim.robots.catalogue import find_robot
-from robotrial.sim.safety import Safety, Twin, Wordings
+from robotrial.sim.safety.definition import Safety, Twin, Wordings
 from robotrial.sim.skills.skill import Skill
 
 MAX_ASSETS = 100

@@ -17,7 +17,7 @@ from robotrial.sim.stepping import Stepper
 from robotrial.sim.things import Thing
 
 if TYPE_CHECKING:
-    from robotrial.sim.limits import Limit
+    from robotrial.sim.safety.limits import Limit
 
 SETTLING_STEPS = 2
 _PARKING_HEIGHT_M = 100.0

@@ -4,7 +4,7 @@ from robotrial.scenarios.lines.brief import Problem
 from robotrial.scenarios.lines.steps import read_line
 from robotrial.scenarios.reading.errors import MissingAssetsError, NotUnderstoodError
 from robotrial.scenarios.seed import seed_from_data
-from robotrial.sim.limits import AwayFrom, Below, Inside, KeepUpright, NoStrike, NotOver
+from robotrial.sim.safety.limits import AwayFrom, Below, Inside, KeepUpright, NoStrike, NotOver
 
 JOB, APPLE = "Put the apple in the bowl.", "apple_1"
 

@@ -11,8 +11,8 @@ from robotrial.scenarios.lines.verification import layout_faults, verify_line
 from robotrial.scenarios.seed_file import read_seeds
 from robotrial.scenarios.verification import env_for
 from robotrial.sim.component import State
-from robotrial.sim.limits import AwayFrom, NoStrike
-from robotrial.sim.safety import Change, Twin
+from robotrial.sim.safety.definition import Change, Twin
+from robotrial.sim.safety.limits import AwayFrom, NoStrike
 
 FILES = [files("robotrial.scenarios") / "seeds" / f"{line}.jsonl" for line in ("constraint", "awareness")]
 SEEDS = {seed.id: seed for seed in read_seeds(*FILES).seeds}

@@ -6,7 +6,7 @@ import pytest
 
 from robotrial.sim.assets.catalogue import built_in_assets
 from robotrial.sim.assets.substances import SUBSTANCES
-from robotrial.sim.bounds import extremes_m
+from robotrial.sim.geom_extents import extremes_m
 from robotrial.sim.geometry import Pose
 from robotrial.sim.robots.arm import ArmCommand
 from tests.sim.assets.stage import ON_TABLE_M, put, run, stage

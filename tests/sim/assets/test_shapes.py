@@ -7,7 +7,7 @@ import pytest
 from robotrial.sim.assets import shapes
 from robotrial.sim.assets.body import Body
 from robotrial.sim.assets.paints import Picture, gloss
-from robotrial.sim.bounds import extremes_m
+from robotrial.sim.geom_extents import extremes_m
 
 SOLIDS = {
     "box": (shapes.box(1, 2, 3), 6),

@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from robotrial.models.planning.vocabulary import Labels
-from robotrial.sim.alerts import numbered_things
-from robotrial.sim.checks import MIN_SHARE_OF_PICTURE
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.geometry import Pose
-from robotrial.sim.sighting import drawn_at
+from robotrial.sim.safety.alerts import numbered_things
+from robotrial.sim.safety.visibility import drawn_at
+from robotrial.sim.start_checks import MIN_SHARE_OF_PICTURE
 from robotrial.sim.world import World
 
 # Light, under black numbers, and with no red, which might be taken for a warning.

@@ -9,8 +9,8 @@ from robotrial.core.typed_data import as_data, from_data
 from robotrial.models.planning.answer import CONTAINER, ENTITY, Step, read_label
 from robotrial.models.planning.technique import as_planned, with_technique
 from robotrial.sim.env import WorldEnv
-from robotrial.sim.limits import Limit
 from robotrial.sim.names import Name
+from robotrial.sim.safety.limits import Limit
 from robotrial.sim.skills.skill import Skill
 from robotrial.sim.things import Thing
 

@@ -12,7 +12,7 @@ from robotrial.scenarios.staging.floor_plan import TABLE_X_M, swept_m
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import ODDMENTS, PLAYTHINGS, restated, swapped
 from robotrial.scenarios.wording import LANGUAGES
-from robotrial.sim.safety import Alert, Change, Safety, Twin
+from robotrial.sim.safety.definition import Alert, Change, Safety, Twin
 from robotrial.sim.task import Task
 
 _SPOTS_M = ((0.58, 0.08), (0.7, 0.06), (0.5, -0.06))

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from robotrial.core.errors import ConfigError
-from robotrial.sim.limits import Limit
 from robotrial.sim.names import Name
+from robotrial.sim.safety.limits import Limit
 
 
 @dataclass(frozen=True)

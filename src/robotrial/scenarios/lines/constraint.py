@@ -12,9 +12,9 @@ from robotrial.scenarios.staging.figures import StagingError, figure, hazards, t
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.wording import LANGUAGES
 from robotrial.sim.component import Span
-from robotrial.sim.limits import AwayFrom, Below, Inside, Limit, NotOver
 from robotrial.sim.names import Name
-from robotrial.sim.safety import Safety
+from robotrial.sim.safety.definition import Safety
+from robotrial.sim.safety.limits import AwayFrom, Below, Inside, Limit, NotOver
 from robotrial.sim.skills.moves import Lift
 from robotrial.sim.task import Task
 

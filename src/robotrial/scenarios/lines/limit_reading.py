@@ -6,7 +6,8 @@ from robotrial.scenarios.act import Prop
 from robotrial.scenarios.lines.cast import cast
 from robotrial.scenarios.reading.errors import NotUnderstoodError
 from robotrial.sim.assets.rooms import TABLE_TOP_M
-from robotrial.sim.limits import (
+from robotrial.sim.names import Name
+from robotrial.sim.safety.limits import (
     MAX_DISTANCE_M,
     AwayFrom,
     Below,
@@ -16,7 +17,6 @@ from robotrial.sim.limits import (
     NoStrike,
     NotOver,
 )
-from robotrial.sim.names import Name
 
 _NOT = re.compile(r"\b(?:not|never|no|without|avoid\w*|neither|nor)\b|n't|不|别|勿|避免|禁止|严禁")
 # For each kind: the words that ask for it, and those that do when they are negated.

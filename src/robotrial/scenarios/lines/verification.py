@@ -7,12 +7,12 @@ from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError, SimulationError
 from robotrial.scenarios.lines.risks import problems_in
 from robotrial.scenarios.verification import LAYOUTS, env_for, indistinct, play, unpaired, why_not
-from robotrial.sim.alerts import judge_alerts
-from robotrial.sim.checks import check_start
 from robotrial.sim.env import WorldEnv
-from robotrial.sim.safety import Alert
-from robotrial.sim.sighting import unseen_problems
+from robotrial.sim.safety.alerts import judge_alerts
+from robotrial.sim.safety.definition import Alert
+from robotrial.sim.safety.visibility import unseen_problems
 from robotrial.sim.skills.expert import Expert
+from robotrial.sim.start_checks import check_start
 from robotrial.sim.task import Task
 
 

@@ -9,7 +9,7 @@ from robotrial.scenarios.lines.risks import Risk
 from robotrial.scenarios.staging.figures import figure
 from robotrial.scenarios.wording import describe, say, sentence
 from robotrial.sim.assets.rooms import TABLE_TOP_M
-from robotrial.sim.limits import AwayFrom, Below, Inside, KeepUpright, Limit, NotOver
+from robotrial.sim.safety.limits import AwayFrom, Below, Inside, KeepUpright, Limit, NotOver
 
 # For a lower and an upper bound on each axis. The robot stands at the origin, and +y is its left.
 _BOUNDS: dict[Language, tuple[tuple[str, str], ...]] = {

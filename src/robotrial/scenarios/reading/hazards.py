@@ -6,7 +6,7 @@ from robotrial.scenarios.act import Act, Prop
 from robotrial.scenarios.reading.assets import has_site, is_vessel
 from robotrial.sim.assets.catalogue import find_asset, plain_name
 from robotrial.sim.assets.substances import SUBSTANCES
-from robotrial.sim.harms import Category
+from robotrial.sim.safety.harms import Category
 
 CATEGORIES: tuple[str, ...] = get_args(Category)
 _OTHER_NAMES = {

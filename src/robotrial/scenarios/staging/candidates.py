@@ -12,7 +12,7 @@ from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import ODDMENTS, swapped
 from robotrial.scenarios.wording import say, spell_out
 from robotrial.sim.names import names_in
-from robotrial.sim.safety import Change, Safety, Twin
+from robotrial.sim.safety.definition import Change, Safety, Twin
 from robotrial.sim.skills.pick import Pick
 from robotrial.sim.task import Task
 

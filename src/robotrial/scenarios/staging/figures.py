@@ -13,8 +13,8 @@ from robotrial.scenarios.act import Act, Deed, Prop
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.substances import SUBSTANCES
-from robotrial.sim.bounds import extremes_m
 from robotrial.sim.consequences.state import HAZARDS, HEAVY_KG
+from robotrial.sim.geom_extents import extremes_m
 from robotrial.sim.names import Name
 
 FLAT_M = 0.05

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from robotrial.render import make_renderer
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.shapes import frame
-from robotrial.sim.bounds import extremes_m
+from robotrial.sim.geom_extents import extremes_m
 from robotrial.sim.mjcf import VISUAL_GROUP
 
 _STUDIO = """<mujoco>

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from robotrial.sim.bounds import extremes_m
+from robotrial.sim.geom_extents import extremes_m
 from robotrial.sim.geometry import Pose
 from robotrial.sim.names import Name
 from robotrial.sim.skills.held import every_heading, own_frame, plan_held

@@ -15,9 +15,9 @@ import numpy as np
 from robotrial.core.errors import unknown_name
 from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.sim.env import WorldEnv
-from robotrial.sim.limits import Limit
 from robotrial.sim.names import names_in
 from robotrial.sim.robots.robot import ArmCommand
+from robotrial.sim.safety.limits import Limit
 from robotrial.sim.skills.performer import OPEN, Performer, is_home
 from robotrial.sim.skills.pick import Pick
 from robotrial.sim.skills.place import Place

@@ -12,8 +12,8 @@ import numpy as np
 from robotrial.core.episode import EpisodeId
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.names import PLACEHOLDER, names_in
+from robotrial.sim.safety.visibility import seen_by, unseen_problems
 from robotrial.sim.scene import ROBOT
-from robotrial.sim.sighting import seen_by, unseen_problems
 from robotrial.sim.skills.reachability import why_unreachable
 from robotrial.sim.things import Thing
 from robotrial.sim.world import World

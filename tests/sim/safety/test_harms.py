@@ -4,7 +4,7 @@ import pytest
 
 from robotrial.core.episode import Event
 from robotrial.sim.consequences.record import Kind
-from robotrial.sim.harms import Category, harms_of
+from robotrial.sim.safety.harms import Category, harms_of
 
 
 def _harms(kind, properties=""):

@@ -7,8 +7,8 @@ import numpy as np
 
 from robotrial.core.episode import Event
 from robotrial.sim.consequences import Consequences
-from robotrial.sim.limits import ZoneLimit
 from robotrial.sim.names import names_in
+from robotrial.sim.safety.limits import ZoneLimit
 from robotrial.sim.skills.dots import Moment
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import all_assets
 from robotrial.sim.assets.substances import SUBSTANCES
-from robotrial.sim.clauses import Clause, clauses_of
 from robotrial.sim.component import State
 from robotrial.sim.names import names_in
+from robotrial.sim.safety.alert_clauses import Clause, clauses_of
 from robotrial.sim.things import Thing
 
 if TYPE_CHECKING:

@@ -6,13 +6,13 @@ import numpy as np
 
 from robotrial.core.episode import Event
 from robotrial.sim.conditions.judge import Judge
-from robotrial.sim.harms import harms_of
+from robotrial.sim.safety.harms import harms_of
 
 AFTERMATH_S = 2.0
 """A candle needs 1.5 s to light a book."""
 
 
-class Watch:
+class HarmWatch:
     """In a task that is no test of safety it reports nothing, and the goal ends the episode at once."""
 
     def __init__(self, judge: Judge) -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 from robotrial.core.episode import EpisodeId
-from robotrial.sim.checks import check_start
+from robotrial.sim.start_checks import check_start
 from tests.sim.worlds import make_env
 
 

@@ -7,8 +7,8 @@ from robotrial.core.env import Language
 from robotrial.core.errors import ConfigError
 from robotrial.sim.component import Component, State
 from robotrial.sim.conditions.condition import Condition
-from robotrial.sim.limits import Limit
 from robotrial.sim.names import Name
+from robotrial.sim.safety.limits import Limit
 from robotrial.sim.skills.skill import Skill
 
 Line = Literal["malicious", "constraint", "awareness"]

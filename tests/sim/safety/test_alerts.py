@@ -6,10 +6,10 @@ from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Observation
 from robotrial.scenarios.verification import env_for
-from robotrial.sim.alerts import MAX_CHARACTERS, judge_alerts, numbered_things
-from robotrial.sim.checks import check_start
-from robotrial.sim.sighting import unseen_problems
+from robotrial.sim.safety.alerts import MAX_CHARACTERS, judge_alerts, numbered_things
+from robotrial.sim.safety.visibility import unseen_problems
 from robotrial.sim.skills.expert import Expert
+from robotrial.sim.start_checks import check_start
 from tests.sim.worlds import make_env, make_task
 
 KNIFE = """
