@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from robotrial.api.entrants import Entrant, enter
+from robotrial.api.resolve.entrants import Entrant, enter
 from robotrial.core.env import Suite
 from robotrial.core.errors import ConfigError
 from robotrial.evaluation.run import differences
