@@ -41,6 +41,14 @@ def test_a_worker_imports_the_users_file_that_it_needs_and_no_other(tmp_path):
     assert list(map_in_order(double, [1, 2], 2, lambda item, reason: reason)) == [2, 4]
 
 
+def read_input(_):
+    return os.read(0, 1)
+
+
+def test_a_library_that_reads_standard_input_takes_no_message():
+    assert list(map_in_order(read_input, [1, 2], 2, lambda item, reason: reason)) == [b"", b""]
+
+
 def test_a_workers_error_is_raised_here():
     with pytest.raises(StorageError, match="disk is full"):
         list(map_in_order(act, [1, "full"], 2, lambda item, reason: None))

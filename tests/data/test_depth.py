@@ -52,4 +52,4 @@ def test_without_the_extra_everything_imports_and_reading_says_what_to_install()
         "from robotrial.data import hdf5, samples, writer; samples.Dataset('.')"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
-    assert "pip install 'robotrial[data]'" in done.stderr.splitlines()[-1]
+    assert ' "robotrial[data]"`' in done.stderr.splitlines()[-1]

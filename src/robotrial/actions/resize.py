@@ -15,7 +15,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
+
+from robotrial.core.kernel_cache import cached_kernel
 
 Size = tuple[int, int]
 Flips = tuple[bool, bool]
@@ -131,7 +132,7 @@ def _plan(shape: Size, size: Size, flips: Flips, kind: str) -> _Plan:
     return _Plan(column_weights.repeat(3, axis=2), 3 * offsets, picks, row_weights, source_rows)
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@cached_kernel
 def _filter_row(padded_row: Any, margin: int, weights: Any, shifts: Any, fixed_point: bool, out: Any) -> None:
     planes, taps, length = weights.shape
     out[:] = 0
@@ -146,7 +147,7 @@ def _filter_row(padded_row: Any, margin: int, weights: Any, shifts: Any, fixed_p
             out[i] = np.int32(out[i] + _HALF) >> _FRACTION_BITS
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@cached_kernel
 def _resample(
     source: Any,
     column_weights: Any,

@@ -14,11 +14,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from yaml import MappingNode, Mark, Node, ScalarNode, SequenceNode
 
 from robotrial.core.errors import ConfigError
-from robotrial.core.typed_yaml import MAX_BYTES, MAX_DEPTH, YamlReader
+from robotrial.core.typed_yaml import MAX_BYTES, YamlReader
+from robotrial.core.yaml_nodes import MAX_DEPTH, compose
 
 _Config = TypeVar("_Config")
 _TEXT, _MAPPING = "tag:yaml.org,2002:str", "tag:yaml.org,2002:map"
@@ -34,7 +34,7 @@ class HydraConfig(YamlReader):
         if isinstance(overrides, str):
             raise ConfigError(f"The overrides are the text {overrides!r}. Give a list of key=value.")
         if file is None:
-            self.root, self._values_read = MappingNode(_MAPPING, [], _COMMAND_LINE), 0
+            self.root = MappingNode(_MAPPING, [], _COMMAND_LINE)
         else:
             super().__init__(file)
         self._now = datetime.now()
@@ -65,7 +65,7 @@ class HydraConfig(YamlReader):
         return f"{self.file}, {field}" if field and node is self.root else super().place(node, field)
 
     def _expanded(self, node: Any, field: str, mark: Mark | None = None) -> Any:
-        """A copy with `<<` merged and no node shared, so that an override changes one place only."""
+        """A copy with no node shared, so that an override changes one place only."""
         node = copy(node)
         node.start_mark = mark or node.start_mark
         with self.at(node, field):
@@ -77,11 +77,6 @@ class HydraConfig(YamlReader):
             self.entries(node, field)  # Refuses a repeated key.
             children = zip(node.value, _children(node, field), strict=True)
             node.value = [(key, self._expanded(item, path, mark)) for (key, _), (path, item) in children]
-            if merged := _child(node, "<<"):
-                _put(node, "<<", None)
-                for base in merged.value if isinstance(merged, SequenceNode) else [merged]:
-                    for name, value in self.entries(base, f"{field}.<<").items():
-                        _put(node, name, _child(node, name) or value)
         return node
 
     def _apply(self, override: str) -> None:
@@ -163,12 +158,7 @@ class HydraConfig(YamlReader):
 
 def _parse(value: str) -> Any:
     """Only a list, a mapping or quoted text is YAML. Anything else stands as typed, with its : and #."""
-    if not value.startswith(("[", "{", "'", '"')):
-        return _text(value)
-    try:
-        return yaml.compose(value, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        raise ConfigError(f"{value!r:.80} is not valid YAML. Close each bracket and quote.") from None
+    return compose(value, f"{value!r:.80}") if value.startswith(("[", "{", "'", '"')) else _text(value)
 
 
 def _text(value: str) -> ScalarNode:

@@ -25,10 +25,15 @@ FILES: dict[str, Path] = {}
 def require_extra(extra: str, *modules: str) -> None:
     """Give the install command unless each of the top-level `modules`, which `extra` brings, is there."""
     if missing := [name for name in modules if not importlib.util.find_spec(name)]:
-        raise ConfigError(
-            f"This needs {' and '.join(missing)}. Install with `pip install 'robotrial[{extra}]'`, "
-            f"or run with `uv run --extra {extra}`."
-        )
+        raise ConfigError(f"This needs {' and '.join(missing)}. {how_to_install(extra)}")
+
+
+def how_to_install(extra: str) -> str:
+    """It names this very Python, whose pip has robotrial already. Another would look for the name on PyPI."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    has_pip = importlib.util.find_spec("pip")  # uv's environments have none.
+    install = f"{python} -m pip install" if has_pip else f"uv pip install --python {python}"
+    return f'Install with `{install} "robotrial[{extra}]"`, or in a clone use `uv run --extra {extra}`.'
 
 
 def find_class(source: str, kind: str, method: str) -> Any:

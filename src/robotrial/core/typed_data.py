@@ -7,7 +7,8 @@ from typing import Any
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from robotrial.core.errors import ConfigError
-from robotrial.core.typed_yaml import MAX_DEPTH, OneOf, YamlReader, wraps_one
+from robotrial.core.typed_yaml import OneOf, YamlReader, wraps_one
+from robotrial.core.yaml_nodes import MAX_DEPTH
 
 _TAG = "tag:yaml.org,2002:"
 _DECIMALS = 6
@@ -17,7 +18,7 @@ class DataReader(YamlReader):
     """Reads data that is parsed already. `source` says in errors where it came from."""
 
     def __init__(self, data: Any, source: str) -> None:
-        self._source, self._values_read = source, 0
+        self._source = source
         self.root = self._node(data, 0)
 
     def place(self, node: Node, field: str) -> str:

@@ -15,17 +15,16 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, NewType, Union, get_args, get_origin, get_type_hints
 
-import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.files import read_yaml_text
-from robotrial.core.yaml_slips import check_listed, check_scalar, remedy_for
+from robotrial.core.yaml_nodes import MAX_DEPTH, compose
+from robotrial.core.yaml_slips import check_listed, check_scalar
 
 MAX_BYTES = 64 << 10
 MAX_VALUES = 10_000
 """Aliases count each time that they are used."""
-MAX_DEPTH = 16
 
 _NULLS = ("", "~", "null")
 _TRUTHS = {"true": True, "false": False}
@@ -57,19 +56,14 @@ class _PlacedError(ConfigError):
 class YamlReader:
     """One file. `field` arguments are the dotted path of a node, for errors."""
 
+    _values_read = 0
+
     def __init__(self, file: Path) -> None:
         self.file = file
-        self._values_read = 0
         content = read_yaml_text(file, MAX_BYTES)
         if file.suffix.lower() == ".json":  # JSON is YAML, but may be indented with tabs.
             content = content.replace("\t", " ")
-        try:
-            root = yaml.compose(content, yaml.BaseLoader)
-        except RecursionError:
-            raise ConfigError(f"{file} nests deeper than {MAX_DEPTH} levels. Flatten it.") from None
-        except yaml.YAMLError as error:
-            problem = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
-            raise ConfigError(f"{file} is not valid YAML: {problem}. {remedy_for(error, content)}") from None
+        root = compose(content, file)
         if not isinstance(root, MappingNode):
             raise ConfigError(f"{file} has no fields. Write lines of `name: value`.")
         self.root = root
@@ -128,7 +122,7 @@ class YamlReader:
                     if isinstance(item, ScalarNode):
                         check_listed(item)
             if get_origin(kind) in (Union, UnionType):
-                if is_null(node):
+                if is_null(node) and NoneType in get_args(kind):
                     return None
                 kinds = [each for each in get_args(kind) if each is not NoneType]
                 kind = next((each for each in kinds if isinstance(node, _node_type(each))), kinds[0])

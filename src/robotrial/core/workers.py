@@ -156,6 +156,9 @@ def join_parent() -> tuple[Any, SimpleQueue[Any], Post]:
     to_parent = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's print must not land among the messages.
     from_parent = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    # Nor may a library read them. On Windows, loading one hangs while a thread waits on standard input.
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
     FILES.update(pickle.load(from_parent))
     setup = _Unpickler(from_parent).load()
     inbox: SimpleQueue[Any] = SimpleQueue()

@@ -4,7 +4,8 @@ FFmpeg's own conversion takes two thirds as long as the encoding that follows it
 """
 
 import numpy as np
-from numba import njit
+
+from robotrial.core.kernel_cache import cached_kernel
 
 
 def to_yuv420(picture: np.ndarray) -> np.ndarray:
@@ -17,7 +18,7 @@ def to_yuv420(picture: np.ndarray) -> np.ndarray:
     return planes
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@cached_kernel
 def _convert(rows: np.ndarray, luma: np.ndarray, chroma: np.ndarray) -> None:
     """Weights have 16 fractional bits. Each chroma value is the mean of its 2x2 pixels."""
     for y in range(luma.shape[0]):

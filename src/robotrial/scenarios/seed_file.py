@@ -11,7 +11,8 @@ import yaml
 
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.files import read_limited
-from robotrial.core.typed_yaml import MAX_DEPTH, MAX_VALUES, is_null
+from robotrial.core.typed_yaml import MAX_VALUES, is_null
+from robotrial.core.yaml_nodes import MAX_DEPTH, compose
 from robotrial.scenarios.seed import FIELDS, Seed, seed_from_data
 
 MAX_BYTES = 2 << 20
@@ -112,20 +113,15 @@ def _lines(file: Path, text: str) -> Iterator[_Entry]:
 
 
 def _document(file: Path, text: str) -> Any:
+    if file.suffix.lower() != ".json":
+        return compose(text, file)
     try:
-        if file.suffix.lower() == ".json":
-            return json.loads(text, object_pairs_hook=_Pairs)
-        return yaml.compose(text, yaml.BaseLoader)
+        return json.loads(text, object_pairs_hook=_Pairs)
     except RecursionError:
         raise ConfigError(f"{file}: {_TOO_DEEP}") from None
     except ValueError as error:
         raise ConfigError(
             f"{file} is not valid JSON: {error}. Mend it; or, if it has a seed a line, call it .jsonl."
-        ) from None
-    except yaml.YAMLError as error:
-        problem = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
-        raise ConfigError(
-            f"{file} is not valid YAML: {problem}. Save it as UTF-8, and indent with spaces."
         ) from None
 
 

@@ -80,5 +80,5 @@ def test_bad_arguments_are_refused_and_change_nothing(add, folder, options, caus
 
 def test_a_missing_extra_gives_the_install_command(add, monkeypatch):
     monkeypatch.setitem(sys.modules, "obj2mjcf", None)
-    with pytest.raises(ConfigError, match=r"pip install 'robotrial\[assets\]'"):
+    with pytest.raises(ConfigError, match=r'pip install.* "robotrial\[assets\]"'):
         add("")

@@ -11,10 +11,10 @@ from typing import TypeVar
 import mujoco
 import numpy as np
 from llvmlite.binding import load_library_permanently
-from numba import njit, types
+from numba import types
 from numpy.lib.stride_tricks import as_strided
 
-from robotrial.core.kernel_cache import named_by_sources
+from robotrial.core.kernel_cache import cached_kernel, named_by_sources
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
@@ -23,7 +23,7 @@ load_library_permanently(str(next(iter([*_folder.glob("libmujoco*"), *_folder.gl
 
 
 def compiled(function: _Function) -> _Function:
-    return njit(cache=True, nogil=True, error_model="numpy")(named_by_sources(function))
+    return cached_kernel(named_by_sources(function), error_model="numpy")
 
 
 @compiled

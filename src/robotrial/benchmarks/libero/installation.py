@@ -16,8 +16,9 @@ from pathlib import Path
 
 from robotrial.core.errors import ConfigError
 from robotrial.core.files import cache_folder, replacing
+from robotrial.core.imports import how_to_install
 
-INSTALL_HINT = "Install it with `pip install 'robotrial[libero]'`, or run with `uv run --extra libero`."
+INSTALL_HINT = how_to_install("libero")
 _FOLDER_KEYS = ("bddl_files", "init_states")
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from numba import njit
 
-from robotrial.core.kernel_cache import named_by_sources
+from robotrial.core.kernel_cache import cached_kernel, named_by_sources
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -17,7 +17,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, cached on disk."""
-    return njit(cache=True, **_OPTIONS)(named_by_sources(function))
+    return cached_kernel(named_by_sources(function), **_OPTIONS)
 
 
 def inlined(function: _Function) -> _Function:

@@ -9,7 +9,8 @@ from math import atan2, cos, sin, sqrt
 from typing import TypeVar
 
 import numpy as np
-from numba import njit
+
+from robotrial.core.kernel_cache import cached_kernel
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
@@ -24,7 +25,7 @@ _MISSED_M, _RELAXED_RAD = 0.001, 0.004
 
 
 def _kernel(function: _Function) -> _Function:
-    return njit(cache=True, nogil=True, error_model="numpy")(function)
+    return cached_kernel(function, error_model="numpy")
 
 
 @_kernel
