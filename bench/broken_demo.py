@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from robotrial.actions.rotations import from_quaternion, to_quaternion
-from robotrial.api.trained import load_trained
+from robotrial.api.resolve.trained import load_trained
 from robotrial.core.policy import Observation
 from robotrial.models.loading import DEMO_CHECKPOINT
 

@@ -30,7 +30,7 @@ from kuavo_bags import (
     write_bag,
 )
 
-from robotrial.api.suites import load_suite
+from robotrial.api.resolve.suites import load_suite
 from robotrial.core.episode import EpisodeId
 from robotrial.data.names import ACTION, KUAVO_CAMERAS, STATE
 from robotrial.data.reader import Dataset

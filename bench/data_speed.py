@@ -19,7 +19,7 @@ import numpy as np
 from wandering import wandering_actions
 
 from robotrial.actions.images import ImageTransform
-from robotrial.api.suites import load_suite
+from robotrial.api.resolve.suites import load_suite
 from robotrial.core.episode import EpisodeId
 from robotrial.data.frame_cache import CacheSettings
 from robotrial.data.names import ACTION, KUAVO_CAMERAS, STATE, image_key

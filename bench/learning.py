@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import robotrial
-from robotrial.api.trained import load_trained, trained_in
+from robotrial.api.resolve.trained import load_trained, trained_in
 
 RECIPES = {"pick_place": (600, 3000), "sim_task1": (800, 6000), "sim_task2": (200, 2500)}
 """Demonstrations, and training steps."""

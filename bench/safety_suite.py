@@ -15,7 +15,7 @@ from functools import partial
 from multiprocessing import get_context
 from typing import NamedTuple
 
-from robotrial.api.suites import load_world_suite
+from robotrial.api.resolve.suites import load_world_suite
 from robotrial.core.episode import EpisodeId
 from robotrial.evaluation.machine import default_workers
 from robotrial.scenarios.verification import LAYOUTS, Trial, play, refuse

@@ -24,7 +24,7 @@ import mujoco  # noqa: E402
 
 from robotrial import Renderer, load_suite  # noqa: E402
 from robotrial.actions.conventions import resolve_conventions  # noqa: E402
-from robotrial.cli.world_options import read_size  # noqa: E402
+from robotrial.cli.options import read_size  # noqa: E402
 from robotrial.core.episode import Episode, EpisodeId  # noqa: E402
 from robotrial.core.policy import Reply  # noqa: E402
 from robotrial.core.spec import Spec  # noqa: E402

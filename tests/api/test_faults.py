@@ -7,7 +7,7 @@ import numpy as np
 import psutil
 import pytest
 
-from robotrial import Listener, evaluate
+from robotrial import EvalListener, evaluate
 from robotrial.core.errors import RobotrialError, ServerLostError, StorageError
 from robotrial.evaluation import pool
 from tests import runs
@@ -109,7 +109,7 @@ def test_an_episode_that_always_kills_its_worker_spoils_no_other_on_resuming(tmp
 
 @pytest.mark.parametrize("fault", ["stops_worker", "sticks"])
 def test_a_worker_that_gets_nowhere_is_replaced(tmp_path, monkeypatch, fault):
-    class Impatient(Listener):
+    class Impatient(EvalListener):
         def played(self, episode):
             monkeypatch.setattr(pool, "MAX_SILENCE_S", 2 if episode.episode == 0 else 300)
 
@@ -152,7 +152,7 @@ def test_a_model_that_hangs_stops_the_run(tmp_path):
     assert runs.summary(tmp_path)["episodes"] < 30
 
 
-class AfterThree(Listener):
+class AfterThree(EvalListener):
     def __init__(self, action):
         self.action, self.count, self.kept = action, 0, None
 

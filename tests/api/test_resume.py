@@ -5,7 +5,7 @@ import msgspec
 import pytest
 from websockets.sync.server import serve
 
-from robotrial import Listener, evaluate
+from robotrial import EvalListener, evaluate
 from robotrial.core.errors import ConfigError
 from tests import runs
 from tests.actions.helpers import write_run
@@ -131,7 +131,7 @@ def test_files_that_are_not_a_run_are_never_overwritten(tmp_path):
 
 
 def test_two_runs_cannot_share_a_folder(out):
-    class Intruder(Listener):
+    class Intruder(EvalListener):
         def started(self, run, kept):
             evaluate(out=out, **SETTINGS)
 

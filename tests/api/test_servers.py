@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from robotrial import evaluate
-from robotrial.api.clusters import is_loopback
+from robotrial.api.running.clusters import is_loopback
 from robotrial.core.errors import ConfigError
 from robotrial.models.loading import load_policy
 from robotrial.wire.address import split_servers

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from robotrial import compare, evaluate, load_suite, replay
-from robotrial.api.suites import find_tasks
+from robotrial.api.resolve.suites import find_tasks
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
 from robotrial.evaluation.folder import load_trajectory, read_run

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from robotrial import collect, evaluate, load_suite
-from robotrial.api import clusters
+from robotrial.api.running import clusters
 from robotrial.core.errors import ConfigError, RobotrialError
 from robotrial.models.loading import load_policy
 from robotrial.sim.assets.catalogue import find_asset

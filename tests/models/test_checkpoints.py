@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from robotrial.actions.presets import get_preset
-from robotrial.api.trained import settle
+from robotrial.api.resolve.trained import settle
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.core.policy import Observation
 from robotrial.models.checkpoints import Record, find_checkpoint, read_record, write_record

@@ -8,7 +8,7 @@ import pytest
 
 import robotrial
 from robotrial.actions.conventions import resolve_conventions
-from robotrial.api.trained import load_trained
+from robotrial.api.resolve.trained import load_trained
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
 from robotrial.evaluation.rollout import play, rollout

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from robotrial.actions.environments import LIBERO_SPEC
-from robotrial.api.entrants import enter
+from robotrial.api.resolve.entrants import enter
 from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Observation
 from robotrial.models.loading import checkpoint_in, load_policy

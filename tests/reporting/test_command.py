@@ -7,7 +7,7 @@ import pytest
 from typer.main import get_command
 
 import robotrial
-from robotrial.api.calls import present_call, remembered
+from robotrial.api.running.calls import present_call, remembered
 from robotrial.cli import app
 from robotrial.reporting.command import repeat_command, suite_source, without_secrets
 from tests.reach import Homing
@@ -49,8 +49,8 @@ def test_the_command_line_reads_back_what_was_asked(tmp_path, monkeypatch):
     wanted = {
         "policy": ["expert"],
         "episodes": 3,
-        "latency": 50,
-        "timeout": 2.5,
+        "latency_ms": 50,
+        "timeout_s": 2.5,
         "image_size": "48x64",
         "depth": True,
     }

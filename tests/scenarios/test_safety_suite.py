@@ -7,7 +7,7 @@ from typing import get_args
 
 import pytest
 
-from robotrial.api.suites import load_world_suite
+from robotrial.api.resolve.suites import load_world_suite
 from robotrial.core.typed_data import as_data
 from robotrial.scenarios.verification import verify
 from robotrial.sim.safety.harms import Category

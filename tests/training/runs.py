@@ -6,7 +6,7 @@ from threading import Event
 import robotrial
 
 
-class StopsAt(robotrial.TrainingListener):
+class StopsAt(robotrial.TrainListener):
     def __init__(self, step):
         self.step, self.stop = step, Event()
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import robotrial
-from robotrial.api.trained import load_trained, trained_in
+from robotrial.api.resolve.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError
 from robotrial.data.names import ACTION, STATE, image_key
 from robotrial.data.schema import Feature, Schema

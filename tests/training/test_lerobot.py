@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import robotrial
-from robotrial.api.trained import load_trained, trained_in
+from robotrial.api.resolve.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.models.checkpoints import read_record
 from robotrial.wire.endpoint import Endpoint

@@ -91,7 +91,7 @@ def test_a_killed_job_loses_at_most_its_epoch(train, dataset, tmp_path):
         finally:
             job.kill()
 
-    class Start(robotrial.TrainingListener):
+    class Start(robotrial.TrainListener):
         def started(self, run, facts, progress):
             assert 3 <= progress.epochs < 150
 

@@ -8,7 +8,7 @@ from importlib import import_module
 import pytest
 
 import robotrial
-from robotrial.api.trained import load_trained
+from robotrial.api.resolve.trained import load_trained
 from robotrial.core.errors import ConfigError
 from robotrial.data.schema import Schema
 from robotrial.wire.endpoint import Endpoint

@@ -1,6 +1,8 @@
 """Checking a call's arguments. Numbers come back as Python's own, since NumPy's cannot be saved."""
 
 from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from robotrial.core.errors import ConfigError, unknown_name
@@ -30,6 +32,13 @@ def read_latency(latency_ms: float) -> float:
     if not (isinstance(latency_ms, Real) and 0 <= latency_ms <= most_ms):
         raise ConfigError(f"The latency is {latency_ms!r}, but must be from 0 to {most_ms} milliseconds.")
     return float(latency_ms)
+
+
+def read_path(name: str, path: str | PathLike[str]) -> Path:
+    """In full, since loading a model may change the working folder."""
+    if not isinstance(path, str | PathLike) or path == "":
+        raise ConfigError(f"{name} is {path!r}, but must be a path.")
+    return Path(path).expanduser().absolute()
 
 
 def check_choice(kind: str, choice: str, literal: Any) -> None:

@@ -7,7 +7,7 @@ from robotrial.api.arguments import read_count
 from robotrial.core.imports import require_extra
 from robotrial.evaluation.machine import default_workers
 from robotrial.kuavo.convert_config import read_convert_config
-from robotrial.kuavo.report import Conversion, ConversionListener
+from robotrial.kuavo.report import Conversion, ConvertListener
 
 _WORKER_MEMORY_BYTES = 500 << 20
 
@@ -18,7 +18,7 @@ def convert(
     *,
     overwrite: bool = False,
     workers: int | None = None,
-    listener: ConversionListener | None = None,
+    listener: ConvertListener | None = None,
 ) -> Conversion:
     """Convert Kuavo's rosbags to a LeRobot dataset, or resume doing so.
 
@@ -30,4 +30,4 @@ def convert(
 
     settings = read_convert_config(None if config is None else Path(config).expanduser(), overrides)
     workers = read_count("workers", workers) or default_workers(_WORKER_MEMORY_BYTES)
-    return convert_bags(settings, overwrite, workers, listener or ConversionListener())
+    return convert_bags(settings, overwrite, workers, listener or ConvertListener())

@@ -4,10 +4,10 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
-from robotrial.api.calls import remembered
 from robotrial.api.evaluate import evaluate
-from robotrial.api.trained import load_trained
-from robotrial.evaluation.runner import Listener
+from robotrial.api.resolve.trained import load_trained
+from robotrial.api.running.calls import remembered
+from robotrial.evaluation.runner import EvalListener
 from robotrial.evaluation.scores import Summary
 from robotrial.models.loading import DEMO_CHECKPOINT
 from robotrial.wire.endpoint import Endpoint
@@ -19,7 +19,10 @@ TASK = "tabletop:pick_place"
 
 @remembered("demo")
 def demo(
-    out: str | PathLike[str] | None = None, *, episodes: int | None = None, listener: Listener | None = None
+    out: str | PathLike[str] | None = None,
+    *,
+    episodes: int | None = None,
+    listener: EvalListener | None = None,
 ) -> Summary:
     """Serve the shipped compact policy on a free loopback port, and score it there on `pick_place`.
 

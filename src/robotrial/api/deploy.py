@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.api.arguments import check_choice, read_timeout
-from robotrial.api.calls import remembered
 from robotrial.api.deploy_ros import RosJob, Task, guard_in_words, run_on_ros
-from robotrial.api.entrants import Entrant, Venue, enter
-from robotrial.api.evaluate import Manner, play_suite, policy_in_words
 from robotrial.api.kuavo_tasks import builtin_suite
 from robotrial.api.real_robots import refuse_harmful_policy, refuse_safety_task
-from robotrial.api.suites import plan_task
-from robotrial.api.trained import load_trained, trained_in
+from robotrial.api.resolve.entrants import Entrant, Venue, enter
+from robotrial.api.resolve.suites import plan_task
+from robotrial.api.resolve.trained import load_trained, trained_in
+from robotrial.api.running.calls import remembered
+from robotrial.api.running.describing import policy_in_words
+from robotrial.api.running.manner import Manner
+from robotrial.api.running.playing import play_suite
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import require_extra
 from robotrial.core.spec import Spec

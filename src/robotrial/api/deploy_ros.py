@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from robotrial.api.entrants import Entrant
-from robotrial.api.evaluate import Manner, describe_run, publishing
 from robotrial.api.kuavo_tasks import instruction_for
+from robotrial.api.resolve.entrants import Entrant
+from robotrial.api.running.describing import describe_run
+from robotrial.api.running.manner import Manner
+from robotrial.api.running.playing import publishing
 from robotrial.core.errors import ConfigError, RobotrialError
 from robotrial.evaluation.folder import open_run
 from robotrial.evaluation.live import LiveContest, WatchedPolicy, play_live

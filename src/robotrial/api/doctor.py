@@ -4,20 +4,19 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from robotrial.actions.conventions import Conventions, resolve_conventions
 from robotrial.actions.evidence import Evidence, UnsettledError
-from robotrial.actions.presets import SUFFIXES, Preset, PresetSource, get_preset
-from robotrial.api.arguments import read_count, read_timeout
-from robotrial.api.entrants import Entrant, enter, with_depth_for
-from robotrial.api.evaluate import at_size_of_policy, find_suite, plan_contest, worker_count
-from robotrial.api.suites import fitted_to, listed_tasks
+from robotrial.actions.presets import SUFFIXES, Preset, PresetSource
+from robotrial.api.arguments import read_count, read_path
+from robotrial.api.resolve.entrants import Entrant, enter
+from robotrial.api.resolve.suites import find_suite
+from robotrial.api.running.manner import Manner, read_hints
+from robotrial.api.running.playing import drawn_for, plan_contest, worker_count
 from robotrial.core.env import Language, PhysicsName, RendererName, Suite, TaskInfo
 from robotrial.core.errors import ConfigError
 from robotrial.diagnosis.examination import Examination, Patient
@@ -58,24 +57,19 @@ def doctor(
     If some change is confirmed to help, the preset with it is written to `out`, or beside it if that exists.
     The search starts nothing new once `max_episodes` are played.
     """
-    max_episodes, max_steps = read_count("max_episodes", max_episodes), read_count("max_steps", max_steps)
-    workers, max_batch = read_count("workers", workers), read_count("max_batch", max_batch)
-    seed, timeout_s = read_count("seed", seed, least=0), read_timeout(timeout_s)
-    file = _preset_file(out)
+    max_episodes, file = read_count("max_episodes", max_episodes), _preset_file(out)
+    hints = read_hints(preset, checkpoint, unnorm_key, norm_mode)
+    manner = Manner(max_steps, timeout_s, "none", hints, workers, max_batch)
     world = {"robot": robot, "language": language, "image_size": image_size, "depth": depth, "unseen": unseen}
     suite, chosen = find_suite(
-        suite, listed_tasks(tasks), seed=seed, physics=physics, renderer=renderer, **world
+        suite, tasks, hints["preset"], seed=seed, physics=physics, renderer=renderer, **world
     )
-    preset = None if preset is None else get_preset(preset)
-    suite, chosen = fitted_to(preset, robot, suite, chosen)
-    hints: dict[str, Any] = {"preset": preset, "unnorm_key": unnorm_key, "norm_mode": norm_mode}
-    checkpoint = None if checkpoint is None else Path(checkpoint).expanduser()
-    entering = partial(enter, policy, suite, timeout_s, max_batch, checkpoint=checkpoint, **hints)
+    entering = partial(enter, policy, suite, manner.timeout_s, manner.max_batch, **hints)
     with _guessing(entering) as (entered, guesses):
-        suite, entrant = at_size_of_policy(with_depth_for(entered.conventions.spec, suite), entered)
-        contest = replace(plan_contest(suite, entrant, max_steps, max_batch), make_expert=entrant.make_expert)
+        suite, entrant = drawn_for(suite, entered)
+        contest = plan_contest(suite, entrant, manner)
         patient = _patient(entrant, contest, chosen, guesses)
-        with closing(Pool(suite, worker_count(suite, entrant, workers))) as pool, _one_traceback():
+        with closing(Pool(suite, worker_count(suite, entrant, manner.workers))) as pool, _one_traceback():
             return Examination(patient, pool, listener or DoctorListener()).run(file, max_episodes)
 
 
@@ -113,8 +107,8 @@ def _one_traceback() -> Iterator[None]:
 
 
 def _preset_file(out: str | PathLike[str]) -> Path:
-    """Checked now, since the search may take an hour. Loading a model may change the working folder."""
-    file = Path(out).expanduser().absolute()
+    """Checked now, since the search may take an hour."""
+    file = read_path("out", out)
     if file.suffix.lower() not in SUFFIXES:
         raise ConfigError(f"--out is {out}, but names the preset to write. End it in .yaml.")
     folder = next(each for each in file.parents if each.exists())

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from robotrial.api.arguments import read_count
-from robotrial.api.suites import load_world_suite
+from robotrial.api.resolve.suites import load_world_suite
 from robotrial.core.errors import ConfigError
 from robotrial.core.files import storage_errors
 from robotrial.core.imports import require_extra
@@ -16,7 +16,7 @@ from robotrial.kuavo import topics
 from robotrial.kuavo.node.cameras import CAMERA_HZ
 from robotrial.kuavo.node.master import joined
 from robotrial.kuavo.node.node import Node, NodeSettings
-from robotrial.kuavo.node.scores import Result, Scores
+from robotrial.kuavo.node.scores import KuavoRound, KuavoScores
 from robotrial.sim.suite import WorldSuite
 
 if TYPE_CHECKING:
@@ -41,8 +41,8 @@ def kuavo_sim(
     restart_s: float = 0,
     start_master: bool = False,
     on_ready: Callable[[str], None] = lambda master_uri: None,
-    on_round: Callable[[Result], None] = lambda _: None,
-) -> Scores:
+    on_round: Callable[[KuavoRound], None] = lambda _: None,
+) -> KuavoScores:
     """Be the simulator on the master at ROS_MASTER_URI, for `episodes` started rounds or until Ctrl-C.
 
     Each round is a bag in the folder `record`, with `depth` if wanted. With `restart_s`, all topics and
@@ -61,7 +61,7 @@ def kuavo_sim(
         depth,
     )
     name, suite = _load(task, seed, robot=robot, image_size=image_size)
-    scores = Scores(Path(score_file).expanduser().absolute(), name, suite.seed)
+    scores = KuavoScores(Path(score_file).expanduser().absolute(), name, suite.seed)
     with suppress(KeyboardInterrupt), joined(start_master) as graph:
         scores.write()
         node = Node(graph, suite, scores, settings, on_round)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from robotrial.api.suites import load_world_suite
+from robotrial.api.resolve.suites import load_world_suite
 from robotrial.core.errors import ConfigError
 from robotrial.kuavo.deploy.config import DeployConfig, InferenceSection
 from robotrial.sim.task_folders import suite_folders, task_files

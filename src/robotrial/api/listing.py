@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from inspect import getdoc
 from pathlib import Path
 
-from robotrial.api.suites import list_suites, load_suite
+from robotrial.api.resolve.suites import list_suites, load_suite
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.typed_yaml import OneOf, field_names
 from robotrial.evaluation.folder import saving

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from robotrial.api.suites import find_tasks
+from robotrial.api.resolve.suites import find_tasks
 from robotrial.core.errors import ConfigError
 from robotrial.kuavo.deploy.config import InferenceSection
 from robotrial.models.checkpoints import read_record

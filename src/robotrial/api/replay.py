@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from robotrial.api.arguments import read_count
-from robotrial.api.suites import load_suite
+from robotrial.api.resolve.suites import load_suite
 from robotrial.core.env import SimulatedEnv, Suite, make_env_for
 from robotrial.core.episode import DEFAULT_VARIANT, Episode, EpisodeId, Trajectory
 from robotrial.core.errors import ConfigError, unknown_name

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from robotrial.actions.checkpoint import read_checkpoint
 from robotrial.actions.presets import get_preset
-from robotrial.api.trained import load_trained, trained_in
+from robotrial.api.resolve.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy
 from robotrial.models.builtin import BUILTIN_NAMES, PRIVILEGED_NAMES, make_builtin

@@ -11,14 +11,14 @@ from threading import Event
 
 from robotrial.actions.conventions import resolve_conventions
 from robotrial.api.evaluate import evaluate
-from robotrial.api.suites import load_suite
+from robotrial.api.resolve.suites import load_suite
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import require_extra
 from robotrial.core.spec import Spec
 from robotrial.models.triton import load_triton_safely
 from robotrial.training.folder import check_unused
 from robotrial.training.pretrained import download
-from robotrial.training.progress import TrainingListener, TrainingResult
+from robotrial.training.progress import TrainingResult, TrainListener
 from robotrial.training.settings import DatasetChoice, Settings, Training, read_settings
 
 
@@ -32,7 +32,7 @@ def train(
     overrides: Sequence[str] = (),
     output_dir: str | PathLike[str] | None = None,
     resume: bool = False,
-    listener: TrainingListener | None = None,
+    listener: TrainListener | None = None,
     stop: Event | None = None,
 ) -> TrainingResult:
     """Train into a new `outputs/train/<task>/<method>/run_<timestamp>`, or `resume` the newest there.
@@ -65,7 +65,7 @@ def train(
     load_triton_safely()
     from robotrial.training.job import run_job
 
-    return run_job(settings, opened, trial, listener or TrainingListener(), stop or Event())
+    return run_job(settings, opened, trial, listener or TrainListener(), stop or Event())
 
 
 def _quoted(value: str | PathLike[str]) -> str:

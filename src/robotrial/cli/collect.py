@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Exit, Option, echo
 
 from robotrial.cli.interrupts import interruptible
-from robotrial.cli.world_options import (
+from robotrial.cli.options import (
     ExecutionMode,
     ImageSize,
     Language,

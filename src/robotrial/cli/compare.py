@@ -25,12 +25,13 @@ def compare(
     as_json: Annotated[bool, Option("--json", help="Print the comparisons as JSON.")] = False,
 ) -> None:
     """Say whether runs are better or worse than a baseline."""
-    import msgspec
+    import json
+    from dataclasses import asdict
 
     from robotrial.api.compare import compare
 
     comparisons = compare(baseline, *runs)
-    echo(msgspec.json.encode(comparisons).decode() if as_json else "\n\n".join(map(described, comparisons)))
+    echo(json.dumps([*map(asdict, comparisons)]) if as_json else "\n\n".join(map(described, comparisons)))
     if fail_on_regression and (failed := [each for each in comparisons if each.may_regress]):
         for each in failed:
             echo(f"{each.run} fails the check: {', and '.join(each.objections)}.", err=True)

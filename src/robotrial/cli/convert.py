@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from robotrial.cli.interrupts import interruptible
-from robotrial.cli.world_options import Workers
+from robotrial.cli.options import Workers
 
 
 def convert(

@@ -5,12 +5,12 @@ from functools import partial
 from statistics import median
 
 from robotrial.cli.bar import Bar
-from robotrial.kuavo.report import Alignment, BagReport, Conversion, ConversionListener
+from robotrial.kuavo.report import Alignment, BagReport, Conversion, ConvertListener
 
 _MAX_HOLES_SHOWN = 5
 
 
-class ConversionDisplay(ConversionListener):
+class ConversionDisplay(ConvertListener):
     def __init__(self, bar: Bar) -> None:
         self._bar = bar
         self._say = partial(bar.console.print, soft_wrap=True)

@@ -7,11 +7,11 @@ from typer import Argument, Option, echo
 
 from robotrial.cli.collect import conclude
 from robotrial.cli.interrupts import interruptible
-from robotrial.cli.world_options import ImageSize, Robot, Workers, read_size
+from robotrial.cli.options import ImageSize, Robot, Workers, read_size
 from robotrial.core.errors import ConfigError
 
 if TYPE_CHECKING:
-    from robotrial.kuavo.node.scores import Result
+    from robotrial.kuavo.node.scores import KuavoRound
 
 
 def kuavo_sim(
@@ -96,7 +96,7 @@ def _refuse(reason: str, **options: object) -> None:
         raise ConfigError(f"{reason}. Leave out {' and '.join(given)}.")
 
 
-def _show_round(result: "Result") -> None:
+def _show_round(result: "KuavoRound") -> None:
     detail = result.error or f"{result.score:g} points"
     steps = f"{result.steps} steps ({result.idle_steps} idle)"
     echo(f"Episode {result.episode}: {result.outcome} after {steps}. {detail}")

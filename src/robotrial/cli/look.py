@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, echo
 
-from robotrial.cli.world_options import ExecutionMode, ImageSize, Language, Renderer, Robot, read_size
+from robotrial.cli.options import ExecutionMode, ImageSize, Language, Renderer, Robot, read_size
 
 if TYPE_CHECKING:
     from robotrial.api.look import Look

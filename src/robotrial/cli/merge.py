@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit, Option, echo
 
 
 def merge(
@@ -14,7 +14,7 @@ def merge(
     from robotrial.api.merge import merge
 
     summary = merge(shards, out)
-    print(f"{summary}\nReport: {out / 'report.html'}")
+    echo(f"{summary}\nReport: {out / 'report.html'}")
     if summary.errors:
-        print("Errors are left out of the rate. Run their shards again to retry them, and then merge again.")
+        echo("Errors are left out of the rate. Run their shards again to retry them, and then merge again.")
         raise Exit(1)

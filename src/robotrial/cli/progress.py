@@ -12,7 +12,7 @@ from robotrial.cli.compare import described
 from robotrial.cli.safety_tables import safety_tables
 from robotrial.core.episode import Episode, Outcome
 from robotrial.evaluation.run import Run
-from robotrial.evaluation.runner import Listener
+from robotrial.evaluation.runner import EvalListener
 from robotrial.evaluation.scores import Score, Summary
 from robotrial.reporting.command import doctor_command
 
@@ -20,7 +20,7 @@ _MAX_ERRORS_SHOWN = 10
 _Display = TypeVar("_Display")
 
 
-class ProgressDisplay(Listener):
+class ProgressDisplay(EvalListener):
     def __init__(self, out: Path) -> None:
         self.out = out
         self._console = plain_console()

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 from robotrial.cli.interrupts import interruptible
-from robotrial.cli.world_options import ImageSize, read_size
+from robotrial.cli.options import ImageSize, read_size
 
 
 def replay(

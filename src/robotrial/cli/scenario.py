@@ -9,7 +9,7 @@ from typer import Exit, Option
 
 from robotrial.cli.bar import Bar, plain_console
 from robotrial.cli.interrupts import interruptible
-from robotrial.cli.world_options import Workers
+from robotrial.cli.options import Workers
 
 if TYPE_CHECKING:
     from robotrial.scenarios.results import ScenarioBatch

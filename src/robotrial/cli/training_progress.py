@@ -7,12 +7,12 @@ from pathlib import Path
 
 from robotrial.cli.bar import Bar, plain_console
 from robotrial.training.history import CURVES
-from robotrial.training.progress import EpochScore, Progress, TrainingListener, TrainingResult
+from robotrial.training.progress import EpochScore, TrainingProgress, TrainingResult, TrainListener
 
 _UPDATE_EVERY_S = 0.25
 
 
-class TrainingDisplay(TrainingListener):
+class TrainingDisplay(TrainListener):
     def __init__(self) -> None:
         self.has_started = False
         self._console = plain_console()
@@ -29,7 +29,7 @@ class TrainingDisplay(TrainingListener):
         if not self.has_started:
             self._bar.show(done, total)
 
-    def started(self, run: Path, facts: Mapping[str, str], progress: Progress) -> None:
+    def started(self, run: Path, facts: Mapping[str, str], progress: TrainingProgress) -> None:
         self.has_started = True
         self._bar.stop()
         self._bar = Bar("Steps", self._console)
@@ -37,13 +37,13 @@ class TrainingDisplay(TrainingListener):
         for topic, words in facts.items():
             self._say(f"  {topic:10}{words}")
 
-    def stepped(self, progress: Progress) -> None:
+    def stepped(self, progress: TrainingProgress) -> None:
         if time.monotonic() - self._shown_at_s > _UPDATE_EVERY_S:
             self._shown_at_s = time.monotonic()
             loss = "" if progress.loss is None else f" loss {progress.loss:.4g},"
             self._bar.show(progress.step, progress.total_steps, f"epoch {progress.epochs + 1},{loss}")
 
-    def scored(self, score: EpochScore, progress: Progress) -> None:
+    def scored(self, score: EpochScore, progress: TrainingProgress) -> None:
         words = ", ".join(filter(None, [f"loss {progress.loss:.4g}", str(score)]))
         self._say(f"Epoch {score.epoch}: {words}{' (best)' * (score == progress.best)}")
 

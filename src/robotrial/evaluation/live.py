@@ -19,7 +19,7 @@ from robotrial.core.thinker import Thinker
 from robotrial.evaluation.folder import RunFolder, saving
 from robotrial.evaluation.observations import keeping_observations
 from robotrial.evaluation.rollout import play, rollout
-from robotrial.evaluation.runner import Listener
+from robotrial.evaluation.runner import EvalListener
 from robotrial.evaluation.videos import VideoChoice, choose_videos, write_video
 
 WARM_UP_TIMEOUT_S = 120.0
@@ -77,7 +77,7 @@ class LiveContest:
     stops_on_error: bool
 
 
-def play_live(contest: LiveContest, folder: RunFolder, listener: Listener) -> None:
+def play_live(contest: LiveContest, folder: RunFolder, listener: EvalListener) -> None:
     """Play the episodes that `folder` lacks, or holds as errors. A fault is recorded, and then raised."""
     listener.started(folder.run, [each for each in folder.episodes.values() if each.outcome != "error"])
     contest.policy.watch = contest.env.watch

@@ -21,7 +21,7 @@ from robotrial.evaluation.worker import Parent
 MAX_ERRORS_IN_A_ROW = 20
 
 
-class Listener:
+class EvalListener:
     """Hears how a run goes. Override what you need."""
 
     def started(self, run: Run, kept: list[Episode]) -> None:
@@ -72,7 +72,7 @@ def play_episodes(
     pool: Pool,
     contests: Sequence[Contest],
     folder: RunFolder,
-    listener: Listener,
+    listener: EvalListener,
     against: RunRecord | None = None,
 ) -> None:
     """Play the episodes that `folder` lacks, or holds as errors; or enough to tell it from `against`.
@@ -99,7 +99,7 @@ def play_episodes(
         pool.run(partial(_play, contests), due, finish, lose, suspects)
 
 
-def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: Listener) -> None:
+def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: EvalListener) -> None:
     """Draw the chosen videos that `folder` lacks."""
     chosen = choose_videos(folder.episodes.values(), choice)
     missing = [episode for episode in chosen if not folder.paths.video(episode).exists()]

@@ -24,7 +24,7 @@ from robotrial.training import folder
 from robotrial.training.data import TrainingData
 from robotrial.training.judging import Trial
 from robotrial.training.loop import Loop
-from robotrial.training.progress import TrainingListener, TrainingResult
+from robotrial.training.progress import TrainingResult, TrainListener
 from robotrial.training.settings import COMPACT, Settings
 from robotrial.training.stepper import seed_everything
 from robotrial.training.trainable import Trainable
@@ -49,7 +49,7 @@ def run_job(
     settings: Settings,
     dataset: Dataset,
     trial: Trial | None,
-    listener: TrainingListener,
+    listener: TrainListener,
     stop: Event,
 ) -> TrainingResult:
     if ACTION not in dataset.schema.features:
@@ -57,7 +57,7 @@ def run_job(
     accelerator = _accelerator(settings.training.device)
     is_first, device = accelerator.is_main_process, str(accelerator.device)
     device = "cpu" if device.startswith("cpu") else device
-    listener = listener if is_first else TrainingListener()
+    listener = listener if is_first else TrainListener()
     fixed = {"frames": _fingerprint(dataset), "processes": accelerator.num_processes}
     run = folder.run_to_resume(settings) if settings.training.resume else None
     if run:

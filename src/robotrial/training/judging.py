@@ -12,7 +12,7 @@ from robotrial.data.names import ACTION
 from robotrial.models.checkpoints import BEST, Record, write_record
 from robotrial.training.data import TrainingData
 from robotrial.training.folder import publishing
-from robotrial.training.progress import EpochScore, Progress
+from robotrial.training.progress import EpochScore, TrainingProgress
 from robotrial.training.statistics import column_statistics
 from robotrial.training.trainable import Trainable
 
@@ -34,7 +34,7 @@ class Judge:
         frames = np.linspace(0, held_out, count, endpoint=False).astype(int)
         self._batches = [frames[start : start + batch_size] for start in range(0, count, batch_size)]
 
-    def judge(self, epoch: int, progress: Progress, is_kept: bool) -> EpochScore:
+    def judge(self, epoch: int, progress: TrainingProgress, is_kept: bool) -> EpochScore:
         """Write `epoch<N>` if it `is_kept`, and `epochbest` if it is. Only kept epochs go on trial."""
         name, error, success_rate = f"epoch{epoch}", self._held_out_error(), None
         if is_kept:

@@ -21,7 +21,7 @@ from robotrial.training.data import TrainingData
 from robotrial.training.folder import publishing
 from robotrial.training.history import History
 from robotrial.training.judging import Judge, Trial
-from robotrial.training.progress import Progress, TrainingListener
+from robotrial.training.progress import TrainingProgress, TrainListener
 from robotrial.training.state import STATE, Bookmark, load_state, save_state
 from robotrial.training.stepper import Stepper, seed_everything
 from robotrial.training.trainable import Trainable
@@ -55,7 +55,7 @@ class Loop:
         self._max_s = 60 * (settings.max_minutes or math.inf)
         self._judge = Judge(model, data, run, self.batch_size, trial)
         self._optimizer = model.optimizer()
-        saved = Bookmark(Progress(), 0, None)
+        saved = Bookmark(TrainingProgress(), 0, None)
         if (run / STATE).exists():
             saved = load_state(run / STATE, network, self._optimizer)
         if saved.scaler and accelerator.scaler:
@@ -66,7 +66,7 @@ class Loop:
         self._losses: list[Any] = []
         self._shuffle()
 
-    def run(self, listener: TrainingListener, stop: Event) -> bool:
+    def run(self, listener: TrainListener, stop: Event) -> bool:
         """Train until a limit is reached, and return True; or until `stop` is set, and save."""
         progress = self.progress
         self._began_s = time.monotonic() - progress.elapsed_s
@@ -177,7 +177,7 @@ class Loop:
         if self._history:
             self._history.add(step=self.progress.step, epoch=epoch, seconds=self.progress.elapsed_s, **values)
 
-    def _end_epoch(self, listener: TrainingListener) -> None:
+    def _end_epoch(self, listener: TrainListener) -> None:
         """An epoch that a limit cuts short is judged too. Resuming with a higher limit completes it."""
         self._log_loss()
         progress, epoch = self.progress, self.progress.epochs + 1

@@ -29,7 +29,7 @@ class EpochScore:
 
 
 @dataclass
-class Progress:
+class TrainingProgress:
     """`epochs` are finished, and `frames` of the next. `total_steps` is an estimate under a time limit."""
 
     step: int = 0
@@ -46,19 +46,19 @@ class TrainingResult:
     """`run` is the run folder, which `serve` and `eval` take as it is. Unless `finished`, it was stopped."""
 
     run: Path
-    progress: Progress
+    progress: TrainingProgress
     finished: bool
 
 
-class TrainingListener:
+class TrainListener:
     """Is told of a run as it goes, in the first process only. Each method does nothing until overridden."""
 
     def decoding(self, done: int, total: int) -> None:
         """Pictures are going into the sample cache."""
 
-    def started(self, run: Path, facts: Mapping[str, str], progress: Progress) -> None: ...
+    def started(self, run: Path, facts: Mapping[str, str], progress: TrainingProgress) -> None: ...
 
-    def stepped(self, progress: Progress) -> None: ...
+    def stepped(self, progress: TrainingProgress) -> None: ...
 
-    def scored(self, score: EpochScore, progress: Progress) -> None:
+    def scored(self, score: EpochScore, progress: TrainingProgress) -> None:
         """An epoch has ended, and is safe on disk."""

@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from robotrial.core.errors import ConfigError
-from robotrial.training.progress import Progress
+from robotrial.training.progress import TrainingProgress
 
 STATE = "learning_state.safetensors"
 
@@ -22,7 +22,7 @@ STATE = "learning_state.safetensors"
 class Bookmark:
     """`scaler` is the state of float16's gradient scaler, if there is one."""
 
-    progress: Progress
+    progress: TrainingProgress
     history_bytes: int
     scaler: dict[str, Any] | None
 

@@ -8,7 +8,7 @@ import robotrial
 from robotrial.core.episode import EpisodeId
 from robotrial.kuavo.node.motion import Tracer
 from robotrial.kuavo.node.rounds import Round
-from robotrial.kuavo.node.scores import Result, Scores
+from robotrial.kuavo.node.scores import KuavoRound, KuavoScores
 
 EPISODE = EpisodeId("waiting", 3)
 
@@ -126,11 +126,11 @@ def test_unstable_physics_is_an_error_and_stops_the_round(play, tmp_path, monkey
 
 def test_averages_leave_out_errors(tmp_path):
     rounds = [
-        Result(0, "success", 90, {"weighed": 40, "time_bonus": 18}),
-        Result(1, "error", 3, error="Unstable."),
-        Result(2, "failure", 200, {"weighed": 0, "time_bonus": 0}),
+        KuavoRound(0, "success", 90, {"weighed": 40, "time_bonus": 18}),
+        KuavoRound(1, "error", 3, error="Unstable."),
+        KuavoRound(2, "failure", 200, {"weighed": 0, "time_bonus": 0}),
     ]
-    Scores(tmp_path / "score.json", "sim_task2", 0, rounds).write()
+    KuavoScores(tmp_path / "score.json", "sim_task2", 0, rounds).write()
     assert [*json.loads((tmp_path / "score.json").read_bytes()).items()][:4] == [
         ("task_id", 2),
         ("valid_cycles", 2),

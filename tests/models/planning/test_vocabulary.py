@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from robotrial.api.suites import load_suite
+from robotrial.api.resolve.suites import load_suite
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
 from robotrial.models.language.failures import BadJsonError

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 from robotrial.actions.conventions import Conventions, resolve_conventions
 from robotrial.api.resolve.plugins import named_policy, policy_names
-from robotrial.api.trained import load_trained, trained_in
+from robotrial.api.resolve.trained import load_trained, trained_in
 from robotrial.core.env import Resizable, SimulatedEnv, Suite
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy

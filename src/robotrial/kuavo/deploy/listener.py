@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from robotrial.core.errors import ConfigError
-from robotrial.evaluation.runner import Listener
+from robotrial.evaluation.runner import EvalListener
 
 logger = logging.getLogger(__name__)
 
 
-class DeployListener(Listener):
+class DeployListener(EvalListener):
     """Override what you need."""
 
     def checked(self, facts: Mapping[str, str]) -> None:

@@ -7,14 +7,14 @@ from pathlib import Path
 from robotrial.core.episode import Episode, Outcome
 from robotrial.core.files import storage_errors
 from robotrial.evaluation.run import Run
-from robotrial.evaluation.runner import Listener
+from robotrial.evaluation.runner import EvalListener
 from robotrial.evaluation.scores import Summary
 
 
-class AutotestLog(Listener):
+class AutotestLog(EvalListener):
     """Passes all that it hears on. An error has a line of its own, and is not among the episodes counted."""
 
-    def __init__(self, folder: Path, listener: Listener) -> None:
+    def __init__(self, folder: Path, listener: EvalListener) -> None:
         self._file, self._listener = folder / "evaluation_autotest.log", listener
         self._outcomes: Counter[Outcome] = Counter()
 

@@ -27,7 +27,7 @@ from robotrial.kuavo.node.cameras import Photographer
 from robotrial.kuavo.node.links import ARM_MODE, TRIGGER, Links, announce
 from robotrial.kuavo.node.motion import STATE_HZ, Tracer
 from robotrial.kuavo.node.rounds import Round
-from robotrial.kuavo.node.scores import Result, Scores
+from robotrial.kuavo.node.scores import KuavoRound, KuavoScores
 from robotrial.kuavo.node.vendor_sdk import IDLE_TOPICS, satisfy_sdk
 from robotrial.kuavo.ros.graph import Graph, Received
 from robotrial.sim.suite import WorldSuite
@@ -66,9 +66,9 @@ class Node:
         self,
         graph: Graph,
         suite: WorldSuite,
-        scores: Scores,
+        scores: KuavoScores,
         settings: NodeSettings,
-        on_round: Callable[[Result], None],
+        on_round: Callable[[KuavoRound], None],
     ) -> None:
         self._graph, self._scores, self._settings, self._on_round = graph, scores, settings, on_round
         (task,) = suite.tasks
@@ -289,7 +289,7 @@ class Node:
         cut = replace(self._round.judged(), outcome="error", error=reason)
         self._score(self._round.result or cut)
 
-    def _score(self, result: Result) -> None:
+    def _score(self, result: KuavoRound) -> None:
         if self._is_scored or not self._round.is_started:
             return
         self._is_scored, bag, self._bag = True, self._bag, None

@@ -13,7 +13,7 @@ from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import SimulationError
 from robotrial.kuavo.messages import SIDES
 from robotrial.kuavo.node.motion import HEAD_JOINTS, Tracer
-from robotrial.kuavo.node.scores import Result
+from robotrial.kuavo.node.scores import KuavoRound
 
 MAX_EARLY_S, MAX_LATE_S = 0.1, 0.15
 GRIP_WAIT_S = 0.02
@@ -44,7 +44,7 @@ class Round:
         self._has_new_grips = False
         self._idle_steps = 0
         self.is_started = False
-        self.result: Result | None = None
+        self.result: KuavoRound | None = None
         """Set by success or by an error, after which nothing changes it."""
 
     def start(self, now_s: float) -> None:
@@ -96,14 +96,14 @@ class Round:
                 self.result = self.result or self.judged()
         except SimulationError as error:
             self._place_s = inf
-            self.result = self.result or Result(
+            self.result = self.result or KuavoRound(
                 self.episode.number, "error", self._world.step, error=str(error)
             )
 
-    def judged(self) -> Result:
+    def judged(self) -> KuavoRound:
         """What it comes to if it ends now."""
         judge = self._tracer.env.judge
-        return self.result or Result.of(self.episode.number, judge, self._idle_steps)
+        return self.result or KuavoRound.of(self.episode.number, judge, self._idle_steps)
 
     def _is_stray(self, came_s: float) -> bool:
         return not self.is_started and came_s < self._built_s + _STRAY_S

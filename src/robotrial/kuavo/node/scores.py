@@ -15,7 +15,7 @@ _FULL_MARKS = 100.0
 
 
 @dataclass(frozen=True)
-class Result:
+class KuavoRound:
     """One round. `components` are its points, by award. `idle_steps` had no new command for the arms."""
 
     episode: int
@@ -26,7 +26,7 @@ class Result:
     error: str | None = None
 
     @classmethod
-    def of(cls, episode: int, judge: Judge, idle_steps: int) -> "Result":
+    def of(cls, episode: int, judge: Judge, idle_steps: int) -> "KuavoRound":
         task = judge.task
         points = {name: float(award.points * (name in judge.earned)) for name, award in task.awards.items()}
         if judge.score is None:
@@ -41,16 +41,16 @@ class Result:
 
 
 @dataclass
-class Scores:
+class KuavoScores:
     """The `rounds` that were started. Those that ended in an error are in no average."""
 
     file: Path
     task: str
     seed: int
-    rounds: list[Result] = field(default_factory=list)
+    rounds: list[KuavoRound] = field(default_factory=list)
 
     @property
-    def valid(self) -> list[Result]:
+    def valid(self) -> list[KuavoRound]:
         return [result for result in self.rounds if result.outcome != "error"]
 
     @property
@@ -65,6 +65,7 @@ class Scores:
             "valid_cycles": len(valid),
             "avg_total_score": self.average,
             "components_avg": {name: fmean(result.components[name] for result in valid) for name in names},
+            "format": 1,
             "simulator": "robotrial",
             "seed": self.seed,
             "rounds": [asdict(result) | {"score": result.score} for result in self.rounds],

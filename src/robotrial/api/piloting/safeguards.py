@@ -1,4 +1,4 @@
-"""What protects a real robot in a user's own loop: a limit on speed, and a check for a frozen camera."""
+"""What protects a real robot in a user's own loop: limits on range and speed, and a check for a frozen camera."""
 
 import logging
 import math
@@ -11,8 +11,10 @@ import numpy as np
 from robotrial.actions.guard import Limits, MotionGuard
 from robotrial.actions.matching import grippers_by_name
 from robotrial.actions.rotations import find_rotations
-from robotrial.core.errors import ConfigError, RobotError
+from robotrial.core.errors import ConfigError, RobotError, unknown_name
 from robotrial.core.spec import Spec
+
+Ranges = Mapping[str, tuple[float, float]]
 
 MAX_SPEED_RAD_S = 2.0
 FROZEN_AFTER_S = 1.0
@@ -25,55 +27,70 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Safeguards:
-    """Either is off at infinity."""
+    """Either number is off at infinity."""
 
-    max_speed_per_s: float = math.inf
-    frozen_after_s: float = math.inf
+    ranges: Ranges
+    max_speed_per_s: float
+    frozen_after_s: float
 
     @classmethod
     def choose(
-        cls, env: Spec, realtime: bool, max_speed_per_s: float | None, frozen_after_s: float | None
+        cls,
+        env: Spec,
+        realtime: bool,
+        ranges: Ranges | None,
+        max_speed_per_s: float | None,
+        frozen_after_s: float | None,
     ) -> "Safeguards":
         """What is None is on in real time, where that can be, and off in a simulator's loop."""
         for name, value in (("max_speed_per_s", max_speed_per_s), ("frozen_after_s", frozen_after_s)):
             if not (value is None or (isinstance(value, int | float) and value > 0)):
                 raise ConfigError(f"{name} is {value!r}. Give a number above 0, or math.inf for no limit.")
         targets = _measured_targets(env)
+        drives_joints = realtime and targets and env.action.units.lower().startswith("rad")
+        if ranges is None and drives_joints:
+            raise ConfigError(
+                f"In real time, joints need their ranges. Pass ranges={{{targets[0]!r}: (low, high), ...}}, "
+                "or ranges={} if the robot's own driver keeps to them."
+            )
         if max_speed_per_s is None:
-            is_known = realtime and targets and env.action.units.lower().startswith("rad")
-            max_speed_per_s = MAX_SPEED_RAD_S if is_known else math.inf
+            max_speed_per_s = MAX_SPEED_RAD_S if drives_joints else math.inf
         if max_speed_per_s < math.inf and not targets:
             raise ConfigError(
                 "max_speed_per_s limits absolute targets that the state has under the same names, and there "
-                "are none. Name them alike, or limit changes with the preset's `clip`."
+                "are none. Name them alike, or limit changes with `ranges`."
             )
-        return cls(max_speed_per_s, frozen_after_s or (FROZEN_AFTER_S if realtime else math.inf))
+        frozen_after_s = frozen_after_s or (FROZEN_AFTER_S if realtime else math.inf)
+        return cls(_read_ranges({} if ranges is None else ranges, env), max_speed_per_s, frozen_after_s)
 
 
-class SpeedLimit:
+class MotionLimit:
     """One episode's. It starts from the measured pose, so a distant first target is neared in steps."""
 
-    def __init__(self, env: Spec, max_speed_per_s: float) -> None:
-        names, self._control_hz = _measured_targets(env), env.action.control_hz
-        self._in_action = [env.action.names.index(name) for name in names]
-        self._in_state = [env.state.index(name) for name in names]
-        speeds, unbounded = np.full(len(names), max_speed_per_s), np.full(len(names), np.inf)
-        lead_s = max(_MAX_LEAD_S, 1 / self._control_hz)
-        self._limits = Limits(names, -unbounded, unbounded, speeds, speeds * lead_s)
+    def __init__(self, env: Spec, safeguards: Safeguards) -> None:
+        names, self._control_hz = env.action.names, env.action.control_hz
+        slowed = _measured_targets(env) if safeguards.max_speed_per_s < math.inf else []
+        self._in_action = [names.index(name) for name in slowed]
+        self._in_state = [env.state.index(name) for name in slowed]
+        speeds = np.where(np.isin(names, slowed), safeguards.max_speed_per_s, np.inf)
+        low, high = np.array([safeguards.ranges.get(name, (-np.inf, np.inf)) for name in names]).T
+        self._limits = Limits(names, low, high, speeds, speeds * max(_MAX_LEAD_S, 1 / self._control_hz))
         self._guard: MotionGuard | None = None
 
     @property
     def clipped_steps(self) -> int:
         return self._guard.clipped_steps if self._guard else 0
 
-    def apply(self, action: np.ndarray, state: np.ndarray, step: int) -> None:
-        """Changes `action` in place."""
-        measured, clipped_before = state[self._in_state], self.clipped_steps
+    def __call__(self, action: np.ndarray, state: np.ndarray | None, step: int) -> np.ndarray:
+        measured, clipped_before = action.copy(), self.clipped_steps
+        if state is not None:
+            measured[self._in_action] = state[self._in_state]
         self._guard = self._guard or MotionGuard(self._limits, self._control_hz, measured)
-        action[self._in_action] = self._guard.command(action[self._in_action], measured, step)
+        command = self._guard.command(action, measured, step)
         if self.clipped_steps and not clipped_before:
             details = "; ".join(event.detail for event in self._guard.events())
-            _log.warning("max_speed_per_s holds back %s. Check the policy's units and start pose.", details)
+            _log.warning("The safeguards hold back %s. Check the policy's units and start pose.", details)
+        return command
 
 
 class FreezeWatch:
@@ -109,3 +126,22 @@ def _measured_targets(env: Spec) -> list[str]:
     return [
         name for name in action.names if name in env.state and not (name in exempt or action.is_change(name))
     ]
+
+
+def _read_ranges(ranges: object, env: Spec) -> Ranges:
+    if not isinstance(ranges, Mapping):
+        raise ConfigError(f"ranges is {ranges!r:.80}. Give a dict of (low, high) by the action's names.")
+    read = {}
+    for name, ends in ranges.items():
+        if name not in env.action.names:
+            raise unknown_name("action for ranges", name, env.action.names)
+        try:
+            low, high = map(float, ends)
+        except (TypeError, ValueError):
+            low = high = math.nan
+        if not low < high:
+            raise ConfigError(
+                f"ranges[{name!r}] is {ends!r:.80}. Give the lowest value and then the highest."
+            )
+        read[name] = low, high
+    return read

@@ -16,7 +16,8 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from robotrial.actions.presets import preset_names
-from robotrial.models.builtin import BUILTIN_NAMES
+from robotrial.api.resolve.plugins import policy_names
+from robotrial.models.builtin import BUILTIN_NAMES, PRIVILEGED_NAMES
 from robotrial.reporting.command import without_secrets
 from robotrial.sim.task_folders import suite_folders, task_files
 from robotrial.wire.address import split_servers
@@ -87,14 +88,16 @@ def _plain(name: str, value: Any) -> Any:
 def _is_built_in(name: str, text: str) -> bool:
     """Such a name wins over a file or a folder of that name."""
     word = text.partition(":")[0].strip().lower()
+    if not os.path.lexists(text.partition(":")[0].strip()):
+        return False
     if name == "suite":
-        if not os.path.lexists(text.partition(":")[0].strip()):
-            return False
         suites = suite_folders()
         is_task = any(word in task_files(folders) for folders in suites.values())
         return is_task or word in suites or bool(re.fullmatch(r"libero\w*", word))
     if name == "policy":
-        return word in (*BUILTIN_NAMES, "expert", "demo") or bool(re.fullmatch(r"\w+:.*", text))
+        return word in (*BUILTIN_NAMES, *PRIVILEGED_NAMES, "demo", *policy_names()) or bool(
+            re.fullmatch(r"\w+:.*", text)
+        )
     return name == "preset" and word in preset_names()
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from robotrial.api.entrants import Entrant
+from robotrial.api.resolve.entrants import Entrant
 from robotrial.core.env import Suite
 from robotrial.core.imports import require_extra
 from robotrial.core.workers import Site

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from inspect import signature
 from os import PathLike, fspath
 from os.path import exists
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from robotrial.actions.environments import LIBERO_SPEC
 from robotrial.actions.matching import unconvertible
 from robotrial.actions.presets import Preset
-from robotrial.api.arguments import check_choice
-from robotrial.api.benchmarks import benchmark_names, find_benchmark, names_class
+from robotrial.api.arguments import check_choice, read_count
+from robotrial.api.resolve.benchmarks import benchmark_names, find_benchmark, names_class
 from robotrial.benchmarks import libero
 from robotrial.core.env import Language, PhysicsName, RendererName, Suite, TaskInfo
 from robotrial.core.errors import ConfigError, unknown_name
@@ -48,6 +49,7 @@ def load_suite(
     `SUITE:TASK,...` or `tasks` keeps only those. In the built-in world `name` may also be a task's name, a
     task file or a folder of them, and the last five options apply. `image_size` is (H, W).
     """
+    seed = read_count("seed", seed, least=0)
     check_choice("renderer", renderer, RendererName)
     check_choice("physics", physics, PhysicsName)
     check_choice("language", language, Language)
@@ -95,14 +97,32 @@ def load_world_suite(name: str | PathLike[str], **options: Any) -> "WorldSuite":
     return suite
 
 
-def fitted_to(
-    preset: Preset | None, robot: str | None, suite: Suite, chosen: list[TaskInfo]
+def find_suite(
+    suite: str | PathLike[str] | Suite, tasks: TaskChoice, preset: Preset | None, **settings: Any
 ) -> tuple[Suite, list[TaskInfo]]:
-    """The suite as it is offered to the preset, and `chosen` with its step limits. A named robot stays."""
-    if not preset or robot:
-        return suite, chosen
-    suite = offered_to(preset, suite)
-    return suite, choose_tasks(suite, [task.name for task in chosen])
+    """The suite as it is offered to the preset, and those of its tasks that are asked for.
+
+    `settings` are `load_suite`'s. A suite that is built already must have been built with them.
+    """
+    if isinstance(suite, str | PathLike):
+        suite, tasks = load_suite(suite, tasks=tasks, **settings), ()
+    elif not hasattr(suite, "make_env"):
+        raise ConfigError(f"suite is {suite!r:.60}. Give its name or its path, or a robotrial.Suite.")
+    else:
+        _check_built_with(suite, settings)
+    if preset and not settings.get("robot"):
+        suite = offered_to(preset, suite)
+    return suite, choose_tasks(suite, listed_tasks(tasks))
+
+
+def _check_built_with(suite: Suite, settings: Mapping[str, Any]) -> None:
+    for name, value in settings.items():
+        built_with = getattr(suite, name, None)
+        if value not in (built_with, signature(load_suite).parameters[name].default):
+            raise ConfigError(
+                f"{name} is {value!r}, but the suite was built with {built_with!r}. "
+                "Build it with that, or give its name instead."
+            )
 
 
 def offered_to(preset: Preset, suite: _Suite) -> _Suite:

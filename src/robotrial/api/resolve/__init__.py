@@ -1,0 +1,1 @@
+"""Turning the SUITE and POLICY of a command into what can be played."""
