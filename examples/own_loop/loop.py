@@ -15,6 +15,7 @@ import robotrial
 
 HERE = Path(__file__).parent
 GOALS_M = [(0.2, 0.3), (0.3, -0.25)]
+RANGES_RAD = {"shoulder_rad": (-3, 3), "elbow_rad": (-3, 3)}
 STEP_S = 0.02
 MAX_STEPS = 200
 
@@ -25,7 +26,7 @@ def main(address, realtime):
     camera = robotrial.Renderer(model, 128, 128)
     hand_m = data.site("hand").xpos[:2]
 
-    with robotrial.connect(address, preset=HERE / "arm.yaml", realtime=realtime) as policy:
+    with robotrial.connect(address, preset=HERE / "arm.yaml", realtime=realtime, ranges=RANGES_RAD) as policy:
         print(policy.describe())
         for goal_m in GOALS_M:
             mujoco.mj_resetDataKeyframe(model, data, 0)

@@ -1,11 +1,15 @@
 import pytest
 
-from robotrial.actions.checkpoint import MAX_CONFIG_BYTES, Training, read_checkpoint
+from robotrial.actions.checkpoint import Training, read_checkpoint
 from robotrial.actions.normalization import Statistics
 from robotrial.core.errors import ConfigError
+from robotrial.core.typed_yaml import MAX_BYTES
 from tests.actions.helpers import write_openpi, write_run
 
 EXPECTED = Statistics(min=(-0.8,) * 6 + (0,), max=(0.4,) * 6 + (1,), mask=(True,) * 6 + (False,))
+SWELLING = "\n".join(
+    ["framework: {name: '${k12}'}", "k0: x", *(f"k{n + 1}: '{f'${{k{n}}}' * 9}'" for n in range(12))]
+).encode()
 
 
 def read(path):
@@ -82,13 +86,14 @@ def test_bad_statistics_name_the_file_and_the_field(tmp_path, changes, message):
         ("dataset_statistics.json", b'{"franka": {"state": {}}}', "no franka.action, only: state"),
         ("dataset_statistics.json", b'{"franka": {}, "franka": {}}', "'franka' is repeated"),
         ("dataset_statistics.json", b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
-        ("config.yaml", b"a: [", "not a valid config"),
-        ("config.yaml", b"- a", "should be a mapping"),
+        ("config.yaml", b"a: [", "not valid YAML"),
+        ("config.yaml", b"- a", "has no fields"),
         ("config.yaml", b"\xff\xfea", "UTF-8"),
-        ("config.yaml", b"[" * 100_000, "deeper than the limit"),
-        ("config.yaml", b"#" * (MAX_CONFIG_BYTES + 1), "larger than the limit"),
+        ("config.yaml", b"[" * 10_000, "deeper than"),
+        ("config.yaml", b"#" * (MAX_BYTES + 1), "larger than the limit"),
         ("config.yaml", b"datasets: {vla_data: {data_mix: [a]}}", "datasets.vla_data.data_mix"),
         ("config.yaml", b"datasets: {vla_data: {data_mix: '${nowhere}'}}", "nowhere"),
+        ("config.yaml", SWELLING, "past the limit"),
         ("config.yaml", b"framework: {action_model: {action_horizon: 0}}", "action_horizon"),
     ],
     ids=lambda value: str(value)[:24],
@@ -104,6 +109,8 @@ def test_bad_files_are_named(tmp_path, name, content, message):
     [
         (None, Training()),
         ("{mix: a, other: '${unused}', datasets: {vla_data: {data_mix: '${mix}'}}}", Training("a")),
+        ("{data: {data_mix: a, image_size: 8}, datasets: {vla_data: '${data}'}}", Training("a")),
+        ("{framework: null, seed: '???', step: '${eval:1}'}", Training()),
         ("datasets: {vla_data: {default_image_resolution: [3, 8, 9]}}", Training(image_size=(8, 9))),
         ("datasets: {vla_data: {obs_image_size: [4, 5], image_size: [8, 9]}}", Training(image_size=(4, 5))),
         ("framework: {action_model: {future_action_window_size: 7}}", Training(chunk_rows=8)),

@@ -273,7 +273,7 @@ def arm(target, **options):
     action = ActionSpec(("joint", "grip"), "absolute", "rad", 10, grippers=(Gripper(1, 0, 9),))
     spec = Spec(action, ("eye", "wrist"), (4, 4), state=("grip", "joint"))
     model = RecordingPolicy(lambda _: Reply(np.tile(target, (100, 1))))
-    return robotrial.connect(model, Preset("arm", spec), **options)
+    return robotrial.connect(model, Preset("arm", spec), **{"ranges": {}} | options)
 
 
 def test_in_real_time_a_distant_target_is_neared_in_steps_and_a_blocked_joint_is_not_pushed(caplog):
@@ -296,6 +296,30 @@ def test_in_real_time_a_distant_target_is_neared_in_steps_and_a_blocked_joint_is
 def test_the_speed_limit_can_be_chosen(options, first):
     with arm([3.0, 0], **options) as pilot:
         assert pilot.act([EYE, EYE], "go", [0, 0])[0] == first
+
+
+@pytest.mark.parametrize(("realtime", "expected"), [(True, [2.2, 2.3, 2.3]), (False, [2.3] * 3)])
+def test_targets_stay_in_their_ranges(realtime, expected, caplog):
+    with arm([3.0, 9], realtime=realtime, ranges={"joint": (-1, 2.3), "grip": [0, 8]}) as pilot:
+        actions = np.array([pilot.act([live_picture()] * 2, "go", [0, 2]) for _ in range(3)])
+        assert actions.T.tolist() == [pytest.approx(expected), [8] * 3]
+        assert pilot.clipped_steps == 3
+    assert "joint for its range" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("ranges", "message"),
+    [
+        (None, "Pass ranges={'joint'"),
+        ((0, 1), "Give a dict"),
+        ({"elbow": (0, 1)}, "elbow.*joint"),
+        ({"joint": (1, 0)}, "lowest value and then"),
+        ({"joint": 1}, "lowest value and then"),
+    ],
+)
+def test_joints_do_not_move_in_real_time_without_good_ranges(ranges, message):
+    with pytest.raises(ConfigError, match=message):
+        arm([0, 0], realtime=True, ranges=ranges)
 
 
 def test_a_safeguard_that_cannot_work_is_refused():

@@ -6,23 +6,21 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import msgspec
+from yaml import MappingNode
 
 from robotrial.actions.normalization import MODE_FIELDS, NormMode, Statistics
 from robotrial.core.errors import ConfigError
-from robotrial.core.files import read_limited, read_yaml_text
+from robotrial.core.files import read_limited
+from robotrial.core.hydra_yaml import HydraConfig
+from robotrial.core.typed_yaml import is_null
 
 STARVLA_STATISTICS = "dataset_statistics.json"
 OPENPI_STATISTICS = "norm_stats.json"
 MAX_STATISTICS_BYTES = 16 << 20
-MAX_CONFIG_BYTES = 256 << 10
-MAX_CONFIG_DEPTH = 32
 _REMEDY = "Copy the file again from the training run."
-
-Rows = Annotated[int, msgspec.Meta(ge=1)]
-_Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
 @dataclass(frozen=True)
@@ -167,54 +165,46 @@ def _by_lower_case(entry: Any, file: Path, where: str) -> dict[str, Any]:
         raise ConfigError(f"{file}: in {where}, {error}. {_REMEDY}") from None
 
 
+class _Config(HydraConfig):
+    """Only the values that are asked for are resolved: the others may need StarVLA's own resolvers."""
+
+    def select(self, key: str, kind: Any) -> Any:
+        node, path = self.root, ""
+        for name in key.split("."):
+            if is_null(node) or (child := self.entries(node, path).get(name)) is None:
+                return None
+            path = f"{path}.{name}".removeprefix(".")
+            is_section = isinstance(child, MappingNode)
+            node = child if is_section else self._resolved(child, path, ())
+        return self.read(node, kind | None, key)
+
+    def rows(self, key: str, least: int) -> int | None:
+        rows: int | None = self.select(key, int)
+        if rows is not None and rows < least:
+            with self.blame(key):
+                raise ConfigError(f"It is {rows}. Give {least} or more.")
+        return rows
+
+    def _resolved(self, node: Any, field: str, pending: tuple[str, ...]) -> Any:
+        return node if node is self.root and not pending else super()._resolved(node, field, pending)
+
+
 def _read_config(file: Path, overrides: Sequence[str]) -> Training:
-    import yaml
-    from omegaconf import DictConfig, OmegaConf
-    from omegaconf.errors import OmegaConfBaseException
-
-    text = read_yaml_text(file, MAX_CONFIG_BYTES)
-    try:
-        depth = 0
-        for event in yaml.parse(text, yaml.SafeLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_CONFIG_DEPTH:
-                raise ValueError(f"it nests deeper than the limit of {MAX_CONFIG_DEPTH} levels")
-        if not isinstance(yaml.compose(text, yaml.SafeLoader), yaml.MappingNode):
-            raise ValueError("it should be a mapping with `framework` and `datasets`")
-        config = OmegaConf.create(text)
-    except (ValueError, RecursionError, yaml.YAMLError, OmegaConfBaseException) as error:
-        raise ConfigError(
-            f"{file} is not a valid config: {' '.join(str(error).split())}. {_REMEDY}"
-        ) from None
-    assert isinstance(config, DictConfig)
-    try:
-        config.merge_with_dotlist(list(overrides))
-    except (ValueError, yaml.YAMLError, OmegaConfBaseException) as error:
-        problem = str(error).splitlines()[0]
-        raise ConfigError(f"An override does not fit {file}: {problem}. Write KEY=VALUE.") from None
-
-    def select(key: str, kind: Any) -> Any:
-        try:
-            value = OmegaConf.select(config, key)
-            value = OmegaConf.to_container(value, resolve=True) if OmegaConf.is_config(value) else value
-            return None if value is None else msgspec.convert(value, kind, strict=False)
-        except (msgspec.ValidationError, OmegaConfBaseException) as error:
-            raise ConfigError(f"{file}: {key} is unusable: {str(error).splitlines()[0]}. {_REMEDY}") from None
-
+    config = _Config(file, overrides)
     sizes = (
-        select(f"datasets.vla_data.{name}", list[int] | int)
+        config.select(f"datasets.vla_data.{name}", tuple[int, ...] | int)
         for name in ("obs_image_size", "image_size", "default_image_resolution")
     )
-    size = next((size[-2:] for size in sizes if isinstance(size, list) and len(size) >= 2), None)
-    rows = select("framework.action_model.action_horizon", Rows)
+    size = next((size[-2:] for size in sizes if isinstance(size, tuple) and len(size) >= 2), None)
+    rows = config.rows("framework.action_model.action_horizon", least=1)
     if rows is None:
-        future_rows = select("framework.action_model.future_action_window_size", _Count)
+        future_rows = config.rows("framework.action_model.future_action_window_size", least=0)
         rows = None if future_rows is None else future_rows + 1
     return Training(
-        data_mix=select("datasets.vla_data.data_mix", str),
+        data_mix=config.select("datasets.vla_data.data_mix", str),
         image_size=(size[0], size[1]) if size else None,
         chunk_rows=rows,
-        framework=select("framework.name", str),
-        action_mode=select("datasets.vla_data.action_mode", str),
-        include_state=select("datasets.vla_data.include_state", bool),
+        framework=config.select("framework.name", str),
+        action_mode=config.select("datasets.vla_data.action_mode", str),
+        include_state=config.select("datasets.vla_data.include_state", bool),
     )

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
-from robotrial.actions.checkpoint import Checkpoint, Rows, Training, read_checkpoint
+from robotrial.actions.checkpoint import Checkpoint, Training, read_checkpoint
 from robotrial.actions.matching import contradictions, unconvertible
 from robotrial.actions.mixtures import find_mixture
 from robotrial.actions.normalization import MODE_FIELDS, Normalization, Normalizer, NormMode
@@ -19,6 +19,7 @@ from robotrial.core.spec import Spec
 CHOOSE_OWN_STATISTICS = ("openpi", "vla-eval")
 _MODE_NAMES: dict[str, NormMode] = {**{mode: mode for mode in MODE_FIELDS}, "quantile": "q99"}
 _GENERATION = re.compile(r"-\d$")
+_Positive = Annotated[int, msgspec.Meta(ge=1)]
 
 
 class UnsettledError(ConfigError):
@@ -33,11 +34,11 @@ class UnsettledError(ConfigError):
 class _Greeting:
     """The part of a generation 3 StarVLA greeting that bears on conventions."""
 
-    action_chunk_size: Rows | None = None
+    action_chunk_size: _Positive | None = None
     available_unnorm_keys: tuple[str, ...] | None = None
     default_unnorm_key: str | None = None
     training_data_mix: str | None = None
-    training_obs_image_size: tuple[Rows, Rows] | None = None
+    training_obs_image_size: tuple[_Positive, _Positive] | None = None
 
 
 class Evidence:

@@ -10,7 +10,7 @@ import numpy as np
 
 from robotrial.actions.chunks import ChunkQueue
 from robotrial.actions.presets import Preset
-from robotrial.actions.rotations import IDENTITY_WXYZ, between, find_rotations, from_quaternion
+from robotrial.actions.rotations import IDENTITY_WXYZ, SUFFIXES, between, find_rotations, from_quaternion
 from robotrial.core.errors import ConfigError
 from robotrial.core.spec import ActionSpec
 
@@ -46,7 +46,8 @@ class SplicingQueue(ChunkQueue):
         if action.rotation and not self._rotations and not (is_angles and steered.mode == "delta"):
             raise ConfigError(
                 f"To hold and blend these {action.rotation} actions, their columns must be known. "
-                "Name them as docs/presets.md lists under Rotations, such as eef_qx or eef_rx_rad."
+                f"Name them, in this order, {', '.join(f'eef_{end}' for end in SUFFIXES[action.rotation])}; "
+                "any prefix will do."
             )
         self._no_change = np.zeros(len(action.names))
         for form, columns in self._rotations:

@@ -20,9 +20,9 @@ from robotrial.actions.conventions import Conventions, resolve_conventions
 from robotrial.actions.player import Player, RealtimePlayer
 from robotrial.actions.presets import PresetSource, get_preset
 from robotrial.api.arguments import read_timeout
-from robotrial.api.readings import Images, read_depth, read_images, read_state
-from robotrial.api.safeguards import FreezeWatch, Safeguards, SpeedLimit
-from robotrial.api.trained import load_trained, trained_in
+from robotrial.api.piloting.readings import Images, read_depth, read_images, read_state
+from robotrial.api.piloting.safeguards import FreezeWatch, MotionLimit, Ranges, Safeguards
+from robotrial.api.resolve.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, PolicyError, RobotError, ServerLostError
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
 from robotrial.core.spec import Spec
@@ -38,6 +38,7 @@ def connect(
     preset: PresetSource | None = None,
     *,
     realtime: bool = False,
+    ranges: Ranges | None = None,
     max_speed_per_s: float | None = None,
     frozen_after_s: float | None = None,
     environment: Spec | None = None,
@@ -52,8 +53,8 @@ def connect(
 
     `policy` is ws://host:port, a checkpoint, module:Class, file.py:Class, a class or an instance. With
     `realtime`, it thinks while the robot moves, and `act` waits for it only at the start of an episode.
-    Joint targets in radians then keep to a `max_speed_per_s` of 2, and a picture that stays the same for a
-    `frozen_after_s` of 1 stops the actions.
+    Joint targets in radians then need their `ranges`, (low, high) by name, and keep to a `max_speed_per_s`
+    of 2. A picture that stays the same for a `frozen_after_s` of 1 stops the actions.
     """
     timeout_s = read_timeout(timeout_s)
     preset = None if preset is None else get_preset(preset)  # A bad one should not wait for the server.
@@ -61,7 +62,11 @@ def connect(
         resolve_conventions, environment, preset=preset, unnorm_key=unnorm_key, norm_mode=norm_mode
     )
     guard = partial(
-        Safeguards.choose, realtime=realtime, max_speed_per_s=max_speed_per_s, frozen_after_s=frozen_after_s
+        Safeguards.choose,
+        realtime=realtime,
+        ranges=ranges,
+        max_speed_per_s=max_speed_per_s,
+        frozen_after_s=frozen_after_s,
     )
     statistics = None if checkpoint is None else Path(checkpoint)
     if not (isinstance(policy, str) and "://" in policy):
@@ -124,8 +129,8 @@ class Pilot:
 
     @property
     def clipped_steps(self) -> int:
-        """How many of this episode's actions were held back by `max_speed_per_s`."""
-        return self._speed_limit.clipped_steps if self._speed_limit else 0
+        """How many of this episode's actions were held back by `ranges` or `max_speed_per_s`."""
+        return self._motion_limit.clipped_steps if self._motion_limit else 0
 
     def describe(self) -> str:
         """What is applied to observations and actions, a line for each topic."""
@@ -162,8 +167,8 @@ class Pilot:
         if self._player.needs_reply:
             self._ask(self._observation(images, instruction, values, {} if depth_m is None else depth_m))
         action = self._player.next_action(values)
-        if self._speed_limit and values is not None:
-            self._speed_limit.apply(action, values, self._step)
+        if self._motion_limit:
+            action = self._motion_limit(action, values, self._step)
         self._step += 1
         return action
 
@@ -189,12 +194,12 @@ class Pilot:
             self.conventions.realtime_player() if self._realtime else self.conventions.player()
         )
         self._step = 0
-        env, speed, limit_s = (
-            self.conventions.env,
-            self._safeguards.max_speed_per_s,
-            self._safeguards.frozen_after_s,
+        env, safeguards = self.conventions.env, self._safeguards
+        is_limited, limit_s = (
+            safeguards.ranges or safeguards.max_speed_per_s < math.inf,
+            safeguards.frozen_after_s,
         )
-        self._speed_limit = SpeedLimit(env, speed) if speed < math.inf else None
+        self._motion_limit = MotionLimit(env, safeguards) if is_limited else None
         self._freeze_watch = FreezeWatch(limit_s, env.action.control_hz) if limit_s < math.inf else None
 
     def _check_cameras(self, watch: FreezeWatch, images: Images, state: np.ndarray | None) -> None:

@@ -18,7 +18,10 @@ def spec_of(env: gymnasium.Env[Any, Any]) -> Spec:
     """Its `robotrial_spec`, or what its spaces and a first observation tell."""
     space = env.action_space
     if not isinstance(space, gymnasium.spaces.Box) or len(space.shape) != 1:
-        raise ConfigError(f"The environment's action space is {space}. Give it a Box of one dimension.")
+        raise ConfigError(
+            f"The environment's action space is {space}, but a policy's action is a row of numbers. "
+            "Give it a Box of one dimension: a gymnasium.ActionWrapper can turn such a row into its actions."
+        )
     images, values = sorted_out(env.reset(seed=0)[0])
     if declared := getattr(env.unwrapped, "robotrial_spec", None):
         cameras = [*images, *cameras_of(env), *["render"] * (env.render_mode == "rgb_array")]

@@ -49,7 +49,11 @@ class MetaWorldSuite(GymSuite):
 
     @property
     def rules(self) -> Mapping[str, str]:
-        return {"starts": STARTS_RULE, "success": SUCCESS_RULE}
+        return {
+            "physics": "Meta-World's own, whichever --physics is given",
+            "starts": STARTS_RULE,
+            "success": SUCCESS_RULE,
+        }
 
     @property
     def versions(self) -> Mapping[str, str]:

@@ -1,4 +1,4 @@
-"""What protects a real robot in a user's own loop: limits on range and speed, and a check for a frozen camera."""
+"""What protects a real robot in a user's own loop: limits on its motion, and a check for a frozen camera."""
 
 import logging
 import math
