@@ -1,16 +1,17 @@
 """Running robotrial's own commands from a benchmark."""
 
 import json
-import resource
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
+import psutil
 from wandering import STEPS
 
 ROBOTRIAL = [sys.executable, "-m", "robotrial"]
@@ -18,11 +19,30 @@ ROBOTRIAL = [sys.executable, "-m", "robotrial"]
 
 @dataclass(frozen=True)
 class Cost:
-    """`cpu_s` is of the command and all its workers."""
+    """Of a command and all its workers. `peak_mb` is their resident memory, summed."""
 
     wall_s: float
     cpu_s: float
-    steps: int
+    peak_mb: float
+    printed: str
+    steps: int = 0
+
+
+def measure(command: list, folder: Path | None = None) -> Cost:
+    """Run a command in `folder`, or exit with its output. A server that outlives it is not counted."""
+    started_s, cpu_before_s, peak_bytes = time.perf_counter(), _ended_childrens_cpu_s(), 0
+    with TemporaryFile("w+", encoding="utf-8") as out, TemporaryFile("w+", encoding="utf-8") as errors:
+        process = psutil.Popen([*map(str, command)], cwd=folder, stdout=out, stderr=errors)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                peak_bytes = max(peak_bytes, sum(each.memory_info().rss for each in family))
+            time.sleep(min(0.1, (time.perf_counter() - started_s) / 50))
+        wall_s = time.perf_counter() - started_s
+        out.seek(0), errors.seek(0)
+        if process.returncode:
+            sys.exit(out.read() + errors.read())
+        return Cost(wall_s, _ended_childrens_cpu_s() - cpu_before_s, peak_bytes / 1e6, out.read())
 
 
 @contextmanager
@@ -40,16 +60,11 @@ def wandering_server(chunk_steps: int) -> Iterator[list[str]]:
 
 
 def time_eval(*arguments: str) -> Cost:
-    """A server's time is not counted: it is a child that has not ended yet."""
     with TemporaryDirectory() as out:
-        wall_s, cpu_s = time.perf_counter(), _ended_childrens_cpu_s()
-        command = [*ROBOTRIAL, "eval", *arguments, "--videos=none", f"--out={out}"]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        wall_s, cpu_s = time.perf_counter() - wall_s, _ended_childrens_cpu_s() - cpu_s
+        cost = measure([*ROBOTRIAL, "eval", *arguments, "--videos=none", f"--out={out}"])
         lines = Path(out, "episodes.jsonl").read_text("utf-8").splitlines()
-    return Cost(wall_s, cpu_s, sum(json.loads(line)["steps"] for line in lines))
+    return replace(cost, steps=sum(json.loads(line)["steps"] for line in lines))
 
 
 def _ended_childrens_cpu_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return os.times().children_user + os.times().children_system

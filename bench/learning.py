@@ -8,12 +8,10 @@ under both renderers from the same starts. Needs the `data` and `train` extras.
 """
 
 import argparse
-import os
-import subprocess
-import sys
-import time
 from dataclasses import replace
 from pathlib import Path
+
+from commands import ROBOTRIAL, measure
 
 import robotrial
 from robotrial.api.resolve.trained import load_trained, trained_in
@@ -48,13 +46,8 @@ def wrong_instruction(seen):
 
 
 def timed_command(*arguments: object) -> None:
-    def cpu_s() -> float:
-        return os.times().children_user + os.times().children_system
-
-    words, started_s, started_cpu_s = [*map(str, arguments)], time.monotonic(), cpu_s()
-    subprocess.run([sys.executable, "-m", "robotrial", *words], check=True, stdout=sys.stderr)
-    minutes, cpu_minutes = (time.monotonic() - started_s) / 60, (cpu_s() - started_cpu_s) / 60
-    print(f"{minutes:.1f} min, {cpu_minutes:.1f} of CPU: robotrial {' '.join(words)}", flush=True)
+    cost, words = measure([*ROBOTRIAL, *arguments]), " ".join(map(str, arguments))
+    print(f"{cost.wall_s / 60:.1f} min, {cost.cpu_s / 60:.1f} of CPU: robotrial {words}", flush=True)
 
 
 def main() -> None:
