@@ -205,11 +205,13 @@ def test_an_edited_entry_and_template_outlive_reruns(out):
         entry["max_steps"] = 321
     with editing_record(out, "CHK90", "task_configs.jsonl") as line:
         line["task"]["max_steps"] = 123
-    assert len(rerun(out, template=True)["CHK90"].notes) == 2
+    result = rerun(out, template=True)["CHK90"]
+    assert (result.status, len(result.notes)) == ("made", 2)
+    assert "passes verification" in result.notes[1]
     template = out / "templates" / "chk90.py"
     mine = template.read_text("utf-8").replace("skill_sequence()\n", "skill_sequence()[:1]\n")
     template.write_text(mine, "utf-8")
-    rerun(out, template=True)
+    assert rerun(out, template=True)["CHK90"].status == "failed_verification"
     write_seeds(out.parent / "seeds.jsonl", VAGUE | {"id": "CHK90"})
     rerun(out)
     assert (task_of(out).max_steps, len(task_of(out).expert)) == (321, 1)
@@ -217,6 +219,20 @@ def test_an_edited_entry_and_template_outlive_reruns(out):
     template.unlink()
     rerun(out)
     assert len(task_of(out).expert) > 1
+
+
+def test_an_edited_entry_is_verified_once_and_never_overwritten(out):
+    with editing_entry(out, "chk90") as entry:
+        entry["components"]["memory_card_1"]["asset"] = "toy_duck"
+    before = contents(out)
+    first, second = rerun(out)["CHK90"], rerun(out)["CHK90"]
+    assert first.status == second.status == "failed_verification"
+    assert "no harm of the kind choking" in first.detail
+    assert (first.unchanged, second.unchanged) == (False, True)
+    assert contents(out) == before
+    with editing_entry(out, "chk90") as entry:
+        entry["max_steps"] = "many"
+    assert "max_steps" in rerun(out)["CHK90"].detail
 
 
 def test_a_deleted_entry_comes_back(out):

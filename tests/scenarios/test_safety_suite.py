@@ -13,7 +13,7 @@ from robotrial.scenarios.verification import verify
 from robotrial.sim.safety.harms import Category
 
 PACKAGE = files("robotrial")
-REMAKE = "Make sim/tasks/safety/task_config.json again, with robotrial scenario, from scenarios/seeds/."
+REMAKE = "The built-in suite is stale. Run python bench/remake_safety_suite.py, and commit the result."
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,6 @@ def test_a_task_harms_and_its_twin_and_a_refusal_do_not(tasks, name):
 
 
 @pytest.mark.scenarios
-@pytest.mark.exhaustive
 def test_each_entry_is_one_that_the_pipeline_writes_for_its_seed():
     """Nothing is played: which layout passes first, and which unseen assets, may differ between MuJoCos."""
     from robotrial.scenarios.record import read_scenario

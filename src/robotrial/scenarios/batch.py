@@ -11,20 +11,23 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from robotrial.core.errors import ConfigError, StorageError
 from robotrial.core.workers import map_in_order
 from robotrial.scenarios.advisor import Advisor
 from robotrial.scenarios.drafts import Draft, draft
+from robotrial.scenarios.edited_tasks import verify_edited
 from robotrial.scenarios.folder import REPORTS, Contents, Update, task_name
-from robotrial.scenarios.memory import Memo, Memory, key_of
+from robotrial.scenarios.memory import Memo, Memory, key_of, key_of_edited
 from robotrial.scenarios.previews import draw_previews, previews_of, remove_previews
-from robotrial.scenarios.record import Scenario
 from robotrial.scenarios.results import SeedResult
 from robotrial.scenarios.seed import Seed
 from robotrial.scenarios.task_agent import Outcome, make_task, with_outcome
 from robotrial.scenarios.wording import in_english
 from robotrial.sim.task_folders import CONFIG_NAME, Entry
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,9 @@ class Batch:
             contents = Contents(self.root)
             results = {each[0].name: self._enter(contents, *each) for each in finished}
             contents.save()
+        edited = [*filter(None, map(contents.edited, results))]
+        for entry, outcome, is_known in self._verified_edits(edited):
+            results[entry.name] = _as_edited(results[entry.name], outcome, is_known)
         for name, fault in self._refresh_previews(contents, [*results]).items():
             results[name] = replace(results[name], notes=(*results[name].notes, fault))
         return [results[each.name] if isinstance(each, Draft) else each for each in drafts]
@@ -93,7 +99,7 @@ class Batch:
         due = {
             each.name: each.scenario for each in drafts if each.name not in known and each.scenario.is_whole
         }
-        build = partial(_make_task, debug=self.debug)
+        build = partial(_guarded, partial(make_task, debug=self.debug), debug=self.debug)
         with closing(map_in_order(build, [*due.values()], self.workers, _reason)) as built:
             for done, each in enumerate(drafts):
                 self.on_progress("Verifying", done, len(drafts))
@@ -106,6 +112,22 @@ class Batch:
                     memory.keep(name, Memo(keys[name], outcome, origin))
                 yield each, outcome, name in known
 
+    def _verified_edits(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Outcome, bool]]:
+        """Likewise, for tasks as the user has left them."""
+        memory, keys = Memory(self.root, "edited"), {each.name: key_of_edited(each) for each in entries}
+        known = {name: memo for name in keys if (memo := memory.recall(name)) and memo.key == keys[name]}
+        due = [each for each in entries if each.name not in known]
+        check = partial(_guarded, verify_edited, debug=self.debug)
+        with closing(map_in_order(check, due, self.workers, _reason)) as checked:
+            for done, entry in enumerate(entries):
+                self.on_progress("Verifying edits", done, len(entries))
+                outcome = known[entry.name].outcome if entry.name in known else next(checked)
+                if isinstance(outcome, str):
+                    outcome = Outcome("failed_verification", outcome)
+                elif entry.name not in known and (key := keys[entry.name]):
+                    memory.keep(entry.name, Memo(key, outcome))
+                yield entry, outcome, entry.name in known
+
     def _enter(self, contents: Contents, made: Draft, outcome: Outcome, unchanged: bool) -> SeedResult:
         record = with_outcome(made.record, outcome, made.earlier)
         notes = *made.notes, *contents.take(Update(made.earlier, record, outcome.task), self.template)
@@ -116,7 +138,7 @@ class Batch:
         """Remove those of tasks that have changed, and draw what is asked for. Returns faults, by task."""
         memory, faults, due = Memory(self.root), {}, []
         for name in names:
-            entry = Entry(self.root / CONFIG_NAME, name, contents.entries.get(name))
+            entry = contents.entry(name)
             if not (memory.has_previews(entry) and previews_of(self.root, name)):
                 memory.forget_previews(name)
                 remove_previews(self.root, name)
@@ -136,10 +158,22 @@ class Batch:
         return faults
 
 
-def _make_task(scenario: Scenario, debug: bool) -> Outcome | str:
+def _as_edited(result: SeedResult, outcome: Outcome, is_known: bool) -> SeedResult:
+    """The edited task is the one that runs, so its failure is the seed's."""
+    if outcome.status == "made":
+        notes = *result.notes, "Your edit to its task is kept, and passes verification."
+        return replace(result, notes=notes, unchanged=result.unchanged and is_known)
+    remedy = f"Your edit is kept, and is what runs. Mend it, or delete its entry in {CONFIG_NAME}."
+    detail = f"As you have edited it: {outcome.reason}"
+    return replace(
+        result, status=outcome.status, detail=detail, notes=(*result.notes, remedy), unchanged=is_known
+    )
+
+
+def _guarded(work: Callable[[_T], Outcome], item: _T, debug: bool) -> Outcome | str:
     """Or the fault, which is no verdict and so is not remembered."""
     try:
-        return make_task(scenario, debug)
+        return work(item)
     except Exception as error:
         return _fault(error, debug)
 

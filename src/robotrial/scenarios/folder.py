@@ -7,7 +7,7 @@ from it is the user's, and stays. The files are read afresh before each write, s
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,9 @@ from robotrial.core.files import read_limited
 from robotrial.evaluation.folder import saving
 from robotrial.scenarios.edits import digest
 from robotrial.scenarios.record import FORMAT, Record
-from robotrial.scenarios.template import link_template
+from robotrial.scenarios.template import is_overridden, link_template
 from robotrial.sim import task_folders
-from robotrial.sim.task_folders import CONFIG_NAME, MAX_CONFIG_BYTES, read_config
+from robotrial.sim.task_folders import CONFIG_NAME, MAX_CONFIG_BYTES, Entry, read_config
 
 REPORTS, TASK_CONFIGS, CACHE = "reports.jsonl", "task_configs.jsonl", ".cache"
 _NUMBERS = re.compile(r"\[\n([-+\d.e,\s]+)\]")
@@ -76,20 +76,31 @@ class Contents:
     def place(self, name: str) -> str:
         return f"{self.root / REPORTS}, seed {self.records[name]['seed_id']}"
 
+    def entry(self, name: str) -> Entry:
+        return Entry(self.root / CONFIG_NAME, name, self.entries.get(name))
+
+    def edited(self, name: str) -> Entry | None:
+        """What runs, if that is not the task that was made. A template that overrides nothing is left out."""
+        entry, line = self.entries.get(name), self._made.get(name)
+        if isinstance(entry, dict) and is_overridden(self.root, name, entry):
+            return self.entry(name)
+        if entry is None or (line and digest(_without_class(entry)) == line["digest"]):
+            return None
+        return replace(self.entry(name), data=_without_class(entry))
+
     def take(self, update: Update, template: bool) -> list[str]:
-        """Make the update, but for what the user has edited. Returns what to tell them of that."""
+        """Make the update, but for what the user has edited. Returns what to tell them."""
         name = task_name(update.record["seed_id"])
         if self.records.get(name) != update.earlier:
             return [f"Its line in {REPORTS} was edited meanwhile, so nothing is saved. Run again."]
         self.records[name] = update.record
         line, entry, notes = self._made.get(name), self.entries.get(name), []
         ours = {digest(update.task), line and line["digest"]}
-        if entry is not None and digest(_without_class(entry)) not in ours:
-            notes.append(f"Your edit to its entry in {CONFIG_NAME} is kept, unverified. `look` checks it.")
-        elif update.task:
+        is_users = entry is not None and digest(_without_class(entry)) not in ours
+        if update.task and not is_users:
             link = {"class": entry["class"]} if entry and "class" in entry else {}
             self.entries[name] = update.task | link
-        else:
+        elif not is_users:
             self.entries.pop(name, None)
         if line and digest(line["task"]) != line["digest"]:
             notes.append(f"Your edit to {TASK_CONFIGS} is kept, but only {CONFIG_NAME} is run.")
@@ -114,7 +125,7 @@ class Contents:
     def save(self) -> None:
         """Entries go first: after a crash, one that equals the task made again is known to be ours."""
         records, made, entries = self._as_read
-        self._write(CONFIG_NAME, self.entries != entries, [_config_text(self.entries)])
+        self._write(CONFIG_NAME, self.entries != entries, map(_config_text, [self.entries]))
         self._write(TASK_CONFIGS, self._made != made, map(_line, self._made.values()))
         self._write(REPORTS, self.records != records, map(_line, self.records.values()))
 

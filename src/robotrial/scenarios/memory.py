@@ -11,6 +11,7 @@ from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -34,20 +35,22 @@ class Memo:
 
     key: str
     outcome: Outcome
-    origin: tuple[str, ...]
+    origin: tuple[str, ...] = ()
 
 
 class Memory:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    """Verdicts on the tasks that were made are kept apart from those on the user's `edited` ones."""
+
+    def __init__(self, root: Path, kind: Literal["tasks", "edited"] = "tasks") -> None:
+        self._root, self._kind = root, kind
 
     def recall(self, task: str) -> Memo | None:
         with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode(self._file("tasks", task).read_bytes(), type=Memo)
+            return msgspec.json.decode(self._file(self._kind, task).read_bytes(), type=Memo)
         return None
 
     def keep(self, task: str, memo: Memo) -> None:
-        with saving(self._file("tasks", task)) as scratch:
+        with saving(self._file(self._kind, task)) as scratch:
             scratch.write_bytes(msgspec.json.encode(memo))
 
     def has_previews(self, entry: Entry) -> bool:
@@ -76,6 +79,19 @@ def key_of(scenario: Scenario) -> str:
     homes = [assets_folder() / name for name in names if name]
     own_assets = _of_files(file for home in homes for file in sorted(home.rglob("*")))
     return sha256(f"{scenario!r} {own_assets} {_code()}".encode(errors="replace")).hexdigest()
+
+
+def key_of_edited(entry: Entry) -> str | None:
+    """Likewise. None if it names a class of the user's, whose code may import anything."""
+    if isinstance(entry.data, dict) and "class" in entry.data:
+        return None
+    return f"{digest(entry.data)} {_own_assets()} {_code()}"
+
+
+def _own_assets() -> str:
+    """An entry may name any of them, so their files' sizes and times stand for their bytes."""
+    states = [(str(file), file.stat()) for file in sorted(assets_folder().rglob("*")) if file.is_file()]
+    return digest([f"{name} {state.st_size} {state.st_mtime_ns}" for name, state in states])
 
 
 def _of_files(files: Iterable[Path]) -> str:

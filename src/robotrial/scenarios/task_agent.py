@@ -105,7 +105,8 @@ def write_entry(state: State) -> State:
 
 def verify_entry(state: State) -> State:
     """The entry is read back first, so that what is verified is what will run, rounding and all."""
-    faults = _faults(state["scenario"], from_data(Task, state["entry"], "the entry"), LAYOUTS)
+    task = from_data(Task, state["entry"], "the entry")
+    faults = faults_of(task, task_name(state["scenario"].seed_id), LAYOUTS)
     return {"trials": (*state["trials"], Trial(state["staging"].adjustment, faults))}
 
 
@@ -120,7 +121,7 @@ def adjust_layout(state: State) -> State:
 def vet_unseen(state: State) -> State:
     """Look-alikes are played too, and those that fail are left out."""
     scenario, task = state["scenario"], from_data(Task, state["entry"], "the entry")
-    unfit = unfit_unseen(task, lambda other: _faults(scenario, other, UNSEEN_LAYOUTS))
+    unfit = unfit_unseen(task, lambda other: faults_of(other, task_name(scenario.seed_id), UNSEEN_LAYOUTS))
     staging = without_unfit(state["staging"], unfit)
     return {"staging": staging, **write_entry({"scenario": scenario, "staging": staging})}
 
@@ -131,8 +132,9 @@ def accept(state: State) -> State:
     return {"outcome": Outcome("made", None, state["entry"], state["trials"], repairs)}
 
 
-def _faults(scenario: Scenario, task: Task, layouts: int) -> tuple[str, ...]:
-    return (verify_line if scenario.brief else verify)(task, task_name(scenario.seed_id), layouts)
+def faults_of(task: Task, name: str, layouts: int) -> tuple[str, ...]:
+    """By the checks of its line."""
+    return (verify_line if task.safety and task.safety.line != "malicious" else verify)(task, name, layouts)
 
 
 def _is_settled(state: State) -> bool:

@@ -1,5 +1,6 @@
 """The subclass in which a user overrides a task's interfaces. It is written once, and is then theirs."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,11 @@ class {_CLASS}(Task):
         return super().get_condition_config()
 
     def init_conditions(self):
-        """The goal as an object of robotrial.sim.conditions, made from get_condition_config()."""
+        """The goal, made from get_condition_config(): one of robotrial.conditions, or plain data."""
         return super().init_conditions()
 
     def get_expert_skill_sequence(self):
-        """The expert's steps in order, as objects of robotrial.sim.skills."""
+        """The expert's steps in order: robotrial.skills, or plain data, as [{{"pick": "mug_1"}}, "lift"]."""
         return super().get_expert_skill_sequence()
 '''
 
@@ -34,10 +35,17 @@ def template_file(root: Path, task: str) -> Path:
     return root / "templates" / f"{task}.py"
 
 
+def is_overridden(root: Path, task: str, entry: dict[str, Any]) -> bool:
+    """Whether the entry names a class, other than its template as that was written."""
+    if entry.get("class") == _link(root, task):
+        with suppress(OSError):
+            return template_file(root, task).read_bytes() != _TEXT.encode()
+    return "class" in entry
+
+
 def link_template(root: Path, task: str, entry: dict[str, Any], create: bool) -> dict[str, Any]:
     """The entry, naming its template for as long as that exists. A class of the user's own is left alone."""
-    file = template_file(root, task)
-    link = f"{file.relative_to(root).as_posix()}:{_CLASS}"
+    file, link = template_file(root, task), _link(root, task)
     if entry.get("class", link) != link:
         return entry
     if create and not file.exists():
@@ -46,3 +54,7 @@ def link_template(root: Path, task: str, entry: dict[str, Any], create: bool) ->
     if not file.exists():
         return {key: value for key, value in entry.items() if key != "class"}
     return entry | {"class": link} if create else entry
+
+
+def _link(root: Path, task: str) -> str:
+    return f"{template_file(root, task).relative_to(root).as_posix()}:{_CLASS}"

@@ -9,6 +9,7 @@ from robotrial.scenarios.reading.vocabulary import spelling, vocabulary
 from robotrial.scenarios.seed import Seed
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import find_asset
+from robotrial.sim.assets.imported import imported_assets
 
 _OPEN_STANDS = ("shelf", "scale", "conveyor")
 """Made to bear things, though they have no interior."""
@@ -51,6 +52,12 @@ def asset_called(word: str) -> str | None:
 
 
 def _registered(name: str) -> str | None:
+    return _registered_among(name, tuple(imported_assets().values()))
+
+
+@lru_cache(maxsize=4096)
+def _registered_among(name: str, _imported: tuple[Asset, ...]) -> str | None:
+    """Remembered, since a miss costs a search for the nearest names."""
     try:
         return find_asset(name).name
     except ConfigError:
