@@ -1,4 +1,4 @@
-"""Play the wandering actions through another project's LIBERO loop, and print its CPU ms a step.
+"""Play the benchmark's actions through another project's LIBERO loop, and print its CPU ms a step.
 
     python bench/libero_peers.py PEER SUITE TASK EPISODES
 
@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from wandering import STEPS, wandering_actions
+from wandering import STEPS, played_actions
 
 SIDE = 256
 CAMERAS = ("agentview", "robot0_eye_in_hand")
@@ -46,7 +46,7 @@ def stock(suite_name: str, index: int, draw_every: int | None = None) -> Play:
         env.set_init_state(starts[episode])
         for _ in range(10):
             env.step([0, 0, 0, 0, 0, 0, -1])
-        for step, action in enumerate(wandering_actions(episode)):
+        for step, action in enumerate(played_actions(episode)):
             if draw_every and step % draw_every == 0:
                 for camera in CAMERAS:
                     env.sim.render(SIDE, SIDE, camera_name=camera)
@@ -68,7 +68,7 @@ def vla_eval(suite_name: str, index: int) -> Play:
 
     def play(episode: int) -> None:
         seen = benchmark.reset({**task, "episode_idx": episode})
-        for action in wandering_actions(episode):
+        for action in played_actions(episode):
             pack_message(Message(MessageType.OBSERVATION, benchmark.make_obs(seen, task)))
             seen = benchmark.step({"actions": action}).obs
 
@@ -87,7 +87,7 @@ def lerobot(suite_name: str, index: int) -> Play:
     def play(episode: int) -> None:
         env.init_state_id = episode
         env.reset(seed=7)
-        for action in wandering_actions(episode):
+        for action in played_actions(episode):
             env.step(action)
 
     return play

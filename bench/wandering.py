@@ -1,10 +1,13 @@
 """The actions that every side plays in the LIBERO benchmarks, and stand-in models that serve them."""
 
+import os
 from functools import cache
 
 import numpy as np
 
 STEPS = 220
+RECORDED = "BENCH_ACTIONS"
+"""This variable may name a .npy file of (episodes, STEPS, 7) actions, which servers and peers then play."""
 _STEPS_PER_KNOT = 20
 _STEPS_PER_GRIP = 40
 
@@ -19,6 +22,11 @@ def wandering_actions(episode: int) -> np.ndarray:
     return np.column_stack([*moves, step // _STEPS_PER_GRIP % 2 * 2 - 1])
 
 
+@cache
+def played_actions(episode: int) -> np.ndarray:
+    return np.load(os.environ[RECORDED])[episode] if RECORDED in os.environ else wandering_actions(episode)
+
+
 class Chunk8:
     """Answers as a StarVLA model does, for which a gripper of 1 is open."""
 
@@ -29,7 +37,7 @@ class Chunk8:
         for example in examples:
             assert [image.shape for image in example["image"]] == [(224, 224, 3)] * 2
             steps = example["metadata"]["step"] + np.arange(self.action_chunk_size)
-            chunk = wandering_actions(example["metadata"]["episode"]).take(steps, axis=0, mode="clip")
+            chunk = played_actions(example["metadata"]["episode"]).take(steps, axis=0, mode="clip")
             chunk[:, -1] = chunk[:, -1] < 0
             chunks.append(chunk)
         return {"actions": np.array(chunks)}

@@ -11,11 +11,11 @@ import numpy as np
 from robotrial.benchmarks.libero.awake import poses_in_parents
 from robotrial.benchmarks.libero.controller import Goal
 from robotrial.benchmarks.libero.env import LiberoEnv
+from robotrial.benchmarks.libero.goals import share_of_goal, touches_of
 from robotrial.benchmarks.libero.robot import ARM_JOINTS
 from robotrial.benchmarks.libero.sleep import touch
 from robotrial.benchmarks.libero.stepper import PHYSICS_STEPS, Seen, play
 from robotrial.benchmarks.libero.task import SharedTask
-from robotrial.benchmarks.libero.touches import share_of_goal, touches_of
 from robotrial.core.watching import Touch
 
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from robotrial.benchmarks.libero.conventions import IMAGE_SIZE, SPEC
 from robotrial.benchmarks.libero.env import LiberoEnv
+from robotrial.benchmarks.libero.goals import share_of_goal, touches_of
 from robotrial.benchmarks.libero.installation import quiet
 from robotrial.benchmarks.libero.task import SharedTask, global_seed
-from robotrial.benchmarks.libero.touches import share_of_goal, touches_of
 from robotrial.benchmarks.libero.upstream import libero_envs
 from robotrial.core.episode import EpisodeId
 from robotrial.core.watching import Touch
