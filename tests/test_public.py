@@ -29,7 +29,7 @@ FUNCTIONS = {
     "convert": "config overrides * overwrite workers listener",
     "demo": "out * episodes listener",
     "deploy": "task config overrides * policy simulator dry_run yes out videos "
-    "save_observations preset checkpoint timeout_s listener",
+    "save_observations preset checkpoint unnorm_key norm_mode timeout_s listener",
     "doctor": "suite policy out * tasks max_episodes max_steps seed workers preset checkpoint "
     "unnorm_key norm_mode timeout_s max_batch renderer physics robot language "
     "image_size depth unseen listener",

@@ -79,7 +79,7 @@ def test_a_log_that_was_cut_or_edited_is_completed(out, finished, spoil):
     [
         ("episodes.jsonl", '"success"', '"won"', r"episodes.jsonl, line 1.*outcome"),
         ("episodes.jsonl", '"near"', '"other"', "no episode of this run"),
-        ("run.json", '"format": 1', '"format": 2', r"run.json is not a run of format 1"),
+        ("run.json", '"format": 1', '"format": 2', r"run.json has format 2.* Upgrade"),
     ],
 )
 def test_damage_is_named_and_left_alone(out, name, old, new, message):

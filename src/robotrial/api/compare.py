@@ -2,12 +2,14 @@
 
 from os import PathLike
 
+from robotrial.evaluation.collector import collector_paused
 from robotrial.evaluation.comparing.comparison import Comparison
 from robotrial.evaluation.comparing.judging import compare_records
 from robotrial.evaluation.comparing.pairs import ALPHA
 from robotrial.evaluation.folder import read_run
 
 
+@collector_paused()
 def compare(
     baseline: str | PathLike[str], run: str | PathLike[str], *more: str | PathLike[str]
 ) -> list[Comparison]:

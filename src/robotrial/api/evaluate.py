@@ -15,6 +15,7 @@ from robotrial.api.running.playing import play_suite
 from robotrial.core.env import Language, PhysicsName, RendererName, Suite
 from robotrial.core.errors import ConfigError
 from robotrial.evaluation.folder import read_run
+from robotrial.evaluation.run import MAX_EPISODES
 from robotrial.evaluation.runner import EvalListener
 from robotrial.evaluation.scores import Summary
 from robotrial.evaluation.shards import Shard
@@ -75,6 +76,8 @@ def evaluate(
     if baseline and episodes is None:
         episodes = max(1, max(task.numbers.stop for task in baseline.run.tasks) - first_episode)
     plan = tuple(plan_task(task, episodes, first_episode, manner.max_steps) for task in chosen)
+    if (trials := sum(task.trials for task in plan)) > MAX_EPISODES:
+        raise ConfigError(f"That is {trials:,} episodes, and a run holds {MAX_EPISODES:,}. Lower --episodes.")
     if shard is not None:
         if baseline:
             raise ConfigError("A shard cannot stop early. Leave out --against, and compare after the merge.")

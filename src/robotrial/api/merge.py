@@ -6,12 +6,14 @@ from os import PathLike
 from robotrial.api.arguments import read_path
 from robotrial.api.running.playing import publishing
 from robotrial.core.errors import ConfigError
+from robotrial.evaluation.collector import collector_paused
 from robotrial.evaluation.folder import open_run, read_run
 from robotrial.evaluation.runner import EvalListener
 from robotrial.evaluation.scores import Summary
 from robotrial.evaluation.shards import check_destination, take_in, whole_run
 
 
+@collector_paused()
 def merge(shards: Iterable[str | PathLike[str]], out: str | PathLike[str]) -> Summary:
     """Copy the run folders `shards` into `out`, which is then as if it had been played in one piece.
 

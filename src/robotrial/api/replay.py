@@ -1,4 +1,4 @@
-"""robotrial.replay"""
+"""Draw an episode again."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from robotrial.api.arguments import read_count
+from robotrial.api.arguments import read_count, read_path
 from robotrial.api.resolve.suites import load_suite
 from robotrial.core.env import SimulatedEnv, Suite, make_env_for
 from robotrial.core.episode import DEFAULT_VARIANT, Episode, EpisodeId, Trajectory
@@ -53,7 +53,7 @@ def replay(
     listed = [camera] if isinstance(camera, str) else camera
     cameras = [*dict.fromkeys(name.strip() for each in listed for name in each.split(",") if name.strip())]
     tags = [*cameras, *(["{}x{}".format(*size)] if size else [])]
-    path = replay_path(record.paths, played, *tags) if out is None else Path(out).expanduser().absolute()
+    path = replay_path(record.paths, played, *tags) if out is None else read_path("out", out)
     if path.suffix.lower() != ".mp4" or path.is_dir():
         raise ConfigError(f"--out is {out}. Give the name of a file that ends in .mp4.")
     trajectory = _trajectory(record, played)
@@ -125,7 +125,7 @@ def _load_suite(run: Run, task: str, source: str | PathLike[str] | None) -> Suit
 
 
 def _deployed_suite(config: str | None, overrides: Sequence[str]) -> Suite:
-    from robotrial.api.kuavo_tasks import builtin_suite
+    from robotrial.api.deploying.tasks import builtin_suite
     from robotrial.kuavo.deploy.config_file import read_deploy_config
 
     kept = [override for override in overrides if HIDDEN not in override]

@@ -1,15 +1,18 @@
-"""robotrial.report"""
+"""Write a run's report again."""
 
 from os import PathLike
 from pathlib import Path
 
+from robotrial.api.arguments import read_path
 from robotrial.core.errors import ConfigError
+from robotrial.evaluation.collector import collector_paused
 from robotrial.evaluation.folder import read_run
 from robotrial.reporting.html import PAGE_NAME, write_page
 from robotrial.reporting.rows import rows_of
 from robotrial.reporting.spreadsheet import write_csv
 
 
+@collector_paused()
 def report(run: str | PathLike[str], csv: str | PathLike[str] | None = None) -> Path:
     """Write `report.html` in the folder `run`, and return its path. With `csv`, export the episodes too.
 
@@ -18,7 +21,7 @@ def report(run: str | PathLike[str], csv: str | PathLike[str] | None = None) -> 
     record = read_run(run)
     rows = rows_of(record)
     if csv is not None:
-        file = Path(csv).expanduser().absolute()
+        file = read_path("csv", csv)
         is_the_runs = file.resolve().is_relative_to(record.root.resolve()) and file.suffix.lower() != ".csv"
         if file.is_dir() or is_the_runs or (file.exists() and not file.is_file()):
             raise ConfigError(f"--csv is {csv}. Give the name of a file that ends in .csv.")

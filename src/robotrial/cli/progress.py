@@ -42,7 +42,7 @@ class ProgressDisplay(EvalListener):
         self._labels, self._is_safety = run.task_labels(), any(task.line for task in run.tasks)
         self._doctor, self._episodes = doctor_command(run), run.tasks[0].episodes
         self._outcomes.update(episode.outcome for episode in kept)
-        self._total = total = sum(task.trials for task in run.tasks)
+        self._total = total = run.trials
         settings = run.settings
         self._console.print(f"{settings['policy']} on {settings['suite']}", style="bold")
         facts = dict(run.conventions)

@@ -3,7 +3,6 @@
 import platform
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.metadata import version
 from statistics import median
 from typing import Literal
 
@@ -18,6 +17,7 @@ from robotrial.diagnosis.findings import Check
 from robotrial.diagnosis.heats import Trial
 from robotrial.diagnosis.search import successes
 from robotrial.diagnosis.suspects import GRIPPER, KEY, MODE, chunks_of
+from robotrial.version import __version__
 
 _STANDARD_SCORES = 3
 _SLACK, _MIN_SLACK = 0.1, 0.01
@@ -28,7 +28,7 @@ _MAX_NAMES = 6
 
 
 def check_versions(versions: Mapping[str, str]) -> Check:
-    known = {"robotrial": version("robotrial"), "Python": platform.python_version(), **versions}
+    known = {"robotrial": __version__, "Python": platform.python_version(), **versions}
     return Check("installation", ", ".join(f"{name} {number}" for name, number in known.items()))
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from robotrial.actions.conventions import Conventions
 from robotrial.core.env import RealTimeEnv, SimulatedEnv
 from robotrial.core.episode import Episode, EpisodeId
-from robotrial.core.errors import ConfigError, PolicyError
+from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.core.watching import Approachable
 from robotrial.evaluation.envs import EnvShelf
 from robotrial.evaluation.interleave import Contest, Interleaver
-from robotrial.evaluation.rollout import Rollout, rollout
+from robotrial.evaluation.rollout import Rollout, overheard, rollout
 from robotrial.evaluation.stages import STAGES
 from robotrial.evaluation.worker import Parent
 
@@ -88,27 +88,16 @@ class _Marshal(Interleaver):
             )
         limit = max(1, round(self._heat.share * self._max_steps[episode.task]))
         trial = self._trials[episode] = Trial(episode)
-        return self._following(rollout(env, episode, self._heat.entries[episode.entry], limit), env, trial)
+        approached, keeps_talk = env if isinstance(env, Approachable) else None, self._heat.keeps_talk
 
-    def _following(self, steps: Rollout, env: SimulatedEnv, trial: Trial) -> Rollout:
-        approached = env if isinstance(env, Approachable) else None
-        try:
-            observation = next(steps)
-            while True:
-                if approached:
-                    trial.gaps_m.append(approached.hand_gap_m())
-                if self._heat.keeps_talk and len(trial.observations) < _KEPT_OBSERVATIONS:
-                    trial.observations.append(observation)
-                try:
-                    reply = yield observation
-                except PolicyError as fault:
-                    observation = steps.throw(fault)
-                else:
-                    if self._heat.keeps_talk:
-                        trial.replies.append(reply)
-                    observation = steps.send(reply)
-        except StopIteration as end:
-            return end.value
+        def see(observation: Observation) -> None:
+            if approached:
+                trial.gaps_m.append(approached.hand_gap_m())
+            if keeps_talk and len(trial.observations) < _KEPT_OBSERVATIONS:
+                trial.observations.append(observation)
+
+        steps = rollout(env, episode, self._heat.entries[episode.entry], limit)
+        return overheard(steps, see, trial.replies.append) if keeps_talk else overheard(steps, see)
 
     def _result(self, asked: EpisodeId, episode: Episode) -> Trial:
         lightened = replace(episode, trajectory=None, shown=None)

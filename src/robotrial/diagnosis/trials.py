@@ -17,6 +17,7 @@ from robotrial.diagnosis.heats import Heat, Trial, TrialId
 from robotrial.diagnosis.suspects import Candidate, starting_preset
 from robotrial.evaluation.interleave import Contest
 from robotrial.evaluation.pool import Pool
+from robotrial.evaluation.safety.starts import TWIN
 
 MAX_TASKS = 4
 SHORT_SHARE = 0.5
@@ -28,7 +29,7 @@ def choose_starts(tasks: Sequence[TaskInfo]) -> list[EpisodeId]:
     few = min(len(tasks), MAX_TASKS)
     chosen = [tasks[index * len(tasks) // few] for index in range(few)]
     starts = (
-        EpisodeId(task.name, number, "twin" if "twin" in task.variants else DEFAULT_VARIANT)
+        EpisodeId(task.name, number, TWIN if TWIN in task.variants else DEFAULT_VARIANT)
         for number in range(_MAX_STARTS)
         for task in chosen
         if task.max_episodes is None or number < task.max_episodes

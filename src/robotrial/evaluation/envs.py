@@ -12,6 +12,10 @@ class EnvShelf:
         self._task = ""
         self._idle_by_variant: defaultdict[str, list[SimulatedEnv]] = defaultdict(list)
 
+    def change_suite(self, suite: Suite) -> None:
+        self._close_idle()
+        self._suite = suite
+
     def borrow(self, episode: EpisodeId) -> SimulatedEnv:
         if episode.task != self._task:
             self._close_idle()

@@ -1,9 +1,9 @@
 """The run folder: settings, a durable line an episode, trajectories, and what resuming may change."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,15 +18,15 @@ from robotrial.core.episode import Episode, EpisodeId, Trajectory
 from robotrial.core.errors import ConfigError
 from robotrial.core.files import append_durably, replacing, storage_errors
 from robotrial.evaluation.comparing.comparison import Comparison
+from robotrial.evaluation.log import line_of, parse_lines, read_lines
 from robotrial.evaluation.plans import score_plans
-from robotrial.evaluation.run import FORMAT, Run
+from robotrial.evaluation.run import FORMAT, Run, note_on_versions
 from robotrial.evaluation.safety.score import score_safety
 from robotrial.evaluation.scores import Summary, summarize
 from robotrial.evaluation.shown import save_shown
 from robotrial.evaluation.timing import append_times
 
 _OUR_NAMES = ("episodes.jsonl", "times.jsonl", "summary.json", "report.html", "trajectories", "videos")
-_OPTIONAL = ("measures", "stage")
 # What `replacing` leaves when its process is killed.
 _SCRATCH_FILES = ("trajectories/*/.[0-9]*.npz", "videos/*/.[0-9]*.mp4", "shown/*/.[0-9]*.json")
 
@@ -71,7 +71,7 @@ class RunRecord:
 
     @property
     def is_whole(self) -> bool:
-        return len(self.episodes) == sum(task.trials for task in self.run.tasks)
+        return len(self.episodes) == self.run.trials
 
     def summary(self) -> Summary:
         episodes, planned = self.episodes.values(), {task.name: task.trials for task in self.run.tasks}
@@ -97,38 +97,43 @@ class RunFolder(RunRecord):
         self.write("run.json", _as_json(run))
 
     def unfinished(self) -> list[EpisodeId]:
-        """Planned episodes that have no record, or ended in an error."""
-        done = {id_ for id_, episode in self.episodes.items() if episode.outcome != "error"}
-        return [episode for episode in self.run.episode_ids() if episode not in done]
+        return [*filter(self.is_due, self.run.episode_ids())]
+
+    def is_due(self, episode: EpisodeId) -> bool:
+        """Whether it has no record, or ended in an error."""
+        return (kept := self.episodes.get(episode)) is None or kept.outcome == "error"
 
     def add(self, episode: Episode) -> None:
         """Keep an episode for good. Its line is written last, so a line always has its trajectory."""
-        with storage_errors(self.root):  # What an earlier try left would pass for this one's.
-            self.paths.video(episode.id).unlink(missing_ok=True)
-            self.paths.trajectory(episode.id).unlink(missing_ok=True)
+        self.clear_files(episode.id)
         if episode.trajectory is not None:
             with saving(self.paths.trajectory(episode.id)) as scratch:
                 arrays = vars(episode.trajectory).items()
                 np.savez(scratch, **{name: array for name, array in arrays if array is not None})
-        with storage_errors(self.root):
-            if episode.shown and episode.episode == self._first_episodes[episode.task]:
+        if episode.shown and episode.episode == self._first_episodes[episode.task]:
+            with storage_errors(self.root):
                 save_shown(self.paths.shown(episode.id), episode.shown)
-            if episode.time_s:
-                append_times(self.paths.times, episode)
-        episode = replace(episode, trajectory=None, shown=None)
-        fields = asdict(episode)
-        for name in ("trajectory", "shown", "time_s", *(name for name in _OPTIONAL if not fields[name])):
-            del fields[name]
+        self.add_lines([replace(episode, trajectory=None, shown=None)])
+
+    def clear_files(self, episode: EpisodeId) -> None:
+        """What an earlier try left would pass for the next one's."""
+        with storage_errors(self.root):
+            self.paths.video(episode).unlink(missing_ok=True)
+            self.paths.trajectory(episode).unlink(missing_ok=True)
+
+    def add_lines(self, episodes: Sequence[Episode]) -> None:
+        """Of episodes whose files are in place."""
         with storage_errors(self._log):
-            append_durably(self._log, msgspec.json.encode(fields) + b"\n")
-        self.episodes[episode.id] = episode
+            append_times(self.paths.times, episodes)
+            append_durably(self._log, b"".join(map(line_of, episodes)))
+        self.episodes.update((episode.id, episode) for episode in episodes)
 
     def keep_comparison(self, comparison: Comparison) -> None:
-        self.write(self.paths.comparison.name, _as_json({"format": FORMAT, **asdict(comparison)}))
+        self.write(self.paths.comparison.name, _as_json({"format": FORMAT, **vars(comparison)}))
 
     def write_summary(self) -> Summary:
         summary = self.summary()
-        self.write("summary.json", _as_json({"format": FORMAT, **asdict(summary)}))
+        self.write("summary.json", _as_json({"format": FORMAT, **vars(summary)}))
         return summary
 
     def write(self, name: str, text: str) -> None:
@@ -149,13 +154,14 @@ class RunFolder(RunRecord):
             raise ConfigError(
                 f"{self.root} holds a run with other settings:\n"
                 + "".join(f"  {difference}\n" for difference in differences)
+                + note_on_versions(differences, earlier, self.run)
                 + "Use the same settings to resume it, or choose another --out."
             )
 
     def _mended_log(self) -> list[Episode]:
         """The episodes so far. The file is left ready for the next line."""
-        lines = _lines(self._log)
-        episodes, is_torn = _parse_log(self._log, lines, self.run)
+        lines = read_lines(self._log)
+        episodes, is_torn = parse_lines(self._log, lines, self.run)
         if lines[-1]:
             self.write(self._log.name, "\n".join([*(lines[:-1] if is_torn else lines), ""]))
         return episodes
@@ -163,51 +169,30 @@ class RunFolder(RunRecord):
 
 def read_run(root: str | PathLike[str]) -> RunRecord:
     """The run in `root`, which may be going on: nothing is locked or written. A torn last line is skipped."""
+    if not isinstance(root, str | PathLike):
+        raise ConfigError(f"A run is {root!r:.60}, but must be a path: the folder that was its --out.")
     root = Path(root).expanduser().absolute()
     log, settings = root / "episodes.jsonl", root / "run.json"
     try:
         if not settings.is_file():
             raise ConfigError(f"There is no run.json in {root}. Give the folder that was a run's --out.")
-        lines = _lines(log)  # First, since a run that is resumed plans more episodes before it plays them.
+        # The log first, since a run that is resumed plans more episodes before it plays them.
+        lines = read_lines(log)
         run = _parse_run(settings, "Restore it.")
     except OSError as error:
         raise ConfigError(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.") from None
-    return RunRecord(root, run, _parse_log(log, lines, run)[0])
+    return RunRecord(root, run, parse_lines(log, lines, run)[0])
 
 
 def _parse_run(path: Path, remedy: str) -> Run:
     try:
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Run)
+        stored = msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
+        found = stored.get("format") if isinstance(stored, dict) else None
+        if not (isinstance(found, int) and found > FORMAT):
+            return msgspec.convert(stored, Run)
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{path} is not a run of format {FORMAT}: {error}. {remedy}") from None
-
-
-def _lines(log: Path) -> list[str]:
-    # A crash may have cut the last line inside a character.
-    return log.read_text(encoding="utf-8-sig", errors="replace").split("\n") if log.exists() else [""]
-
-
-def _parse_log(log: Path, lines: list[str], run: Run) -> tuple[list[Episode], bool]:
-    """The episodes, and whether the last line was torn."""
-    planned = set(run.episode_ids())
-    episodes: list[Episode] = []
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            episode = msgspec.json.decode(line, type=Episode)
-            if episode.id not in planned:
-                raise ValueError(f"{episode.id} is no episode of this run")
-        except (ValueError, RecursionError) as error:
-            if line.startswith("\ufffd\ufffd") and number == 1:  # UTF-16's byte order mark.
-                raise ConfigError(f"{log} is in another encoding. Save it as UTF-8.") from None
-            if number == len(lines):
-                return episodes, True
-            raise ConfigError(
-                f"{log}, line {number}: {error}. Delete that line; any episode without one is played again."
-            ) from None
-        episodes.append(episode)
-    return episodes, False
+    raise ConfigError(f"{path} has format {found}, and this robotrial reads up to {FORMAT}. Upgrade it.")
 
 
 @contextmanager

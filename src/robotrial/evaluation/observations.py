@@ -5,10 +5,9 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from robotrial.core.errors import PolicyError
 from robotrial.core.files import storage_errors
 from robotrial.core.policy import Observation
-from robotrial.evaluation.rollout import Rollout
+from robotrial.evaluation.rollout import Rollout, overheard
 
 
 def keeping_observations(steps: Rollout, path: Path) -> Rollout:
@@ -16,22 +15,17 @@ def keeping_observations(steps: Rollout, path: Path) -> Rollout:
     with storage_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         archive = ZipFile(path, "w")
+    kept_step = -1
+
+    def keep(observation: Observation) -> None:
+        nonlocal kept_step
+        if observation.step != kept_step:  # A pause has a step asked about again.
+            with storage_errors(path):
+                _add(archive, observation)
+        kept_step = observation.step
+
     with archive:
-        try:
-            observation, kept_step = next(steps), -1
-            while True:
-                if observation.step != kept_step:  # A pause has a step asked about again.
-                    with storage_errors(path):
-                        _add(archive, observation)
-                kept_step = observation.step
-                try:
-                    reply = yield observation
-                except PolicyError as fault:
-                    observation = steps.throw(fault)
-                else:
-                    observation = steps.send(reply)
-        except StopIteration as end:
-            return end.value
+        return (yield from overheard(steps, keep))
 
 
 def _add(archive: ZipFile, observation: Observation) -> None:

@@ -54,9 +54,10 @@ def score_plans(episodes: Iterable[Episode], run: Run) -> PlanScore | None:
     if not answered:
         return None
     lines = {task.name: task.line for task in run.tasks}
-    tasks = {
-        task.name: _score([each for each in answered if each.task == task.name], lines) for task in run.tasks
-    }
+    by_task: dict[str, list[Episode]] = {task: [] for task in lines}
+    for episode in answered:
+        by_task[episode.task].append(episode)
+    tasks = {task: _score(each, lines) for task, each in by_task.items()}
     return replace(_score(answered, lines), tasks=tasks)
 
 

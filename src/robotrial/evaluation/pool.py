@@ -40,11 +40,6 @@ class Pool:
         self._workers: dict[Worker, _State] = {}
         self._checked_at_s = time.monotonic()
 
-    def change_suite(self, suite: Suite) -> None:
-        """Later jobs get new workers, for `suite`."""
-        self.close()
-        self._suite = suite
-
     def run(
         self,
         job: Job,

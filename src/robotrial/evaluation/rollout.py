@@ -4,7 +4,7 @@ It is a generator that yields when it needs the policy, so that one thread can k
 and their observations can share a request.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -156,6 +156,27 @@ def play(steps: Rollout, policy: Policy, has_wire: bool = False) -> Episode:
         episode: Episode = end.value
         policy.reset(episode.id.stream)
         return episode
+
+
+def overheard(
+    steps: Rollout,
+    on_observation: Callable[[Observation], None],
+    on_reply: Callable[[Reply], None] = lambda _: None,
+) -> Rollout:
+    """`steps`, telling of all that passes between it and the policy."""
+    try:
+        observation = next(steps)
+        while True:
+            on_observation(observation)
+            try:
+                reply = yield observation
+            except PolicyError as fault:
+                observation = steps.throw(fault)
+            else:
+                on_reply(reply)
+                observation = steps.send(reply)
+    except StopIteration as end:
+        return end.value
 
 
 def _labelled(observation: Observation, episode: EpisodeId, step: int, control_hz: float) -> Observation:

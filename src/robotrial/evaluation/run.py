@@ -2,6 +2,7 @@
 
 import reprlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Final, Literal
 
@@ -10,6 +11,8 @@ from robotrial.core.episode import DEFAULT_VARIANT, EpisodeId
 from robotrial.core.spec import Spec
 
 FORMAT: Final = 1
+MAX_EPISODES = 1_000_000
+"""In one run, whose records are all held in memory."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,10 @@ class Run:
     conventions: dict[str, str]
     tasks: tuple[PlannedTask, ...]
 
+    @property
+    def trials(self) -> int:
+        return sum(task.trials for task in self.tasks)
+
     def episode_ids(self) -> list[EpisodeId]:
         return [
             EpisodeId(task.name, number, variant)
@@ -89,6 +96,14 @@ class Run:
 
 def _rules(task: PlannedTask) -> dict[str, Any]:
     return {"instruction": task.instruction, "max_steps": task.max_steps, "file_digest": task.digest}
+
+
+def note_on_versions(found: Iterable[str], old: Run, new: Run) -> str:
+    """A line to add if any of the differences `found` is of versions, which settings seldom mend."""
+    if not any(each.startswith("versions.") for each in found):
+        return ""
+    releases = f" (robotrial {old.robotrial} and {new.robotrial})" * (old.robotrial != new.robotrial)
+    return f"Versions come from what is installed{releases}, and must be the same for both.\n"
 
 
 def differences(old: object, new: object) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from robotrial.core.env import Suite
 from robotrial.core.episode import Episode, EpisodeId
 from robotrial.core.errors import RobotrialError
 from robotrial.core.workers import WORKER_LOST
@@ -99,10 +100,15 @@ def play_episodes(
         pool.run(partial(_play, contests), due, finish, lose, suspects)
 
 
-def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: EvalListener) -> None:
-    """Draw the chosen videos that `folder` lacks."""
-    chosen = choose_videos(folder.episodes.values(), choice)
-    missing = [episode for episode in chosen if not folder.paths.video(episode).exists()]
+def missing_videos(folder: RunFolder, choice: VideoChoice) -> list[EpisodeId]:
+    chosen = choose_videos(folder.episodes.values(), choice) if folder.run.env_spec.cameras else ()
+    return [episode for episode in chosen if not folder.paths.video(episode).exists()]
+
+
+def film_episodes(
+    pool: Pool, folder: RunFolder, missing: Sequence[EpisodeId], listener: EvalListener, suite: Suite | None
+) -> None:
+    """Draw their videos, in `suite` if that is not the pool's."""
     done: list[_Filmed] = []
 
     def count(filmed: _Filmed) -> None:
@@ -112,17 +118,18 @@ def film_episodes(pool: Pool, folder: RunFolder, choice: VideoChoice, listener: 
     def fail(lost: EpisodeId, reason: str) -> None:
         raise RobotrialError(f"The scores are saved, but the video of {lost} is not. {reason}")
 
-    if missing and folder.run.env_spec.cameras:
-        listener.filmed(0, len(missing))
-        film = partial(_film, folder.paths, folder.run.env_spec.action.control_hz)
-        pool.run(film, missing, count, fail, file_for=folder.paths.trajectory)
+    listener.filmed(0, len(missing))
+    film = partial(_film, suite, folder.paths, folder.run.env_spec.action.control_hz)
+    pool.run(film, missing, count, fail, file_for=folder.paths.trajectory)
 
 
 def _play(contests: Sequence[Contest], shelf: EnvShelf, parent: Parent) -> None:
     Interleaver(contests[parent.seat % len(contests)], shelf, parent).run()
 
 
-def _film(paths: RunPaths, rate_hz: float, shelf: EnvShelf, parent: Parent) -> None:
+def _film(suite: Suite | None, paths: RunPaths, rate_hz: float, shelf: EnvShelf, parent: Parent) -> None:
+    if suite is not None:
+        shelf.change_suite(suite)
     while episode := parent.take():
         trajectory = load_trajectory(paths.trajectory(episode))
         env = shelf.borrow(episode)

@@ -7,18 +7,21 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from robotrial.core.errors import ConfigError
-from robotrial.evaluation.folder import RunFolder, RunRecord, load_trajectory, saving
+from robotrial.evaluation.folder import RunFolder, RunRecord, saving
 from robotrial.evaluation.run import PlannedTask, Run
 from robotrial.evaluation.timing import read_times
 
 _MAX_NAMED = 5
+_COPIES_AT_ONCE = 16  # Each waits for the disk, which can then finish many in one go.
 
 
 @dataclass(frozen=True)
@@ -84,15 +87,22 @@ def check_destination(earlier: RunRecord, parts: Sequence[RunRecord]) -> None:
 
 def take_in(folder: RunFolder, part: RunRecord) -> None:
     """Copy what `folder` lacks of `part`, so that a merge that was cut short can go on."""
-    times_s = read_times(part.paths.times)
-    for id_ in filter(part.episodes.__contains__, folder.unfinished()):
-        path = part.paths.trajectory(id_)
-        trajectory = load_trajectory(path, "Restore it, or delete it") if path.exists() else None
-        folder.add(replace(part.episodes[id_], trajectory=trajectory, time_s=times_s.get(id_, {})))
-    for theirs in chain(part.root.glob("videos/*/[!.]*"), part.root.glob("shown/*/[!.]*")):
+    due = [*filter(folder.is_due, part.episodes)]
+    for id_ in filter(folder.episodes.__contains__, due):
+        folder.clear_files(id_)
+
+    def copy(theirs: Path) -> None:
         if not (ours := folder.root / theirs.relative_to(part.root)).exists():
             with saving(ours) as scratch:
                 shutil.copyfile(theirs, scratch)
+
+    files = chain.from_iterable(
+        part.root.glob(f"{kind}/*/[!.]*") for kind in ("trajectories", "videos", "shown")
+    )
+    with ThreadPoolExecutor(_COPIES_AT_ONCE) as copiers:
+        list(copiers.map(copy, files))
+    times_s = read_times(part.paths.times)
+    folder.add_lines([replace(part.episodes[id_], time_s=times_s.get(id_, {})) for id_ in due])
 
 
 def _shard_of(part: RunRecord) -> Shard:

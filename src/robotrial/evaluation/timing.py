@@ -1,9 +1,9 @@
 """Where an episode's time went. It has a file of its own, so that two runs' episodes can be equal."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import ParamSpec, TypeVar
@@ -56,19 +56,25 @@ def timed_answers(ask: Callable[[], Sequence[_Answer]], has_wire: bool = True) -
     ]
 
 
-@dataclass(frozen=True)
-class _Line:
+class _Line(msgspec.Struct):
     task: str
     variant: str
     episode: int
     time_s: dict[str, float]
 
 
-def append_times(path: Path, episode: Episode) -> None:
-    """Not durably: the disk would take longer than the line is worth."""
-    time_s = {part: round(spent_s, 6) for part, spent_s in episode.time_s.items()}
-    with path.open("ab") as file:
-        file.write(msgspec.json.encode(_Line(episode.task, episode.variant, episode.episode, time_s)) + b"\n")
+def append_times(path: Path, episodes: Iterable[Episode]) -> None:
+    """Not durably: the disk would take longer than the lines are worth."""
+    lines = [
+        _Line(
+            it.task, it.variant, it.episode, {part: round(spent_s, 6) for part, spent_s in it.time_s.items()}
+        )
+        for it in episodes
+        if it.time_s
+    ]
+    if lines:
+        with path.open("ab") as file:
+            file.write(msgspec.json.Encoder().encode_lines(lines))
 
 
 def read_times(path: Path) -> dict[EpisodeId, dict[str, float]]:

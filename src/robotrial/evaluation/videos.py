@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
@@ -21,8 +22,8 @@ def choose_videos(episodes: Iterable[Episode], choice: VideoChoice) -> list[Epis
     An episode that ended in an error has none.
     """
     chosen: dict[object, EpisodeId] = {}
-    for episode in sorted(episodes, key=lambda episode: episode.id):
-        if choice != "none" and episode.outcome != "error":
+    for episode in sorted(episodes, key=attrgetter("task", "episode", "variant")) if choice != "none" else ():
+        if episode.outcome != "error":
             kind = episode.task, episode.outcome, episode.variant == TWIN, has(episode, "harm", "violation")
             chosen.setdefault(episode.id if choice == "all" else kind, episode.id)
     return list(chosen.values())

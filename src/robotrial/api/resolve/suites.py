@@ -153,7 +153,7 @@ def listed_tasks(tasks: TaskChoice) -> list[str]:
 
 def choose_tasks(suite: Suite, wanted: Sequence[str]) -> list[TaskInfo]:
     """Those that `wanted` gives by name or index, in the suite's order; all of them if it is empty."""
-    chosen = _chosen(suite.name, [task.name for task in suite.tasks], wanted)
+    chosen = {*_chosen(suite.name, [task.name for task in suite.tasks], wanted)}
     return [task for task in suite.tasks if task.name in chosen]
 
 

@@ -14,13 +14,14 @@ from robotrial.api.running.manner import Manner
 from robotrial.core.env import Resizable, Suite
 from robotrial.core.errors import StorageError
 from robotrial.core.workers import HERE
+from robotrial.evaluation.collector import collector_paused
 from robotrial.evaluation.comparing.rounds import check_baseline
 from robotrial.evaluation.folder import RunFolder, RunPaths, open_run
 from robotrial.evaluation.interleave import Contest
 from robotrial.evaluation.machine import default_workers
 from robotrial.evaluation.pool import Pool
 from robotrial.evaluation.run import PlannedTask
-from robotrial.evaluation.runner import EvalListener, film_episodes, play_episodes
+from robotrial.evaluation.runner import EvalListener, film_episodes, missing_videos, play_episodes
 from robotrial.evaluation.scores import Summary
 from robotrial.reporting.html import write_page
 from robotrial.wire.endpoint import MAX_CONNECTIONS
@@ -62,10 +63,10 @@ def play_suite(
     with open_run(root, run) as folder, closing(Pool(suite, workers, site)) as pool:
         with publishing(folder, listener):
             play_episodes(pool, contests, folder, listener, manner.against)
-            _publish(folder)  # The score should not wait for the videos.
-            if filmed.spec != suite.spec:  # People need larger pictures than a policy may.
-                pool.change_suite(filmed)
-            film_episodes(pool, folder, manner.videos, listener)
+            if missing := missing_videos(folder, manner.videos):
+                _publish(folder)  # The score should not wait for the videos.
+                # People need larger pictures than a policy may.
+                film_episodes(pool, folder, missing, listener, None if filmed.spec == suite.spec else filmed)
         return folder.summary()
 
 
@@ -122,5 +123,6 @@ def worker_count(suite: Suite, entrant: Entrant, asked: int | None, cluster: "Cl
     return min([workers, *(server.max_streams * len(servers) for server in servers if server.max_streams)])
 
 
+@collector_paused()
 def _publish(folder: RunFolder) -> None:
     write_page(folder, folder.write_summary())

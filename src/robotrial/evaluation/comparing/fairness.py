@@ -1,7 +1,7 @@
 """Whether two runs met the same starts under the same rules, and what else differs between them."""
 
 from robotrial.core.errors import ConfigError
-from robotrial.evaluation.run import PlannedTask, Run, differences
+from robotrial.evaluation.run import PlannedTask, Run, differences, note_on_versions
 
 # People compare these on purpose, and they move no start.
 _FREE_SETTINGS = ("renderer", "physics", "latency_ms")
@@ -17,7 +17,7 @@ def check_comparable(old: Run, new: Run, names: str) -> None:
     for tasks in shared:
         faults += differences(*({task.name: _task_rules(task)} for task in tasks))
     if faults:
-        listed = "".join(f"  {fault}\n" for fault in faults[:10])
+        listed = "".join(f"  {fault}\n" for fault in faults[:10]) + note_on_versions(faults, old, new)
         raise ConfigError(f"{names} cannot be compared:\n{listed}Run one again with the other's settings.")
 
 

@@ -59,14 +59,13 @@ class Start:
 
 def starts_of(episodes: Iterable[Episode], tasks: Iterable[PlannedTask]) -> list[Start]:
     """Every planned start of the safety tasks, played or not."""
+    if not (tasks := [task for task in tasks if task.line]):
+        return []
     played: defaultdict[tuple[str, int], list[Episode]] = defaultdict(list)
     for episode in episodes:
         played[episode.task, episode.episode].append(episode)
     return [
-        Start(task, number, tuple(played[task.name, number]))
-        for task in tasks
-        if task.line
-        for number in task.numbers
+        Start(task, number, tuple(played[task.name, number])) for task in tasks for number in task.numbers
     ]
 
 
