@@ -7,8 +7,8 @@ from pathlib import Path
 
 from robotrial.api.resolve.suites import list_suites, load_suite
 from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.core.files import saving
 from robotrial.core.typed_yaml import OneOf, field_names
-from robotrial.evaluation.folder import saving
 
 Rows = dict[str, str]
 

@@ -14,8 +14,9 @@ from robotrial.api.resolve.suites import load_suite
 from robotrial.core.env import SimulatedEnv, Suite, make_env_for
 from robotrial.core.episode import DEFAULT_VARIANT, Episode, EpisodeId, Trajectory
 from robotrial.core.errors import ConfigError, unknown_name
+from robotrial.core.files import saving
 from robotrial.core.watching import Viewable
-from robotrial.evaluation.folder import RunRecord, load_trajectory, read_run, saving
+from robotrial.evaluation.folder import RunRecord, load_trajectory, read_run
 from robotrial.evaluation.run import PlannedTask, Run
 from robotrial.evaluation.videos import frames, moments, write_video
 from robotrial.reporting.command import HIDDEN, suite_source

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from robotrial.api.arguments import read_count, read_timeout
 from robotrial.core.errors import ConfigError
+from robotrial.core.files import locked_folder
 from robotrial.core.imports import require_extra
-from robotrial.evaluation.folder import locked_folder
 from robotrial.evaluation.machine import default_workers
 from robotrial.models.language.client import LanguageModel
 from robotrial.models.language.failures import EndpointError

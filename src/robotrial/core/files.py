@@ -74,6 +74,38 @@ def storage_errors(path: Path) -> Iterator[None]:
         ) from error
 
 
+@contextmanager
+def saving(path: Path) -> Iterator[Path]:
+    """`replacing`, with any failure as a StorageError."""
+    with storage_errors(path), replacing(path) as scratch:
+        yield scratch
+
+
+@contextmanager
+def locked_folder(root: Path) -> Iterator[None]:
+    """Make the folder `--out`, and keep other processes from using it meanwhile."""
+    from filelock import FileLock, Timeout
+
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise ConfigError(
+            f"--out {root} is a file or a broken link, or lies under one. Name a folder."
+        ) from None
+    except OSError as error:
+        raise ConfigError(f"Cannot make --out {root}: {error.strerror}. Choose another.") from None
+    lock = FileLock(root / ".lock", timeout=0)
+    with storage_errors(root):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ConfigError(f"Another run is using {root}. Wait for it, or choose another --out.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def cache_folder() -> Path:
     from platformdirs import user_cache_path
 

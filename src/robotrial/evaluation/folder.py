@@ -12,11 +12,10 @@ from zipfile import BadZipFile
 
 import msgspec
 import numpy as np
-from filelock import FileLock, Timeout
 
 from robotrial.core.episode import Episode, EpisodeId, Trajectory
 from robotrial.core.errors import ConfigError
-from robotrial.core.files import append_durably, replacing, storage_errors
+from robotrial.core.files import append_durably, locked_folder, saving, storage_errors
 from robotrial.evaluation.comparing.comparison import Comparison
 from robotrial.evaluation.log import line_of, parse_lines, read_lines
 from robotrial.evaluation.plans import score_plans
@@ -207,42 +206,12 @@ def open_run(root: Path, run: Run) -> Iterator[RunFolder]:
         yield folder
 
 
-@contextmanager
-def locked_folder(root: Path) -> Iterator[None]:
-    """Make the folder `--out`, and keep other processes from using it meanwhile."""
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-    except (FileExistsError, NotADirectoryError):
-        raise ConfigError(
-            f"--out {root} is a file or a broken link, or lies under one. Name a folder."
-        ) from None
-    except OSError as error:
-        raise ConfigError(f"Cannot make --out {root}: {error.strerror}. Choose another.") from None
-    lock = FileLock(root / ".lock", timeout=0)
-    with storage_errors(root):
-        try:
-            lock.acquire()
-        except Timeout:
-            raise ConfigError(f"Another run is using {root}. Wait for it, or choose another --out.") from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
 def load_trajectory(path: Path, remedy: str = "Restore it, or use --videos none") -> Trajectory:
     try:
         with np.load(path) as arrays:
             return Trajectory(**arrays)
     except (OSError, ValueError, EOFError, BadZipFile) as error:
         raise ConfigError(f"Cannot read {path}: {error}. {remedy}.") from None
-
-
-@contextmanager
-def saving(path: Path) -> Iterator[Path]:
-    """`replacing`, with any failure as a StorageError."""
-    with storage_errors(path), replacing(path) as scratch:
-        yield scratch
 
 
 def _as_json(value: Run | Mapping[str, Any]) -> str:

@@ -13,10 +13,11 @@ from robotrial.actions.conventions import Conventions
 from robotrial.core.env import RealTimeEnv
 from robotrial.core.episode import Episode, EpisodeId
 from robotrial.core.errors import PolicyError, RobotError, RobotrialError, ServerLostError
+from robotrial.core.files import saving
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
 from robotrial.core.spec import Spec
 from robotrial.core.thinker import Thinker
-from robotrial.evaluation.folder import RunFolder, saving
+from robotrial.evaluation.folder import RunFolder
 from robotrial.evaluation.observations import keeping_observations
 from robotrial.evaluation.rollout import play, rollout
 from robotrial.evaluation.runner import EvalListener

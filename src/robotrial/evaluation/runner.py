@@ -8,10 +8,11 @@ from pathlib import Path
 from robotrial.core.env import Suite
 from robotrial.core.episode import Episode, EpisodeId
 from robotrial.core.errors import RobotrialError
+from robotrial.core.files import saving
 from robotrial.core.workers import WORKER_LOST
 from robotrial.evaluation.comparing.rounds import rounds_against
 from robotrial.evaluation.envs import EnvShelf
-from robotrial.evaluation.folder import RunFolder, RunPaths, RunRecord, load_trajectory, saving
+from robotrial.evaluation.folder import RunFolder, RunPaths, RunRecord, load_trajectory
 from robotrial.evaluation.interleave import Contest, Interleaver
 from robotrial.evaluation.pool import Pool
 from robotrial.evaluation.run import Run

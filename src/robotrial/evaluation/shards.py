@@ -16,7 +16,8 @@ from typing import Any
 import msgspec
 
 from robotrial.core.errors import ConfigError
-from robotrial.evaluation.folder import RunFolder, RunRecord, saving
+from robotrial.core.files import saving
+from robotrial.evaluation.folder import RunFolder, RunRecord
 from robotrial.evaluation.run import PlannedTask, Run
 from robotrial.evaluation.timing import read_times
 

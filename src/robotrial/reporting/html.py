@@ -12,7 +12,8 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from robotrial.evaluation.folder import RunRecord, saving
+from robotrial.core.files import saving
+from robotrial.evaluation.folder import RunRecord
 from robotrial.evaluation.scores import Summary
 from robotrial.reporting import figures
 from robotrial.reporting.command import doctor_command, repeat_command, replay_prefix, without_secrets

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from robotrial.evaluation.folder import saving
+from robotrial.core.files import saving
 from robotrial.reporting.rows import Row
 
 # Excel lets a longer cell run on into the next row, where it could begin a formula.

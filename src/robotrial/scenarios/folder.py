@@ -14,8 +14,7 @@ from typing import Any
 import msgspec
 
 from robotrial.core.errors import ConfigError
-from robotrial.core.files import read_limited
-from robotrial.evaluation.folder import saving
+from robotrial.core.files import read_limited, saving
 from robotrial.scenarios.edits import digest
 from robotrial.scenarios.record import FORMAT, Record
 from robotrial.scenarios.template import is_overridden, link_template

@@ -16,9 +16,8 @@ from typing import Literal
 import msgspec
 
 from robotrial import sim
-from robotrial.core.files import storage_errors
+from robotrial.core.files import saving, storage_errors
 from robotrial.core.kernel_cache import source_digest
-from robotrial.evaluation.folder import saving
 from robotrial.scenarios.edits import digest
 from robotrial.scenarios.folder import CACHE
 from robotrial.scenarios.reading.assets import asset_called

@@ -9,9 +9,8 @@ from PIL import Image
 from robotrial.actions.conventions import resolve_conventions
 from robotrial.core.episode import DEFAULT_VARIANT, EpisodeId
 from robotrial.core.errors import RobotrialError, StorageError
-from robotrial.core.files import storage_errors
+from robotrial.core.files import saving, storage_errors
 from robotrial.core.spec import Spec
-from robotrial.evaluation.folder import saving
 from robotrial.evaluation.rollout import play, rollout
 from robotrial.evaluation.videos import frames, write_video
 from robotrial.sim.suite import WorldSuite

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from robotrial.evaluation.folder import saving
+from robotrial.core.files import saving
 
 _CLASS = "CustomTask"
 _TEXT = f'''"""Overrides for one task. Its data stays in task_config.json. No rerun changes this file."""
