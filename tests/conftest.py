@@ -3,6 +3,7 @@
 import os
 import shutil
 from ctypes.util import find_library
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,10 +12,21 @@ import pytest
 from robotrial.kuavo.ros.system import INSTALL, missing_modules
 from robotrial.models.triton import load_triton_safely
 
-if find_library("OSMesa"):
-    os.environ.setdefault("MUJOCO_GL", "osmesa")
-elif find_library("EGL"):
-    os.environ.setdefault("MUJOCO_GL", "egl")
+MODULES_BY_EXTRA = {
+    "assets": ["obj2mjcf"],
+    "data": ["h5py", "pyarrow", "rosbags"],
+    "libero": ["libero"],
+    "metaworld": ["metaworld"],
+    "ray": ["ray"],
+    "scenarios": ["langgraph", "openai"],
+    "train": ["lerobot"],
+}
+OPENGL = next((name.lower() for name in ("OSMesa", "EGL") if find_library(name)), None)
+
+if OPENGL:
+    os.environ.setdefault("MUJOCO_GL", OPENGL)
+# Many tests start a process. Where an image forbids bytecode, each would compile all its imports again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_addoption(parser):
@@ -23,28 +35,24 @@ def pytest_addoption(parser):
 
 def pytest_runtest_setup(item):
     missing = pytest.fail if item.config.getoption("--no-skips") else pytest.skip
-    if item.get_closest_marker("libero") and not find_spec("libero"):
-        missing("needs LIBERO: run with `uv run --extra libero`")
-    if item.get_closest_marker("metaworld") and not find_spec("metaworld"):
-        missing("needs Meta-World: run `uvx nox -s metaworld`")
-    if item.get_closest_marker("ray") and not find_spec("ray"):
-        missing("needs Ray: run `uvx nox -s ray`")
-    if item.get_closest_marker("assets") and not find_spec("obj2mjcf"):
-        missing("needs the assets extra: run with `uv run --extra assets`")
-    if item.get_closest_marker("data") and not all(map(find_spec, ["h5py", "pyarrow", "rosbags"])):
-        missing("needs the data extra: run with `uv run --extra data`")
-    if item.get_closest_marker("scenarios") and not all(map(find_spec, ["langgraph", "openai"])):
-        missing("needs the scenarios extra: run with `uv run --extra scenarios`")
-    if item.get_closest_marker("train") and not find_spec("lerobot"):
-        missing("needs LeRobot: run `uvx nox -s train`")
+    for marker in item.iter_markers():
+        if need := unmet_need(marker.name):
+            missing(f"needs {need}")
     if item.get_closest_marker("train"):
         load_triton_safely()  # Some tests import LeRobot themselves.
-    if item.get_closest_marker("ros") and (missing_modules() or not shutil.which("rosmaster")):
-        missing(f"needs ROS. {INSTALL}")
-    if item.get_closest_marker("opengl") and not (find_library("OSMesa") or find_library("EGL")):
-        missing("needs OpenGL: install libosmesa6")
-    if item.get_closest_marker("browser") and not shutil.which("chromium"):
-        missing("needs a browser: install chromium")
+
+
+@cache
+def unmet_need(marker):
+    if not all(map(find_spec, MODULES_BY_EXTRA.get(marker, ()))):
+        return f"the {marker} extra: run `uvx nox -s {marker}`"
+    if marker == "ros" and (missing_modules() or not shutil.which("rosmaster")):
+        return f"ROS. {INSTALL}"
+    if marker == "opengl" and not OPENGL:
+        return "OpenGL: install libosmesa6"
+    if marker == "browser" and not shutil.which("chromium"):
+        return "a browser: install chromium"
+    return None
 
 
 @pytest.fixture(scope="session")

@@ -20,6 +20,7 @@ from robotrial.core.errors import ConfigError, RobotrialError
 
 FILES: dict[str, Path] = {}
 """Those that were named as `file.py:Class`, by the name of their module."""
+_SOURCES: dict[str, bytes] = {}
 
 
 def require_extra(extra: str, *modules: str) -> None:
@@ -74,25 +75,32 @@ def _import_module(name: str) -> ModuleType:
 
 
 def import_file(path: Path) -> ModuleType:
+    """It runs once, and again after each edit: a notebook outlives many versions of a file."""
     if not path.is_file():
         raise ConfigError(f"There is no file {path}. Give its path from {Path.cwd()}, or in full.")
     path = path.resolve()
     # Named by its path, so that a model.py or random.py replaces no other module.
     name = f"{path.stem.replace('.', '_')}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
-    if name not in sys.modules:
-        _allow_imports_from(path.parent)
-        loader = importlib.machinery.SourceFileLoader(name, str(path))
-        spec = importlib.util.spec_from_file_location(name, path, loader=loader)
-        assert spec is not None
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            with blaming(f"Importing {path} failed"):
-                loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
-        FILES[name] = path
+    with blaming(f"Importing {path} failed"):
+        source = path.read_bytes()
+        if name not in sys.modules or _SOURCES.get(name) != source:
+            _allow_imports_from(path.parent)
+            _run_as_module(name, path, source)
+            FILES[name], _SOURCES[name] = path, source
     return sys.modules[name]
+
+
+def _run_as_module(name: str, path: Path, source: bytes) -> None:
+    """From the source, since cached bytecode misses an edit of equal length within the same second."""
+    loader = importlib.machinery.SourceFileLoader(name, str(path))
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        exec(loader.source_to_code(source, str(path)), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
 
 
 def _allow_imports_from(folder: Path) -> None:
