@@ -24,11 +24,15 @@ def colour(message, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(cv2.cvtColor(cv2.imdecode(message.data, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB), size)
 
 
-def depth(message, size: tuple[int, int]) -> np.ndarray:
+def millimetres(message, size: tuple[int, int]) -> np.ndarray:
     png = message.data[bytes(message.data[:64]).find(b"\x89PNG") :]
-    millimetres = cv2.resize(cv2.imdecode(png, cv2.IMREAD_UNCHANGED), size, interpolation=cv2.INTER_NEAREST)
-    stretched = cv2.normalize(np.minimum(millimetres, FAR_MM), None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
-    return cv2.cvtColor(stretched, cv2.COLOR_GRAY2RGB)
+    found = cv2.resize(cv2.imdecode(png, cv2.IMREAD_UNCHANGED), size, interpolation=cv2.INTER_NEAREST)
+    return np.minimum(found, FAR_MM)[..., None]
+
+
+def stretched(message, size: tuple[int, int]) -> np.ndarray:
+    grey = cv2.normalize(millimetres(message, size), None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
 
 
 def vector(arms: np.ndarray, grips: np.ndarray) -> np.ndarray:
@@ -60,24 +64,20 @@ def add_bag(dataset: LeRobotDataset, path: Path, cameras: dict, size: tuple[int,
     dataset.save_episode()
 
 
-def main(bags: str, out: str, width: int, height: int, use_depth: bool) -> None:
+def main(bags: str, out: str, width: int, height: int, depth: str) -> None:
     names = {"head_cam_h": HEAD, "wrist_cam_l": LEFT, "wrist_cam_r": RIGHT}
     cameras = {f"observation.images.{name}": (topic, colour) for name, topic in names.items()}
-    if use_depth:
-        cameras |= {
-            f"observation.depth_{name}": (topic, depth) for name, topic in zip("hlr", DEPTHS, strict=True)
-        }
     video = {"dtype": "video", "shape": (height, width, 3), "names": ["height", "width", "channels"]}
     numbers = {"dtype": "float32", "shape": (16,), "names": None}
-    features = dict.fromkeys(["observation.state", "action"], numbers)
+    features = dict.fromkeys(["observation.state", "action"], numbers) | dict.fromkeys(cameras, video)
+    if depth != "no":
+        lossless = video | {"shape": (height, width, 1), "info": {"is_depth_map": True}}
+        for name, topic in zip("hlr", DEPTHS, strict=True):
+            key = f"observation.depth_{name}"
+            cameras[key] = topic, stretched if depth == "lossy" else millimetres
+            features[key] = video if depth == "lossy" else lossless
     started = time.perf_counter()
-    dataset = LeRobotDataset.create(
-        "local/plain",
-        FPS,
-        root=out,
-        features=features | dict.fromkeys(cameras, video),
-        streaming_encoding=True,
-    )
+    dataset = LeRobotDataset.create("local/plain", FPS, root=out, features=features, streaming_encoding=True)
     for path in sorted(Path(bags).glob("*.bag")):
         add_bag(dataset, path, cameras, (width, height))
     dataset.finalize()

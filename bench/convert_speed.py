@@ -1,22 +1,19 @@
-"""Converting bags, beside a plain loop over `rosbags` and LeRobot's writer; and memory by a bag's length.
+"""Converting bags, beside a plain loop over `rosbags` and LeRobot's writer.
 
 The bags have the topics and rates of Kuavo's simulator, with 640x480 pictures of the expert at work. Ours is
 timed as a whole command; the plain loop's start-up and imports are left out. Both may use every core.
+With depth it runs twice: storing 8 lossy bits as Kuavo does, and LeRobot's lossless 12 as we do.
 """
 
 import argparse
 import json
-import subprocess
 import sys
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
-from commands import ROBOTRIAL
+from commands import ROBOTRIAL, measure
 from kuavo_bags import (
     DEPTHS,
     HEAD,
@@ -67,55 +64,43 @@ def record(folder: Path, task: str, bags: int, duration_s: float) -> None:
     streams |= {
         topic: Stream("sensor_msgs/CompressedImage", looped(it), 30) for topic, it in film(task).items()
     }
-    for name, count, length_s in (
-        ("many", bags, duration_s),
-        ("short", 1, duration_s),
-        ("long", 1, 10 * duration_s),
-    ):
-        (folder / name).mkdir(parents=True)
-        for number in range(count):
-            write_bag(folder / name / f"{number:03}.bag", streams, length_s)
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(bags):
+        write_bag(folder / f"{number:03}.bag", streams, duration_s)
 
 
-def run(command: list) -> tuple[float, float, str]:
-    """Seconds, the peak of its own resident memory in MB, and its output."""
-    started, peak_bytes = time.perf_counter(), 0
-    with TemporaryDirectory() as scratch, Path(scratch, "log").open("w+", encoding="utf-8") as log:
-        process = psutil.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak_bytes = max(peak_bytes, process.memory_info().rss)
-            time.sleep(0.02)
-        if process.returncode:
-            log.seek(0)
-            sys.exit(process.stdout.read() + log.read())
-    return time.perf_counter() - started, peak_bytes / 1e6, process.stdout.read()
-
-
-def convert(bags: Path, out: Path, args: argparse.Namespace) -> tuple[float, float, str]:
+def time_ours(bags: Path, out: Path, args: argparse.Namespace) -> float:
     settings = {"eef_type": "rq2f85", "which_arm": "both", "sample_drop": 10, "use_depth": args.depth}
     settings |= {"depth_range": "[0,1500]", "resize.width": args.size[0], "resize.height": args.size[1]}
     overrides = [f"dataset.{key}={value}" for key, value in settings.items()]
-    return run([*ROBOTRIAL, "convert", f"rosbag.rosbag_dir={bags}", f"rosbag.lerobot_dir={out}", *overrides])
+    places = f"rosbag.rosbag_dir={bags}", f"rosbag.lerobot_dir={out}"
+    return measure([*ROBOTRIAL, "convert", *places, *overrides]).wall_s
 
 
-def compare_speed(bags: Path, out: Path, args: argparse.Namespace) -> None:
-    ours_s, _, _ = convert(bags, out, args)
-    job = {"bags": str(bags), "out": str(out / "plain"), "use_depth": args.depth}
-    job["width"], job["height"] = args.size
-    _, _, printed = run([args.peer_python, Path(__file__).with_name("convert_peer.py"), json.dumps(job)])
-    plain_s = float(printed.split()[-1])
-    ours, plain = Dataset(out / "lerobot"), Dataset(out / "plain")
-    gap = max(np.abs(ours.values(0)[key] - plain.values(0)[key]).max() for key in (STATE, ACTION))
-    frames = [sum(episode.length for episode in dataset.episodes) for dataset in (ours, plain)]
-    print(f"robotrial   {frames[0]} frames in {ours_s:5.1f} s: {frames[0] / ours_s:6.1f} a second")
-    print(f"plain loop  {frames[1]} frames in {plain_s:5.1f} s: {frames[1] / plain_s:6.1f} a second")
-    print(f"{plain_s / ours_s:.1f} times as fast. States and actions differ by at most {gap:.1g}.")
+def compare(bags: Path, out: Path, args: argparse.Namespace) -> None:
+    def show(name: str, dataset: Dataset, time_s: float) -> None:
+        frames = sum(episode.length for episode in dataset.episodes)
+        size_mb = sum(file.stat().st_size for file in dataset.root.rglob("*.mp4")) / 1e6
+        print(
+            f"{name:28}{frames} frames in {time_s:5.1f} s: {frames / time_s:6.1f} a second, {size_mb:.0f} MB"
+        )
+
+    ours_s = time_ours(bags, out, args)
+    show("robotrial", ours := Dataset(out / "lerobot"), ours_s)
+    for depth in ("lossy", "lossless") if args.depth else ("no",):
+        job = {"bags": str(bags), "out": str(out / depth), "depth": depth}
+        job["width"], job["height"] = args.size
+        peer = [args.peer_python, Path(__file__).with_name("convert_peer.py"), json.dumps(job)]
+        plain_s = float(measure(peer).printed.split()[-1])
+        show(f"plain loop, {depth} depth", plain := Dataset(out / depth), plain_s)
+        gap = max(np.abs(ours.values(0)[key] - plain.values(0)[key]).max() for key in (STATE, ACTION))
+        print(
+            f"  Ours is {plain_s / ours_s:.1f} times as fast. States and actions differ by at most {gap:.1g}."
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["speed", "memory"])
     parser.add_argument("--task", default="kuavo:sim_task2")
     parser.add_argument("--bags", type=int, default=4)
     parser.add_argument("--seconds", type=float, default=15, help="of each bag")
@@ -126,17 +111,10 @@ def main() -> None:
     args = parser.parse_args()
 
     with TemporaryDirectory() as scratch:
-        out = Path(scratch)
-        folder = (args.keep or out / "bags").absolute()
+        folder = (args.keep or Path(scratch, "bags")).absolute()
         if not folder.exists():
             record(folder, args.task, args.bags, args.seconds)
-        if args.what == "speed":
-            compare_speed(folder / "many", out, args)
-        else:
-            for name in ("short", "long"):
-                _, peak_mb, _ = convert(folder / name, out / name, args)
-                size_mb = (folder / name / "000.bag").stat().st_size / 1e6
-                print(f"A bag of {size_mb:5.0f} MB takes {peak_mb:.0f} MB of memory.")
+        compare(folder, Path(scratch), args)
 
 
 if __name__ == "__main__":

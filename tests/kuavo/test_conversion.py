@@ -91,12 +91,14 @@ def test_the_command_reports_holes_and_skipped_bags_and_converts_the_rest(config
     assert "capture time" in result.stdout
     assert "2 episodes, 27 frames, 1 hole; 1 bag skipped." in result.stdout
     assert sources() == ["a", "c"]
-    a, b, c = json.loads((OUT / "conversion.json").read_text("utf-8"))["bags"]
+    a, b, c = map(json.loads, (OUT / "conversion.jsonl").read_bytes().splitlines())
     assert (a["episode"], b["episode"], c["episode"]) == (0, None, 1)
     assert "truncated" in b["skipped"]
     assert c["holes"] == [{"topic": LEFT, "start_s": 0.5, "end_s": 1.5, "is_cut": False}]
 
     add_bags("b")
+    with (OUT / "conversion.jsonl").open("ab") as report:
+        report.write('{"name":"断'.encode()[:-1])  # As a power cut may leave it.
     resumed = convert("dataset.which_arm=left")
     assert sources() == ["a", "c", "b"]
     assert [len(bag.holes) for bag in resumed.bags] == [0, 1, 0]

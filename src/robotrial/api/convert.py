@@ -1,9 +1,9 @@
 """robotrial.convert"""
 
 from collections.abc import Sequence
-from pathlib import Path
+from os import PathLike
 
-from robotrial.api.arguments import read_count
+from robotrial.api.arguments import read_count, read_path
 from robotrial.core.imports import require_extra
 from robotrial.evaluation.machine import default_workers
 from robotrial.kuavo.convert_config import read_convert_config
@@ -13,7 +13,7 @@ _WORKER_MEMORY_BYTES = 500 << 20
 
 
 def convert(
-    config: str | Path | None = None,
+    config: str | PathLike[str] | None = None,
     overrides: Sequence[str] = (),
     *,
     overwrite: bool = False,
@@ -28,6 +28,6 @@ def convert(
     require_extra("data", "rosbags", "pyarrow")
     from robotrial.kuavo.conversion import convert_bags
 
-    settings = read_convert_config(None if config is None else Path(config).expanduser(), overrides)
+    settings = read_convert_config(None if config is None else read_path("config", config), overrides)
     workers = read_count("workers", workers) or default_workers(_WORKER_MEMORY_BYTES)
     return convert_bags(settings, overwrite, workers, listener or ConvertListener())

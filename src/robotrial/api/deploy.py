@@ -8,17 +8,17 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from robotrial.actions.presets import PresetSource, get_preset
-from robotrial.api.arguments import check_choice, read_timeout
-from robotrial.api.deploy_ros import RosJob, Task, guard_in_words, run_on_ros
-from robotrial.api.kuavo_tasks import builtin_suite
-from robotrial.api.real_robots import refuse_harmful_policy, refuse_safety_task
+from robotrial.actions.presets import PresetSource
+from robotrial.api.arguments import check_choice, read_path
+from robotrial.api.deploying.real_robots import refuse_harmful_policy, refuse_safety_task
+from robotrial.api.deploying.ros import RosJob, Task, run_on_ros
+from robotrial.api.deploying.tasks import builtin_suite
 from robotrial.api.resolve.entrants import Entrant, Venue, enter
 from robotrial.api.resolve.suites import plan_task
 from robotrial.api.resolve.trained import load_trained, trained_in
 from robotrial.api.running.calls import remembered
 from robotrial.api.running.describing import policy_in_words
-from robotrial.api.running.manner import Manner
+from robotrial.api.running.manner import Manner, read_hints
 from robotrial.api.running.playing import play_suite
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import require_extra
@@ -28,11 +28,11 @@ from robotrial.evaluation.videos import VideoChoice
 from robotrial.kuavo.deploy.config import DeployConfig
 from robotrial.kuavo.deploy.config_file import read_deploy_config
 from robotrial.kuavo.deploy.fit import Training, check_fit
+from robotrial.kuavo.deploy.limits import guard_in_words, limits_of
 from robotrial.kuavo.deploy.listener import DeployListener
 from robotrial.kuavo.deploy.log import AutotestLog
 from robotrial.kuavo.deploy.operator import Operator
 from robotrial.kuavo.deploy.places import apart_from_others, find_epoch, results_folder
-from robotrial.kuavo.deploy.robot import limits_of
 from robotrial.models.checkpoints import read_record
 
 if TYPE_CHECKING:
@@ -69,6 +69,8 @@ def deploy(
     save_observations: bool = False,
     preset: PresetSource | None = None,
     checkpoint: str | PathLike[str] | None = None,
+    unnorm_key: str | None = None,
+    norm_mode: str | None = None,
     timeout_s: float | None = None,
     listener: DeployListener | None = None,
 ) -> Summary | None:
@@ -80,35 +82,29 @@ def deploy(
     """
     check_choice("task", task, Task)
     check_choice("simulator", simulator, SimulatorName)
-    check_choice(
-        "choice of videos", videos := videos or ("some" if task == "auto_test" else "all"), VideoChoice
-    )
-    timeout_s = read_timeout(_REPLY_TIMEOUT_S[simulator] if timeout_s is None else timeout_s)
     if simulator == "builtin" and task != "auto_test":
         raise ConfigError(f"--task {task} moves a robot over ROS. Leave out --simulator builtin.")
-    settings = read_deploy_config(None if config is None else Path(config).expanduser(), overrides)
+    settings = read_deploy_config(None if config is None else read_path("config", config), overrides)
     logger.info("The config, with its defaults: %s", settings)
     env, inference, listener = settings.env, settings.inference, listener or DeployListener()
-    limits_of(env)
-    if simulator == "ros" and env.is_real:
-        refuse_safety_task(inference)
-    root = results_folder(inference) if out is None else Path(out).expanduser().absolute()
-    hints = {
-        "preset": None if preset is None else get_preset(preset),
-        "checkpoint": None if checkpoint is None else Path(checkpoint).expanduser(),
-    }
+    if simulator == "ros":
+        limits_of(env)  # Refuses bad ones before the model loads.
+        if env.is_real:
+            refuse_safety_task(inference)
+    root = results_folder(inference) if out is None else read_path("out", out)
     rules = {"step limit": f"{inference.max_episode_steps} (from max_episode_steps)"}
     manner = Manner(
         inference.max_episode_steps,
-        timeout_s,
-        videos,
-        hints,
+        _REPLY_TIMEOUT_S[simulator] if timeout_s is None else timeout_s,
+        videos or ("some" if task == "auto_test" else "all"),
+        read_hints(preset, checkpoint, unnorm_key, norm_mode),
         save_observations=save_observations,
         rules=rules,
     )
 
     if simulator == "builtin":
-        suite = builtin_suite(settings)
+        policy = _chosen(policy, settings)
+        suite = builtin_suite(settings, _taught(policy))
         root = root if out else apart_from_others(root, "builtin")
         sized = replace(suite, image_size=env.image_size[::-1])
         with _entered(policy, settings, sized, manner) as entrant:
@@ -132,25 +128,39 @@ def deploy(
     with operator.by_signal():  # Unhandled, either signal would end the process while the model loads.
         route = None if task in ("auto_test", "run") else _route(settings)
         has_policy = task not in ("go", "back_to_zero")
+        policy = _chosen(policy, settings) if has_policy else None
         with _entered(policy, settings, kuavo, manner) if has_policy else nullcontext() as who:
             if dry_run:
-                listener.checked(_facts(who, manner, root, {"robot": env.name, **guard_in_words(env)}))
+                listener.checked(_facts(who, manner, root, {"robot": env.name, "guard": guard_in_words(env)}))
                 return None
-            job = RosJob(task, settings, manner, root, out is not None, yes, operator, listener)
+            taught = _taught(policy)
+            job = RosJob(task, settings, manner, root, out is not None, yes, operator, listener, taught)
             return run_on_ros(job, who, route)
+
+
+def _chosen(policy: object, config: DeployConfig) -> object:
+    if policy is not None:
+        return policy
+    inference = config.inference
+    return inference.server if inference.policy_type.lower() == "client" else find_epoch(inference)
+
+
+def _taught(policy: object) -> str | None:
+    """A checkpoint's instruction, if it has seen only one."""
+    record = (folder := trained_in(policy)) and read_record(folder)
+    return record.instruction if record else None
 
 
 @contextmanager
 def _entered(policy: object, config: DeployConfig, venue: Venue, manner: Manner) -> Iterator[Entrant]:
     """The policy, once it has been compared with the config."""
     env, inference, hints, name = config.env, config.inference, dict(manner.hints), None
-    if policy is None:
-        policy = inference.server if inference.policy_type.lower() == "client" else find_epoch(inference)
     if folder := trained_in(policy):
         if env.is_real and isinstance(venue, _Kuavo):
             refuse_harmful_policy(folder)
-        # Kuavo's own checkpoints do not record their depth's range, so the config's is taken for it.
-        ranges = [] if read_record(folder) else ["depth_range=[{},{}]".format(*env.depth_range)]
+        # Kuavo's own checkpoints and datasets do not record their depth's range, so it is the config's.
+        has_ranges = (record := read_record(folder)) and all(record.depth.values())
+        ranges = [] if has_ranges else ["depth_range=[{},{}]".format(*env.depth_range)]
         policy = trained = load_trained(
             folder,
             venue.spec,

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from robotrial.api.arguments import read_count
+from robotrial.api.arguments import read_count, read_path
 from robotrial.api.resolve.suites import load_world_suite
 from robotrial.core.errors import ConfigError
 from robotrial.core.files import storage_errors
@@ -61,9 +61,9 @@ def kuavo_sim(
         depth,
     )
     name, suite = _load(task, seed, robot=robot, image_size=image_size)
-    scores = KuavoScores(Path(score_file).expanduser().absolute(), name, suite.seed)
+    scores = KuavoScores(read_path("score_file", score_file), name, suite.seed)
     with suppress(KeyboardInterrupt), joined(start_master) as graph:
-        scores.write()
+        scores.begin()
         node = Node(graph, suite, scores, settings, on_round)
         node.run(lambda: on_ready(graph.master_uri))
     return scores
@@ -129,6 +129,6 @@ def _read_camera_hz(camera_hz: int) -> int:
 
 def _bag_folder(folder: str | PathLike[str]) -> Path:
     require_extra("data", "rosbags")
-    with storage_errors(path := Path(folder).expanduser().absolute()):
+    with storage_errors(path := read_path("the bags' folder", folder)):
         path.mkdir(parents=True, exist_ok=True)
     return path

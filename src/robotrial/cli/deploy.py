@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+from robotrial.cli import options
 from robotrial.cli.interrupts import interruptible
 
 
@@ -25,7 +26,7 @@ def deploy(
         Literal["ros", "builtin"], Option(help="builtin tests in process, with no ROS and no waiting.")
     ] = "ros",
     dry_run: Annotated[
-        bool, Option("--dry_run", "--dry-run", help="Compare the config with the policy, and stop.")
+        bool, Option("--dry_run", help="Compare the config with the policy, and stop.")
     ] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Move a real robot without asking first.")] = False,
     verbose: Annotated[bool, Option("--verbose", "-v", help="Show the config, and each episode.")] = False,
@@ -36,36 +37,27 @@ def deploy(
     save_observations: Annotated[
         bool, Option("--save-observations", help="Keep all that the policy is shown.")
     ] = False,
-    preset: Annotated[str | None, Option(help="The conventions of a policy that declares none.")] = None,
-    checkpoint: Annotated[Path | None, Option(help="The statistics that un-normalise its actions.")] = None,
-    timeout: Annotated[
-        float | None, Option(help="Seconds to wait for each reply; by default 10, or 120 in process.")
+    preset: options.Preset = None,
+    checkpoint: options.Checkpoint = None,
+    unnorm_key: options.UnnormKey = None,
+    norm_mode: options.NormMode = None,
+    timeout_s: Annotated[
+        float | None,
+        Option(
+            "--timeout", metavar="S", help="Seconds to wait for each reply. By default 10, or 120 in process."
+        ),
     ] = None,
 ) -> None:
     """Run a policy on a Kuavo or its simulator, from Kuavo's own config."""
-    if verbose:
+    given = options.for_python(locals() | {"overrides": overrides or ()})
+    if given.pop("verbose"):
         logging.getLogger("robotrial").setLevel(logging.INFO)
     with interruptible("The run was interrupted."):
         from robotrial.api.deploy import deploy
         from robotrial.cli.deploy_progress import DeployDisplay
 
         with DeployDisplay(verbose, resumes=task == "auto_test") as display:
-            summary = deploy(
-                task,
-                config,
-                overrides or (),
-                policy=policy,
-                simulator=simulator,
-                dry_run=dry_run,
-                yes=yes,
-                out=out,
-                videos=videos,
-                save_observations=save_observations,
-                preset=preset,
-                checkpoint=checkpoint,
-                timeout_s=timeout,
-                listener=display,
-            )
+            summary = deploy(**given, listener=display)
     if summary:
         display.show_result(summary)
         if summary.errors:

@@ -29,7 +29,7 @@ class DeployDisplay(ProgressDisplay, DeployListener):
         self._say(text, "yellow")
 
     def played(self, episode: Episode) -> None:
-        if episode.measures:
+        if "clipped_steps" in episode.measures:  # Only a robot on ROS has a guard and a clock.
             self._timed.append(episode)
         if self._verbose:
             measures = "".join(f", {name} {value:g}" for name, value in episode.measures.items())

@@ -1,13 +1,14 @@
 """robotrial kuavo-sim"""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
-from robotrial.cli.collect import conclude
+from robotrial.cli import options
+from robotrial.cli.collect import show_collection
 from robotrial.cli.interrupts import interruptible
-from robotrial.cli.options import ImageSize, Robot, Workers, read_size
 from robotrial.core.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -16,23 +17,26 @@ if TYPE_CHECKING:
 
 def kuavo_sim(
     task: Annotated[str, Argument(help="sim_task1, sim_task2, sim_task3, or a task of your own.")],
-    seed: Annotated[int, Option(min=0, help="Decides the starts, as in eval.")] = 0,
-    first_episode: Annotated[int, Option(min=0, help="The number of the first.")] = 0,
+    seed: options.Seed = 0,
+    first_episode: options.FirstEpisode = 0,
     episodes: Annotated[int | None, Option(min=1, help="Stop after so many.")] = None,
     start_master: Annotated[
         bool, Option("--start-master", help="Start a ROS master if none answers.")
     ] = False,
     score_file: Annotated[Path | None, Option(help="By default score.json.")] = None,
-    restart_s: Annotated[float, Option(help="Drop all topics and services this long after each reset.")] = 0,
+    restart_s: Annotated[
+        float,
+        Option("--restart", metavar="S", help="Drop all topics and services this long after each reset."),
+    ] = 0,
     record: Annotated[Path | None, Option(metavar="FOLDER", help="Write each episode as a rosbag.")] = None,
     depth: Annotated[bool, Option("--depth", help="Put depth in the bags too.")] = False,
     policy: Annotated[
         Literal["expert"] | None, Option(help="Record demonstrations, with no ROS and no waiting.")
     ] = None,
     disturbance: Annotated[float | None, Option(help="How hard the expert is jostled; by default 1.")] = None,
-    workers: Workers = None,
-    robot: Robot = None,
-    image_size: ImageSize = None,
+    workers: options.Workers = None,
+    robot: options.Robot = None,
+    image_size: options.ImageSize = None,
     camera_hz: Annotated[int, Option(min=1, help="Frames a second.")] = 30,
 ) -> None:
     """Be Kuavo's simulator over ROS 1, with the built-in world."""
@@ -41,7 +45,7 @@ def kuavo_sim(
         "first_episode": first_episode,
         "depth": depth,
         "robot": robot,
-        "image_size": read_size(image_size),
+        "image_size": options.read_size(image_size),
         "camera_hz": camera_hz,
     }
     if policy:
@@ -49,12 +53,16 @@ def kuavo_sim(
             "--policy expert uses no ROS",
             start_master=start_master,
             score_file=score_file,
-            restart_s=restart_s,
+            restart=restart_s,
         )
         if not record:
             raise ConfigError("--policy expert records demonstrations. Give their folder with --record.")
         disturbance = 1 if disturbance is None else disturbance
-        _demonstrate(task, episodes or 1, record, disturbance=disturbance, workers=workers, **common)
+        with interruptible("Interrupted. Finished bags are kept: run it again to go on."):
+            from robotrial.api.kuavo_sim import record_kuavo_bags
+
+            common |= {"disturbance": disturbance, "workers": workers}
+            show_collection(partial(record_kuavo_bags, task, episodes or 1, record, **common))
         return
     _refuse("There is no --policy expert", disturbance=disturbance is not None, workers=workers)
     _refuse("Depth is always published, and there is no --record", depth=depth and not record)
@@ -75,24 +83,8 @@ def kuavo_sim(
     echo(f"Rounds scored: {len(scores.valid)}. Average: {scores.average:.1f} points. See {scores.file}.")
 
 
-def _demonstrate(task: str, episodes: int, folder: Path, **options: Any) -> None:
-    with interruptible("Interrupted. Finished bags are kept: run it again to go on."):
-        from robotrial.api.kuavo_sim import record_kuavo_bags
-        from robotrial.cli.bar import Bar
-
-        with Bar("Demonstrations") as bar:
-            result = record_kuavo_bags(
-                task,
-                episodes,
-                folder,
-                on_progress=lambda so_far: bar.show(so_far.kept + so_far.recorded, so_far.wanted),
-                **options,
-            )
-    conclude(result)
-
-
-def _refuse(reason: str, **options: object) -> None:
-    if given := [f"--{name.replace('_', '-')}" for name, value in options.items() if value]:
+def _refuse(reason: str, **values: object) -> None:
+    if given := [f"--{name.replace('_', '-')}" for name, value in values.items() if value]:
         raise ConfigError(f"{reason}. Leave out {' and '.join(given)}.")
 
 

@@ -8,17 +8,18 @@ import bz2
 import struct
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 from lz4.frame import LZ4FrameDecompressor
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from robotrial.core.errors import RobotrialError
+from robotrial.kuavo.definitions import field_lines
 from robotrial.kuavo.messages import MessageError
 
 MAX_RECORD_BYTES = 256 << 20
@@ -29,6 +30,8 @@ _DECOMPRESSORS = {b"bz2": bz2.BZ2Decompressor, b"lz4": LZ4FrameDecompressor}
 _MESSAGE_OP, _CONNECTION_OP = b"\4\0\0\0op=\2", b"\4\0\0\0op=\7"
 _ONE, _TWO, _THREE = struct.Struct("<I"), struct.Struct("<II"), struct.Struct("<III")
 _REINDEX = "Copy it again, or mend it with `rosbag reindex`."
+
+_Value = TypeVar("_Value")
 
 
 class BagError(RobotrialError):
@@ -41,10 +44,8 @@ class MessageType:
     def __init__(self, name: str, definition: str) -> None:
         self._name = name.replace("/", "/msg/")
         self._store = get_typestore(Stores.EMPTY)
-        # Constants take no bytes, and `rosbags` refuses those that are not in capitals, as the claw's kError.
-        lines = (line.partition("#")[0].strip() for line in definition.splitlines())
-        text = "".join(f"{line}\n" for line in lines if line and "=" not in line.strip("="))
-        types = get_types_from_msg(text, self._name)
+        # `rosbags` refuses constants that are not in capitals, as the claw's kError.
+        types = get_types_from_msg("\n".join(field_lines(definition)) + "\n", self._name)
         self._store.register(types)
         _, fields = types[self._name]
         self.is_stamped = any(kind == "std_msgs/msg/Header" for _, (_, kind) in fields[:1])
@@ -128,6 +129,14 @@ class Bag:
                 yield from pending[:earlier]
                 pending = sorted(pending[earlier:] + self._read_chunk(chunk, types), key=_arrival)
         yield from pending
+
+    def read(self, message: Message, decode: Callable[[Any], _Value]) -> _Value:
+        """What `decode` makes of it. An error says which message it was."""
+        try:
+            return decode(message.type.deserialize(message.data))
+        except MessageError as error:
+            time_s = self.seconds(message.arrival_ns)
+            raise BagError(f"{self.path}, {message.topic} at {time_s:.2f} s: {error}") from None
 
     def sample(self, topics: Collection[str], places: int) -> Iterator[Message]:
         """Some messages of each topic, from `places` evenly spread through the bag."""

@@ -14,31 +14,36 @@ from robotrial.data.writer import DatasetWriter
 from robotrial.kuavo.bag import BagError, open_bag
 from robotrial.kuavo.convert_config import ConvertConfig, DatasetSection
 from robotrial.kuavo.frames import BagFrames
-from robotrial.kuavo.report import BagReport, Conversion, ConversionListener
+from robotrial.kuavo.report import (
+    BagReport,
+    Conversion,
+    ConvertListener,
+    add_to_report,
+    begin_report,
+    read_report,
+)
 
 _Outcome = tuple[BagReport, FinishedEpisode | None]
 
 
 def convert_bags(
-    config: ConvertConfig, overwrite: bool, workers: int, listener: ConversionListener
+    config: ConvertConfig, overwrite: bool, workers: int, listener: ConvertListener
 ) -> Conversion:
     paths = _find_bags(config.rosbag.bag_folder)
     with DatasetWriter(config.rosbag.dataset_folder, config.dataset.schema(), overwrite) as writer:
         bags = _converted_earlier(writer, paths)
         waiting = [path for path in _chosen(paths, config.rosbag.num_used, bags) if path.name not in bags]
-        conversion = Conversion(writer.root, tuple(bags.values()))
-        conversion.save()
-        listener.started(conversion, len(waiting))
+        begin_report(writer.root, bags.values())
+        listener.started(Conversion(writer.root, tuple(bags.values())), len(waiting))
         record = partial(_record, config.dataset, writer.recorder)
         with closing(map_in_order(record, waiting, workers, _lost)) as outcomes:
             for bag, episode in outcomes:
-                numbered = replace(bag, episode=len(writer)) if episode else bag
-                conversion = replace(conversion, bags=(*conversion.bags, numbered))
-                conversion.save()  # First, so that an episode always has its entry.
+                bags[bag.name] = numbered = replace(bag, episode=len(writer)) if episode else bag
+                add_to_report(writer.root, numbered)  # First, so that an episode always has its entry.
                 if episode:
                     writer.commit(episode)
                 listener.finished(numbered)
-    return conversion
+    return Conversion(writer.root, tuple(bags.values()))
 
 
 def _find_bags(folder: Path) -> list[Path]:
@@ -70,7 +75,7 @@ def _chosen(paths: list[Path], count: int | None, done: Collection[str]) -> list
 def _converted_earlier(writer: DatasetWriter, paths: list[Path]) -> dict[str, BagReport]:
     if not writer.sources:
         return {}
-    bags = {bag.name: bag for bag in Conversion.load(writer.root).converted if bag.name in writer.sources}
+    bags = {bag.name: bag for bag in read_report(writer.root) if bag.name in writer.sources}
     for path in paths:
         if path.name in writer.sources and (
             path.name not in bags or bags[path.name].size_bytes != _size(path)

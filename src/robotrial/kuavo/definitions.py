@@ -61,6 +61,12 @@ SERVICES = {
 """The request and the reply."""
 
 
+def field_lines(definition: str) -> list[str]:
+    """Its lines without comments and constants, which take no bytes."""
+    lines = (" ".join(line.partition("#")[0].split()) for line in definition.splitlines())
+    return [line for line in lines if line and "=" not in line.strip("=")]
+
+
 def messages_of(release: Release = "usual") -> dict[str, str]:
     """Each type's own `.msg` text, by its bare name."""
     return _MESSAGES | _CHANGES[release]

@@ -8,10 +8,10 @@ import numpy as np
 
 from robotrial.data.names import ACTION, STATE, depth_key, image_key
 from robotrial.kuavo import pictures, topics
-from robotrial.kuavo.bag import Bag, BagError, Message
+from robotrial.kuavo.bag import Bag, BagError
 from robotrial.kuavo.clocks import capture_clocks
 from robotrial.kuavo.convert_config import DatasetSection
-from robotrial.kuavo.messages import MessageError, base_target
+from robotrial.kuavo.messages import base_target
 from robotrial.kuavo.report import Alignment
 from robotrial.kuavo.timeline import Timeline, Track
 
@@ -73,18 +73,11 @@ class BagFrames:
     @cached_property
     def _first_base_target(self) -> np.ndarray:
         """Stands in until it arrives, since a bag does not say where the base was."""
-        return self._decoded(next(self._bag.messages([self._base_command])), base_target)
+        return self._bag.read(next(self._bag.messages([self._base_command])), base_target)
 
     def _value(self, topic: str, decode: _Decoder, before_first: Any = None) -> np.ndarray:
         message = self.timeline.message(topic)
-        return self._decoded(message, decode) if message else before_first
-
-    def _decoded(self, message: Message, decode: _Decoder) -> np.ndarray:
-        try:
-            return decode(message.type.deserialize(message.data))
-        except MessageError as error:
-            time_s = self._bag.seconds(message.arrival_ns)
-            raise BagError(f"{self._bag.path}, {message.topic} at {time_s:.2f} s: {error}") from None
+        return self._bag.read(message, decode) if message else before_first
 
     def _find_pictures(self) -> dict[str, tuple[str, _Decoder]]:
         found: dict[str, tuple[str, _Decoder]] = {}

@@ -15,6 +15,7 @@ from robotrial.core.errors import RobotrialError
 Side = Literal["left", "right"]
 SIDES: tuple[Side, ...] = ("left", "right")
 ARM_JOINTS = 7
+ARM_NAMES = [f"arm_joint_{number}" for number in range(2 * ARM_JOINTS)]
 
 _MAX_VALUE = float(np.finfo(np.float32).max)
 _NUMBERED_JOINT = re.compile(r"arm_joint_(\d+)")

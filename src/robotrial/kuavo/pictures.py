@@ -66,7 +66,7 @@ def depth_m(message: Any, size: tuple[int, int]) -> np.ndarray:
         if label.startswith("32FC1"):  # The transport stores inverse depth.
             _, scale, offset = _TRANSPORT_HEADER.unpack(data[:start])
             return np.divide(scale, counts - offset, out=np.zeros_like(counts), where=counts > 0)
-        return counts / np.float32(1000)
+        return np.divide(counts, np.float32(1000), out=counts)
 
 
 def _open(data: bytes) -> Image.Image:

@@ -1,5 +1,7 @@
 """What became of each bag. It is kept with the dataset, so that a resumed conversion reports on all."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -7,9 +9,9 @@ from typing import Literal
 import msgspec
 
 from robotrial.core.errors import ConfigError
-from robotrial.core.files import replacing, storage_errors
+from robotrial.core.files import append_durably, saving, storage_errors
 
-FILE_NAME = "conversion.json"
+FILE_NAME = "conversion.jsonl"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class BagReport:
     skipped: str | None = None
     topics: dict[str, Alignment] = field(default_factory=dict)
     holes: tuple[Hole, ...] = ()
+    format: Literal[1] = 1
 
 
 @dataclass(frozen=True)
@@ -64,29 +67,30 @@ class Conversion:
     def file(self) -> Path:
         return self.dataset / FILE_NAME
 
-    def save(self) -> None:
-        text = msgspec.json.format(msgspec.json.encode(_File(1, self.bags)), indent=2)
-        with storage_errors(self.file), replacing(self.file) as scratch:
-            scratch.write_bytes(text + b"\n")
 
-    @classmethod
-    def load(cls, dataset: Path) -> "Conversion":
-        file = dataset / FILE_NAME
-        try:
-            return cls(dataset, msgspec.json.decode(file.read_text("utf-8-sig"), type=_File).bags)
-        except (OSError, ValueError) as error:
-            raise ConfigError(
-                f"Cannot resume from {file}: {error}. Restore it, or use --overwrite."
-            ) from None
+def begin_report(dataset: Path, bags: Iterable[BagReport]) -> None:
+    with saving(dataset / FILE_NAME) as scratch:
+        scratch.write_bytes(msgspec.json.Encoder().encode_lines(bags))
 
 
-@dataclass(frozen=True)
-class _File:
-    format: Literal[1]
-    bags: tuple[BagReport, ...]
+def add_to_report(dataset: Path, bag: BagReport) -> None:
+    with storage_errors(file := dataset / FILE_NAME):
+        append_durably(file, msgspec.json.encode(bag) + b"\n")
 
 
-class ConversionListener:
+def read_report(dataset: Path) -> list[BagReport]:
+    file = dataset / FILE_NAME
+    try:
+        *lines, last = file.read_text("utf-8-sig", errors="replace").split("\n")
+        bags = [msgspec.json.decode(line, type=BagReport) for line in lines if line.strip()]
+        with suppress(ValueError):  # Mostly empty. If it was cut short, its episode was never committed.
+            bags.append(msgspec.json.decode(last, type=BagReport))
+        return bags
+    except (OSError, ValueError) as error:
+        raise ConfigError(f"Cannot resume from {file}: {error}. Restore it, or use --overwrite.") from None
+
+
+class ConvertListener:
     """Told of a conversion's progress. Override what you need."""
 
     def started(self, so_far: Conversion, waiting: int) -> None:

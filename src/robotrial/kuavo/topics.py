@@ -26,6 +26,8 @@ SET_ARM_MODE_SERVICE, GET_ARM_MODE_SERVICE = "/arm_traj_change_mode", "/humanoid
 NEWER_ARM_MODE_SERVICE = "/change_arm_ctrl_mode"
 DIRECT_CONTROL_SERVICE = "/enable_wbc_arm_trajectory_control"
 EXTERNAL_ARM_MODE = 2
+TRIGGER, ARM_MODE = "std_srvs/Trigger", "kuavo_msgs/changeArmCtrlMode"
+"""Those services' types."""
 
 SIMULATOR_PARAMETER = "/robotrial/simulator"
 """Set by our own simulator while it runs: a mapping with `task`, `seed` and whatever else decides results."""

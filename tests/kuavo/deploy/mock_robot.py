@@ -23,7 +23,6 @@ START_RAD = np.array([0.3, 0.2, 0.1, -1.0, 0.4, 0.2, 0.1, 0.2, -0.2, -0.1, -0.8,
 CAMERAS = ("head_cam_h", "wrist_cam_l", "wrist_cam_r")
 COLOURS = dict(zip(CAMERAS, [(200, 30, 30), (30, 200, 30), (30, 30, 200)], strict=True))
 GRIPS = (0.25, 0.75)
-MODE, TRIGGER = "kuavo_msgs/changeArmCtrlMode", "std_srvs/Trigger"
 _COMMANDS = (
     topics.ARM_COMMAND,
     topics.HEAD_COMMAND,
@@ -42,6 +41,7 @@ class MockRobot:
     """Names in `absent` are never offered or heard. Those put in `silent`, `frozen` or `behind` go bad.
 
     `succeeds` says, of a round's number and its count of commands, whether it has succeeded.
+    The arms' mode is read `mode_lag` times before it has changed.
     """
 
     def __init__(self, eef="rq2f85", release="usual", absent=(), succeeds=None):
@@ -72,14 +72,17 @@ class MockRobot:
         }
         for topic in {*_COMMANDS, self.gripper.command.name} - {*absent}:
             graph.subscribe(topic, lambda received, topic=topic: self._hear(topic, received.message))
-        mode, mode_service = service_class(MODE), topics.SET_ARM_MODE_SERVICE
+        mode, mode_service = service_class(topics.ARM_MODE), topics.SET_ARM_MODE_SERVICE
         if release == "forces":
             mode = type("Newer", (mode,), {"_md5sum": "c9b154cca802a6580a2e018ad49b7c5b"})
             mode_service = topics.NEWER_ARM_MODE_SERVICE
         for service in {mode_service, topics.DIRECT_CONTROL_SERVICE} - {*absent}:
             graph.serve(service, mode, lambda request, service=service: self._mode(service, request))
+        self.mode_readings, self.mode_lag = 0, 1
+        if release != "old":
+            graph.serve(topics.GET_ARM_MODE_SERVICE, mode, self._read_mode)
         for service in {topics.START_SERVICE, topics.RESET_SERVICE} - {*absent}:
-            graph.serve(service, TRIGGER, lambda _, service=service: self._trigger(service))
+            graph.serve(service, topics.TRIGGER, lambda _, service=service: self._trigger(service))
         self._calls_init = topics.INIT_SERVICE not in absent
         self._threads = [threading.Thread(target=each, daemon=True) for each in (self._publish, self._init)]
         for thread in self._threads:
@@ -116,7 +119,7 @@ class MockRobot:
             with suppress(RobotError):
                 if self._owes_init and self._graph.provider(topics.INIT_SERVICE):
                     self._owes_init = False
-                    self._graph.call(topics.INIT_SERVICE, TRIGGER, 1)
+                    self._graph.call(topics.INIT_SERVICE, topics.TRIGGER, 1)
 
     def _joints(self, message, _):
         message.joint_data.joint_q = [*np.zeros(12), *self.arms_rad, 0, 0]
@@ -146,6 +149,10 @@ class MockRobot:
     def _mode(self, service, request):
         self.calls.append((service, request.control_mode))
         return {"result": True, "mode": request.control_mode}
+
+    def _read_mode(self, _):
+        self.mode_readings += 1
+        return {"result": True, "mode": 2 if self.mode_readings > self.mode_lag else 1}
 
     def _trigger(self, service):
         self.calls.append(service)

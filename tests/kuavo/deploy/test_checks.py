@@ -7,8 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from robotrial import DeployListener, deploy
+from robotrial.api.deploying.tasks import builtin_suite, instruction_for
+from robotrial.cli import app
 from robotrial.core.errors import ConfigError
 from robotrial.data.depth import DepthMapping
 from robotrial.kuavo.deploy.config_file import read_deploy_config
@@ -61,6 +64,20 @@ def test_a_checkpoints_depth_range_and_width_are_compared(config):
     check_fit(read_deploy_config(config, ["which_arm=right", "depth_range=[0,1000]"]).env, training)
 
 
+def test_a_policy_that_saw_grippers_only_open_or_shut_is_shown_them_so(config):
+    training = replace(Training.declared(spec_of()), is_binary=True)
+    with pytest.raises(ConfigError, match="is_binary is false, but the policy's is true"):
+        check_fit(read_deploy_config(config).env, training)
+    check_fit(read_deploy_config(config, ["is_binary=true"]).env, training)
+
+
+@pytest.mark.parametrize(("given", "told"), [([], "As taught"), (["instruction=As given"], "As given")])
+def test_a_policy_is_told_what_it_was_taught_on_either_simulator(config, given, told):
+    read = read_deploy_config(config, ["ros_rate=10", "sim_task=sim_task2", *given])
+    assert instruction_for(read.inference, "As taught", "The simulator's")[0] == told
+    assert builtin_suite(read, "As taught").definitions["sim_task2"].instruction == {"en": told}
+
+
 def test_a_checkpoint_is_found_or_those_that_exist_are_listed(config):
     run = Path("outputs/train/sorting/act/run_1").absolute()
     shutil.copytree(DEMO_CHECKPOINT, run / "epochbest")
@@ -105,16 +122,10 @@ def test_what_the_builtin_simulator_cannot_do_is_refused(config, task, overrides
 
 
 def test_the_builtin_simulator_keeps_its_results_as_kuavo_does(config):
-    changes = ["ros_rate=10", "sim_task=sim_task2", "eval_episodes=1", "max_episode_steps=3"]
-    deploy(
-        "auto_test",
-        config,
-        changes,
-        policy="idle",
-        simulator="builtin",
-        videos="none",
-        save_observations=True,
-    )
+    changes = "ros_rate=10 sim_task=sim_task2 eval_episodes=1 max_episode_steps=3"
+    options = "--task auto_test --simulator builtin --policy idle --videos none --save-observations"
+    result = CliRunner().invoke(app, ["deploy", f"--config={config}", *options.split(), *changes.split()])
+    assert result.exit_code == 0, result.exception
     out = Path(RESULTS)
     assert json.loads((out / "run.json").read_text("utf-8"))["settings"]["simulator"] == "builtin"
     log = (out / "evaluation_autotest.log").read_text("utf-8")

@@ -1,11 +1,12 @@
 import math
 
+import numpy as np
 import pytest
 
 from robotrial.core.errors import ConfigError
 from robotrial.kuavo.deploy.config import Source
 from robotrial.kuavo.deploy.config_file import read_deploy_config
-from robotrial.kuavo.deploy.robot import limits_of
+from robotrial.kuavo.deploy.limits import limits_of
 
 PICTURES = {"head_cam_h", "wrist_cam_l", "wrist_cam_r", "depth_h", "depth_l", "depth_r"}
 FLAT = """\
@@ -63,6 +64,24 @@ def test_overrides_reach_the_entries_that_repeat_them(config):
     sources = read_deploy_config(config, changes).env.obs_key_map
     assert (sources["depth_h"].size, sources["depth_h"].depth_range) == ((32, 24), (0, 900))
     assert sources["wrist_cam_l"].size == (8, 6)
+
+
+@pytest.mark.parametrize("robot", ["platform_type=5", "platform_type=5w", "arm_start_index=4"])
+def test_a_real_robot_that_is_no_4_pro_needs_ranges_of_its_own(config, robot):
+    real = [robot, "env_name=Kuavo-Real"]
+    with pytest.raises(ConfigError, match=r"zarm_l1_link make a whole turn.*URDF"):
+        limits_of(read_deploy_config(config, real).env)
+    ranges = f"limits.joint_q={{min: {[-3] * 14}, max: {[2] * 14}}}"
+    limits = limits_of(read_deploy_config(config, [*real, ranges]).env)
+    assert (limits.low.tolist(), limits.high.tolist()) == (([-3] * 7 + [0]) * 2, ([2] * 7 + [1]) * 2)
+
+
+def test_a_4_pro_is_held_to_its_published_ranges(config):
+    limits = limits_of(read_deploy_config(config).env)
+    left = [(-180, 90), (-20, 120), (-90, 90), (-150, 0), (-90, 90), (-75, 40), (-40, 40)]
+    right = [(-180, 90), (-120, 20), (-90, 90), (-150, 0), (-90, 90), (-40, 75), (-40, 40)]
+    ranges_deg = np.degrees(np.delete(np.column_stack([limits.low, limits.high]), [7, 15], axis=0))
+    assert ranges_deg == pytest.approx(np.array(left + right), abs=0.1)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Each fault is named, in a stated time, and the command fails."""
 
 import json
+import math
 import subprocess
 import threading
 from pathlib import Path
@@ -12,6 +13,7 @@ from robotrial import deploy
 from robotrial.core.errors import RobotError, ServerLostError
 from robotrial.kuavo import topics
 from tests.commands import ROBOTRIAL, run, served
+from tests.kuavo.deploy.mock_robot import START_RAD
 from tests.kuavo.deploy.support import RESULTS, Creeper, Script, creeping
 
 pytestmark = pytest.mark.ros
@@ -42,6 +44,15 @@ def test_something_is_missing(config, mock, absent, words):
     robot = mock(absent=[absent])
     with pytest.raises(RobotError, match=words):
         deploy("auto_test", config, ["connect_timeout_s=3", "restart_timeout_s=3"], policy=Creeper)
+    assert not robot.grip_commands
+
+
+def test_arms_that_never_take_the_mode_are_sent_only_their_own_pose(config, mock):
+    robot = mock()
+    robot.mode_lag = math.inf
+    with pytest.raises(RobotError, match=f"{topics.GET_ARM_MODE_SERVICE} did not report mode 2 in 3 s"):
+        deploy("run", config, ["connect_timeout_s=3"], policy=Creeper)
+    assert robot.commands_rad == pytest.approx(START_RAD[None])
     assert not robot.grip_commands
 
 

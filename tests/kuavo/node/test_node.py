@@ -185,7 +185,7 @@ def test_bad_commands_are_named_and_move_nothing(launch, client, scores):
 def test_it_restarts_between_rounds_and_records_real_bags(launch, client, graph, config, tmp_path):
     from robotrial.data.reader import Dataset
 
-    node = launch("--restart-s=1", "--episodes=2", "--record=bags", "--depth")
+    node = launch("--restart=1", "--episodes=2", "--record=bags", "--depth")
     client.await_init()
     action = client.state() + np.eye(16)[0] / 10
 

@@ -137,3 +137,13 @@ def test_averages_leave_out_errors(tmp_path):
         ("avg_total_score", 29),
         ("components_avg", {"weighed": 20, "time_bonus": 9}),
     ]
+
+
+def test_an_earlier_launchs_scores_are_kept(tmp_path):
+    file = tmp_path / "score.json"
+    KuavoScores(file, "sim_task2", 0, [KuavoRound(0, "success", 90, {"weighed": 40})]).write()
+    earlier = file.read_bytes()
+    for _ in range(2):  # A launch that played nothing leaves nothing.
+        KuavoScores(file, "sim_task2", 0).begin()
+    assert [each.read_bytes() for each in tmp_path.glob("score_*.json")] == [earlier]
+    assert json.loads(file.read_bytes())["rounds"] == []

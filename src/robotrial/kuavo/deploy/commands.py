@@ -1,4 +1,4 @@
-"""The messages that move a Kuavo, in its own units. Only `Robot` sends them, behind its guard."""
+"""The messages and calls that move a Kuavo, in its own units. Only `Robot` sends them, behind its guard."""
 
 import time
 from collections.abc import Sequence
@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from robotrial.core.errors import RobotError
 from robotrial.kuavo import topics
 from robotrial.kuavo.deploy.config import EnvSection
-from robotrial.kuavo.messages import ARM_JOINTS, SIDES
+from robotrial.kuavo.deploy.waiting import Doze, comes_true
+from robotrial.kuavo.messages import ARM_NAMES, SIDES
 from robotrial.kuavo.ros.graph import Graph
 
 _JOINT_STATE, _TWIST = "sensor_msgs/JointState", "geometry_msgs/Twist"
-_ARM_NAMES = [f"arm_joint_{number}" for number in range(2 * ARM_JOINTS)]
 _GRIP_TYPES = {
     "rq2f85": _JOINT_STATE,
     "leju_claw": "kuavo_msgs/lejuClawCommand",
@@ -26,7 +27,7 @@ class Commands:
     """`gripper_state_type` tells the simulator of August 2025, which has types of its own."""
 
     def __init__(self, graph: Graph, config: EnvSection, gripper_state_type: str) -> None:
-        self._graph, self._gripper = graph, config.layout.end_effector
+        self._graph, self._config, self._gripper = graph, config, config.layout.end_effector
         is_2025 = gripper_state_type.endswith("/Rq2f85ClawState")
         grip_type = "kuavo_msgs/Rq2f85ClawCmd" if is_2025 else _GRIP_TYPES[config.eef_type]
         self._arms = graph.publisher(topics.ARM_COMMAND, _JOINT_STATE)
@@ -44,6 +45,32 @@ class Commands:
         """The topics that must have a subscriber, and have none."""
         return [f"{each.name} ({each.type})" for each in self._needed if not each.get_num_connections()]
 
+    def await_listeners(self, doze: Doze) -> None:
+        limit_s = self._config.connect_timeout_s
+        if not comes_true(lambda: not self.unheard(), limit_s, doze) and (unheard := self.unheard()):
+            raise RobotError(
+                f"Nothing subscribed in {limit_s:g} s to {', '.join(unheard)}. Check eef_type and "
+                "only_arm, and that the robot can reach this computer at its ROS_IP."
+            )
+
+    def take_arms(self, doze: Doze) -> None:
+        """A controller agrees at once and changes over later, so its mode is read back where it can be."""
+        services = topics.SET_ARM_MODE_SERVICE, topics.NEWER_ARM_MODE_SERVICE
+        wanted = topics.EXTERNAL_ARM_MODE
+        self._set_mode(next(filter(self._graph.provider, services), services[0]), wanted)
+        getter, limit_s = topics.GET_ARM_MODE_SERVICE, self._config.connect_timeout_s
+
+        def is_taken() -> bool:
+            return bool(self._graph.call(getter, topics.ARM_MODE, limit_s).mode == wanted)
+
+        if self._graph.provider(getter) and not comes_true(is_taken, limit_s, doze):
+            raise RobotError(
+                f"{getter} did not report mode {wanted} in {limit_s:g} s, so the arms would ignore their "
+                "commands. Check that nothing else, such as teleoperation, holds them."
+            )
+        if self._config.direct_to_wbc:
+            self._set_mode(topics.DIRECT_CONTROL_SERVICE, 1)
+
     def motors(self, grip: float) -> np.ndarray:
         """One gripper's, from 0 (open) to 1 (closed). A hand's thumb stays opposite its fingers."""
         motors = np.full(len(self._gripper.motors["left"]), grip)
@@ -52,7 +79,7 @@ class Commands:
 
     def arms(self, arms_rad: np.ndarray) -> None:
         """(2, 7), left and right."""
-        self._send(self._arms, name=_ARM_NAMES, position=np.degrees(arms_rad).ravel().tolist())
+        self._send(self._arms, name=ARM_NAMES, position=np.degrees(arms_rad).ravel().tolist())
 
     def grips(self, motors: np.ndarray) -> None:
         """(2, M) from 0 to 1, left and right."""
@@ -84,6 +111,11 @@ class Commands:
     def stand(self) -> None:
         self._send(self._base_speed)
         self._send(self._gait, gait_name="stance")
+
+    def _set_mode(self, service: str, mode: int) -> None:
+        reply = self._graph.call(service, topics.ARM_MODE, self._config.connect_timeout_s, control_mode=mode)
+        if not reply.result:
+            raise RobotError(f"{service} refused mode {mode}: {reply.message!r:.200}. Check the controller.")
 
     def _send(self, publisher: Any, **fields: Any) -> None:
         self._publish(publisher, publisher.data_class(**fields))

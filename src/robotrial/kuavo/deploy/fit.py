@@ -1,7 +1,7 @@
 """Comparing a config with what a policy was trained on, in the config's own words. All of it is listed."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isclose
 
 from robotrial.core.errors import ConfigError
@@ -28,20 +28,25 @@ class Training:
     action_names: Sequence[str] = ()
     control_hz: float | None = None
     depth: Mapping[str, DepthMapping | None] = field(default_factory=dict)
+    is_binary: bool | None = None
 
     @classmethod
-    def declared(cls, spec: Spec, depth: Mapping[str, DepthMapping | None] | None = None) -> "Training":
+    def declared(cls, spec: Spec) -> "Training":
         names, pictures = spec.action.names, (spec.cameras, spec.depth_cameras, spec.image_size)
-        return cls(*pictures, len(names), names, spec.action.control_hz, depth or {})
+        return cls(*pictures, len(names), names, spec.action.control_hz)
 
     @classmethod
     def of_checkpoint(cls, inputs: Inputs, record: Record | None) -> "Training":
-        depth = {camera_of(key): mapping for key, mapping in record.depth.items()} if record else {}
-        if record and record.spec:
-            return cls.declared(record.spec, depth)
         size = next((picture.size for picture in inputs.pictures if picture.size), None)
-        control_hz = record.fps if record else None
-        return cls(inputs.cameras, inputs.depth_cameras, size, inputs.action_width, (), control_hz, depth)
+        told = cls(inputs.cameras, inputs.depth_cameras, size, inputs.action_width)
+        if record is None:
+            return told
+        return replace(
+            cls.declared(record.spec) if record.spec else told,
+            control_hz=record.fps,
+            depth={camera_of(key): mapping for key, mapping in record.depth.items()},
+            is_binary=record.is_binary,
+        )
 
 
 def check_fit(env: EnvSection, training: Training) -> None:
@@ -54,6 +59,8 @@ def _bodily(env: EnvSection, training: Training) -> Iterator[str]:
     names, width = training.action_names, training.action_width
     if training.control_hz not in (None, env.ros_rate):
         yield _differ("ros_rate", f"{env.ros_rate:g}", f"{training.control_hz:g}")
+    if training.is_binary not in (None, env.is_binary):
+        yield _differ("is_binary", str(env.is_binary).lower(), str(training.is_binary).lower())
     sides = [side for side in SIDES if any(name.startswith(f"zarm_{side[0]}") for name in names)]
     arms, base = divmod(width, _ARM_WIDTH)
     if not (sides if names else arms in (1, 2) and base in (0, len(BASE_NAMES))):

@@ -1,8 +1,9 @@
 """The operator's pause and stop, by signal or by topic."""
 
 import signal
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from robotrial.core.errors import RobotError
@@ -26,8 +27,8 @@ class Operator:
     @contextmanager
     def by_signal(self) -> Iterator[None]:
         """SIGUSR1 toggles the pause and SIGUSR2 stops, where this thread can be sent them."""
-        handlers = {}
-        if hasattr(signal, "SIGUSR1") and threading.current_thread() is threading.main_thread():
+        handlers: dict[int, Callable[..., None]] = {}
+        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
             handlers = {signal.SIGUSR1: self._toggle, signal.SIGUSR2: lambda *_: self._stop("SIGUSR2")}
             if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # A lost terminal, but for under nohup.
                 handlers[signal.SIGHUP] = lambda *_: self._stop("SIGHUP")

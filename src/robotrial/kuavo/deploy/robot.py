@@ -13,48 +13,22 @@ from functools import partial
 
 import numpy as np
 
-from robotrial.actions.guard import Limits, MotionGuard
-from robotrial.core.errors import ConfigError, RobotError
-from robotrial.kuavo import topics
+from robotrial.actions.guard import MotionGuard
+from robotrial.core.errors import RobotError
 from robotrial.kuavo.deploy.commands import Commands
 from robotrial.kuavo.deploy.config import EnvSection
+from robotrial.kuavo.deploy.limits import USUAL_ERROR_RAD, limits_of
 from robotrial.kuavo.deploy.operator import Operator
 from robotrial.kuavo.deploy.sensors import Sensors
+from robotrial.kuavo.deploy.waiting import comes_true
 from robotrial.kuavo.layout import BASE_NAMES
 from robotrial.kuavo.messages import ARM_JOINTS, SIDES, gripper_positions
 from robotrial.kuavo.ros.graph import Graph, Received
-from robotrial.sim.robots.kuavo import LEFT, RIGHT
 
 _WATCH_EVERY_S = 0.02
 _SETTLE_S = 0.3
-_USUAL_ERROR_RAD, _USUAL_LAG_S = 0.3, 0.2
-"""How far a sound joint may be from its command at rest, and how far behind it in motion."""
 _ARRIVAL_S = 2.0
 _DIRECT_HZ, _DIRECT_CUTOFF_HZ, _DIRECT_BLEND_S = 100, 1.0, 1.0
-_MODE = "kuavo_msgs/changeArmCtrlMode"
-
-
-def limits_of(config: EnvSection) -> Limits:
-    """For an action: the config's limits, wherever they are narrower than the robot's own."""
-    given, layout = config.limits, config.layout
-    columns = []
-    for side in layout.sides:
-        row = SIDES.index(side)
-        for joint, link in enumerate((LEFT, RIGHT)[row].links):
-            low, high = (
-                bounds[row * ARM_JOINTS + joint] for bounds in (given.joint_q.min, given.joint_q.max)
-            )
-            columns.append(
-                (max(low, link.range_rad[0]), min(high, link.range_rad[1]), config.speed_limit_rad_s)
-            )
-        columns.append((max(given.gripper.min[row], 0), min(given.gripper.max[row], 1), math.inf))
-    if not config.only_arm:  # The robot plans its own walk.
-        columns += [(low, high, math.inf) for low, high in zip(given.base.min, given.base.max, strict=True)]
-    names = layout.spec(config.ros_rate, config.image_size, depth=False).action.names
-    if empty := [name for name, (low, high, _) in zip(names, columns, strict=True) if low > high]:
-        raise ConfigError(f"limits leave nothing of the range of {empty[0]}. Check them, and their units.")
-    lowest, highest, speeds = np.array(columns).T
-    return Limits(names, lowest, highest, speeds, max_lead=_USUAL_ERROR_RAD + _USUAL_LAG_S * speeds)
 
 
 class Robot:
@@ -93,7 +67,7 @@ class Robot:
         self._commands = commands = self._commands or Commands(
             self._graph, config, sensors.gripper.newest.type
         )
-        self._await_listeners(commands)
+        commands.await_listeners(self.doze)
         self._sit_out_pause()
         self._operator.check()
         sensors.check()
@@ -103,15 +77,12 @@ class Robot:
         self._motors = np.array([self._measured_motors(row) for row in range(len(SIDES))])
         self._has_gripped = False
         commands.arms(self._arms_rad)  # Or the controller would start from whatever it was last told.
-        services = topics.SET_ARM_MODE_SERVICE, topics.NEWER_ARM_MODE_SERVICE
-        self._set_mode(next(filter(self._graph.provider, services), services[0]), topics.EXTERNAL_ARM_MODE)
-        if config.direct_to_wbc:
-            self._set_mode(topics.DIRECT_CONTROL_SERVICE, 1)
+        commands.take_arms(self.doze)
         if config.head_init is not None:
             commands.head(config.head_init)
         self._is_ours = True
         self.settle()
-        self._await_listeners(commands)  # A subscriber that has died is noticed only when it is written to.
+        commands.await_listeners(self.doze)  # One that has died is noticed only when it is written to.
         self.begin()
 
     def begin(self) -> None:
@@ -155,19 +126,17 @@ class Robot:
             ramp = self._ramp(target, self._period_s)
             if all(self._tick(each, 0, is_waypoint=True) for each in ramp + ramp[-1:] * catching_up):
                 break
-        deadline_s = time.monotonic() + _ARRIVAL_S
-        while True:
-            short_rad = abs(self._columns(ramp[-1]) - self._columns(self.state()))
-            short_rad[:, -1] = 0
-            if short_rad.max() <= _USUAL_ERROR_RAD:
-                self.settle()
-                return
-            if time.monotonic() > deadline_s:
-                raise RobotError(
-                    f"{self._limits.names[short_rad.argmax().item()]} did not follow its commands: after "
-                    f"{_ARRIVAL_S:g} s it is {short_rad.max():.2f} rad short. Check what is in its way."
-                )
-            self.doze()
+
+        def short_rad() -> np.ndarray:
+            return abs(self._columns(ramp[-1]) - self._columns(self.state())) * ([1] * ARM_JOINTS + [0])
+
+        if not comes_true(lambda: short_rad().max() <= USUAL_ERROR_RAD, _ARRIVAL_S, self.doze):
+            gaps_rad = short_rad()
+            raise RobotError(
+                f"{self._limits.names[gaps_rad.argmax().item()]} did not follow its commands: after "
+                f"{_ARRIVAL_S:g} s it is {gaps_rad.max():.2f} rad short. Check what is in its way."
+            )
+        self.settle()
 
     def open_hands(self) -> None:
         self._sit_out_pause()
@@ -303,22 +272,6 @@ class Robot:
             read = partial(gripper_positions, side=SIDES[row], names=gripper.motors)
             return (feed.read(feed.newest, read) / gripper.state.closed).clip(0, 1)
         return np.zeros(len(gripper.motors["left"]))
-
-    def _set_mode(self, service: str, mode: int) -> None:
-        reply = self._graph.call(service, _MODE, self._config.connect_timeout_s, control_mode=mode)
-        if not reply.result:
-            raise RobotError(f"{service} refused mode {mode}: {reply.message!r:.200}. Check the controller.")
-
-    def _await_listeners(self, commands: Commands) -> None:
-        limit_s = self._config.connect_timeout_s
-        deadline_s = time.monotonic() + limit_s
-        while unheard := commands.unheard():
-            if time.monotonic() > deadline_s:
-                raise RobotError(
-                    f"Nothing subscribed in {limit_s:g} s to {', '.join(unheard)}. Check eef_type and "
-                    "only_arm, and that the robot can reach this computer at its ROS_IP."
-                )
-            self.doze()
 
     def _sit_out_pause(self) -> None:
         """The one wait with no limit, but for a person's answer. A fault still ends it."""

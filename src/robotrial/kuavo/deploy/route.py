@@ -9,11 +9,11 @@ import numpy as np
 
 from robotrial.core.errors import ConfigError
 from robotrial.kuavo import topics
-from robotrial.kuavo.bag import SECOND_NS, Bag, BagError, Message, open_bag
+from robotrial.kuavo.bag import SECOND_NS, Bag, BagError, open_bag
 from robotrial.kuavo.deploy.config import EnvSection
-from robotrial.kuavo.deploy.robot import Robot, limits_of
+from robotrial.kuavo.deploy.limits import limits_of
+from robotrial.kuavo.deploy.robot import Robot
 from robotrial.kuavo.layout import BASE_NAMES
-from robotrial.kuavo.messages import MessageError
 
 MAX_ROUTE_S = 3600
 
@@ -72,21 +72,13 @@ def _slowed(route: Route, config: EnvSection) -> Route:
     moves = np.where(np.isfinite(limits.max_speed_per_s), np.diff(in_range, axis=0), 0)
     ticks = np.ceil((abs(moves) / limits.max_speed_per_s).max(axis=1) * config.ros_rate).astype(int)
     rows = np.repeat(np.arange(len(in_range)), [*ticks.clip(1), 1])
-    actions = route.actions[rows]
+    actions, firsts = route.actions[rows], np.flatnonzero(np.diff(rows, prepend=-1))
     for row in np.flatnonzero(ticks > 1):
         shares = np.arange(1, ticks[row])[:, None] / ticks[row]
-        actions[np.flatnonzero(rows == row)[1:]] = in_range[row] + shares * moves[row]
+        actions[firsts[row] + 1 : firsts[row + 1]] = in_range[row] + shares * moves[row]
     return Route(actions, route.grips[rows])
 
 
 def _read(bag: Bag, topic: str, decode: Callable[[Any], np.ndarray]) -> tuple[list[int], list[np.ndarray]]:
-    def value(message: Message) -> np.ndarray:
-        try:
-            return decode(message.type.deserialize(message.data))
-        except MessageError as error:
-            raise BagError(
-                f"{bag.path}, {topic} at {bag.seconds(message.arrival_ns):.2f} s: {error}"
-            ) from None
-
-    pairs = [(message.arrival_ns, value(message)) for message in bag.messages([topic])]
+    pairs = [(message.arrival_ns, bag.read(message, decode)) for message in bag.messages([topic])]
     return [time_ns for time_ns, _ in pairs], [values for _, values in pairs]

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from robotrial.core.errors import RobotError
 from robotrial.kuavo.deploy.config import JOINTS_KEY, EnvSection, Source
+from robotrial.kuavo.deploy.waiting import Doze, comes_true
 from robotrial.kuavo.messages import MessageError
 from robotrial.kuavo.ros.graph import Graph, Received
 
@@ -113,16 +114,13 @@ class Sensors:
         for feed in self.feeds.values():
             graph.subscribe(feed.topic, feed.receive)
 
-    def await_fresh(self, pause: Callable[[], None]) -> None:
+    def await_fresh(self, doze: Doze) -> None:
         """Forget what has come so far, and wait for a new message on every topic."""
         for feed in self.feeds.values():
             feed.clear()
         limit_s = self._config.connect_timeout_s
-        deadline_s = time.monotonic() + limit_s
-        while silent := [feed for feed in self.feeds.values() if feed.is_empty()]:
-            if time.monotonic() > deadline_s:
-                raise RobotError(f"Nothing came in {limit_s:g} s on: {self._explain(silent)}")
-            pause()
+        if not comes_true(lambda: not self._silent(), limit_s, doze) and (silent := self._silent()):
+            raise RobotError(f"Nothing came in {limit_s:g} s on: {self._explain(silent)}")
 
     def check(self) -> None:
         limit_s = self._config.age_limit_s
@@ -144,6 +142,9 @@ class Sensors:
 
         time_s = min(map(time_of, newest.values()))
         return {key: feed.nearest(time_s, time_of, self._config.ratio) for key, feed in self.feeds.items()}
+
+    def _silent(self) -> list[Feed]:
+        return [feed for feed in self.feeds.values() if feed.is_empty()]
 
     def _explain(self, silent: Sequence[Feed]) -> str:
         published = self._graph.published()

@@ -5,30 +5,31 @@ The vendor's simulator restarts entirely on each reset, so nothing of it is reme
 
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from robotrial.core.errors import RobotError
 from robotrial.kuavo import topics
 from robotrial.kuavo.deploy.config import EnvSection
+from robotrial.kuavo.deploy.waiting import Doze, comes_true
 from robotrial.kuavo.messages import MessageError, field
 from robotrial.kuavo.ros.graph import Graph, Received
 
 FIRST_INIT_S = 8.0
 """A simulator that an earlier client has left in mid-round calls nobody until it is reset."""
-_TRIGGER = "std_srvs/Trigger"
 
 
 class Simulator:
-    """`ours` is what our own simulator says of itself, and None for any other. `doze` waits a moment."""
+    """`ours` is what our own simulator says of itself, and None for any other."""
 
-    def __init__(self, graph: Graph, config: EnvSection, doze: Callable[[], None]) -> None:
-        self._graph, self._config, self._doze = graph, config, doze
+    def __init__(self, graph: Graph, config: EnvSection, doze: Doze) -> None:
+        self._graph, self._config, self._wait = graph, config, partial(comes_true, doze=doze)
         self._is_ready = threading.Event()
         self._has_succeeded, self._heard_at_s = False, 0.0
         graph.subscribe(topics.SUCCESS, self._hear)
-        graph.serve(topics.INIT_SERVICE, _TRIGGER, self._init)
+        graph.serve(topics.INIT_SERVICE, topics.TRIGGER, self._init)
         self._wait(self._is_ready.is_set, min(FIRST_INIT_S, config.connect_timeout_s))
         if not self._wait(lambda: graph.provider(topics.RESET_SERVICE), config.connect_timeout_s):
             raise RobotError(
@@ -93,7 +94,7 @@ class Simulator:
         return bool(now.get("episode", episode) == episode)
 
     def _trigger(self, service: str) -> None:
-        reply = self._graph.call(service, _TRIGGER, self._config.connect_timeout_s)
+        reply = self._graph.call(service, topics.TRIGGER, self._config.connect_timeout_s)
         if not reply.success:
             raise RobotError(f"The simulator refused {service}: {reply.message!r:.200}.")
 
@@ -106,14 +107,6 @@ class Simulator:
             if field(received.message, "data") is True:
                 self._has_succeeded = True
             self._heard_at_s = received.arrival_s
-
-    def _wait(self, condition: Callable[[], object], limit_s: float) -> bool:
-        deadline_s = time.monotonic() + limit_s
-        while not condition():
-            if time.monotonic() > deadline_s:
-                return False
-            self._doze()
-        return True
 
 
 def description_of(graph: Graph) -> dict[str, Any] | None:

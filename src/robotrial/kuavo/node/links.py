@@ -15,8 +15,7 @@ from robotrial.kuavo.node.master import NODE_NAME
 from robotrial.kuavo.node.vendor_sdk import IDLE_SERVICES
 from robotrial.kuavo.ros.classes import message_class, service_class
 from robotrial.kuavo.ros.graph import Graph, Received
-
-TRIGGER, ARM_MODE = "std_srvs/Trigger", "kuavo_msgs/changeArmCtrlMode"
+from robotrial.kuavo.topics import ARM_MODE, TRIGGER
 
 _QUEUED_PICTURES, _QUEUED_OTHERS = 2, 100
 _INIT_DELAY_S = 0.5

@@ -16,35 +16,29 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from robotrial.core.episode import EpisodeId
-from robotrial.kuavo import messages, topics
-from robotrial.kuavo.layout import Layout
-from robotrial.kuavo.messages import MessageError
+from robotrial.kuavo import topics
 from robotrial.kuavo.node import packing
 from robotrial.kuavo.node.cameras import Photographer
-from robotrial.kuavo.node.links import ARM_MODE, TRIGGER, Links, announce
+from robotrial.kuavo.node.controller import Controller, Reply
+from robotrial.kuavo.node.links import Links, announce
 from robotrial.kuavo.node.motion import STATE_HZ, Tracer
 from robotrial.kuavo.node.rounds import Round
 from robotrial.kuavo.node.scores import KuavoRound, KuavoScores
-from robotrial.kuavo.node.vendor_sdk import IDLE_TOPICS, satisfy_sdk
-from robotrial.kuavo.ros.graph import Graph, Received
+from robotrial.kuavo.node.vendor_sdk import satisfy_sdk
+from robotrial.kuavo.ros.graph import Graph
 from robotrial.sim.suite import WorldSuite
 
 if TYPE_CHECKING:
     from robotrial.kuavo.node.bags import BagWriter
 
-_LAYOUT = Layout("rq2f85", "both")
 _SYNCED_HZ, _SUCCESS_HZ = 50, 10
 _MAX_OVERDUE_STATES = 50
 """So many are still sent after a stall, with the stamps that they should have had."""
 _REPLY_S = 0.2
 """For the reply to `reset` to leave, before its service does."""
 _BAG_TAIL_S = 0.5
-_MAX_WARNINGS = 50
 
-_Reply = dict[str, Any]
 _log = logging.getLogger(__name__)
 
 
@@ -86,28 +80,15 @@ class Node:
         self._inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._bag: BagWriter | None = None
         self._is_ending = threading.Event()
-        self._warned: set[str] = set()
         self._client: str | None = None
-        commands = {
-            topics.ARM_COMMAND: self._hear_arms,
-            packing.GRIPPER.command.name: self._hear_grips,
-            topics.HEAD_COMMAND: self._hear_head,
-            topics.BASE_COMMAND: self._hear_base,
-            **{topic: partial(self._ignore, topic) for topic in IDLE_TOPICS},
-        }
+        self._controller = controller = Controller(self._record)
         services = {
-            topics.START_SERVICE: (TRIGGER, self._start),
-            topics.RESET_SERVICE: (TRIGGER, self._reset),
-            topics.SET_ARM_MODE_SERVICE: (ARM_MODE, self._set_arm_mode),
-            topics.NEWER_ARM_MODE_SERVICE: (ARM_MODE, self._set_arm_mode),
-            topics.GET_ARM_MODE_SERVICE: (ARM_MODE, lambda _: {"result": True, "mode": self._arm_mode}),
-            topics.DIRECT_CONTROL_SERVICE: (
-                ARM_MODE,
-                lambda asked: {"result": True, "mode": asked.control_mode},
-            ),
+            topics.START_SERVICE: (topics.TRIGGER, self._start),
+            topics.RESET_SERVICE: (topics.TRIGGER, self._reset),
+            **{name: (topics.ARM_MODE, answer) for name, answer in controller.services.items()},
         }
         self._links = Links(
-            {topic: partial(self._post, self._hear, topic, hear) for topic, hear in commands.items()},
+            {topic: partial(self._post, hear) for topic, hear in controller.subscriptions.items()},
             {name: (kind, partial(self._ask, answer)) for name, (kind, answer) in services.items()},
         )
 
@@ -137,8 +118,8 @@ class Node:
 
     def _build(self, number: int) -> None:
         self._round = Round(self._tracer, EpisodeId(self._scores.task, number), time.monotonic())
-        self._arm_mode, self._is_scored = topics.EXTERNAL_ARM_MODE, False
-        self._repeats: dict[str, Callable[[int], bytes]] = {}
+        self._is_scored = False
+        self._controller.begin(self._round)
         self._graph.set_parameter(topics.SIMULATOR_PARAMETER, self._facts | {"episode": number})
 
     def _play(self) -> None:
@@ -184,8 +165,8 @@ class Node:
                 self._links.publish(topic, data)
                 self._record(topic, data)
         if tick % (STATE_HZ // _SYNCED_HZ) == 0:
-            for topic in wanted & self._repeats.keys():
-                self._links.publish(topic, self._repeats[topic](stamp_ns))
+            for topic in wanted & self._controller.repeats.keys():
+                self._links.publish(topic, self._controller.repeats[topic](stamp_ns))
         if tick % (STATE_HZ // _SUCCESS_HZ) == 0 and self._round.is_started:
             self._links.publish(topics.SUCCESS, bytes([self._round.result is not None]))
 
@@ -210,57 +191,9 @@ class Node:
         if self._bag and topic in self._bag.topics and not is_over:
             self._bag.write(topic, time.time_ns(), data)
 
-    # Commands
-
-    def _hear(self, topic: str, hear: Callable[[Any, float], None], received: Received) -> None:
-        try:
-            hear(received.message, received.arrival_s)
-        except MessageError as error:
-            self._warn(f"A message on {topic} is ignored, as are any more like it. {error}")
-
-    def _hear_arms(self, message: Any, now_s: float) -> None:
-        arms_rad = _LAYOUT.arm_command(message)
-        if self._arm_mode != topics.EXTERNAL_ARM_MODE:
-            raise MessageError(
-                f"The arms are in mode {self._arm_mode}. Call {topics.SET_ARM_MODE_SERVICE} with 2."
-            )
-        self._round.order_arms(arms_rad, now_s)
-        self._repeats[packing.SYNCED_ARMS] = partial(packing.arm_command, arms_rad=arms_rad)
-        self._record(topics.ARM_COMMAND, packing.arm_command(time.time_ns(), arms_rad))
-
-    def _hear_grips(self, message: Any, now_s: float) -> None:
-        grips, topic = _LAYOUT.gripper_command(message)[:, 0], packing.GRIPPER.command
-        self._round.order_grips(grips, now_s)
-        self._record(topic.name, packing.gripper(time.time_ns(), grips, topic))
-
-    def _hear_head(self, message: Any, now_s: float) -> None:
-        self._round.order_head(np.radians(messages.finite(messages.field(message, "joint_data"), 2)), now_s)
-
-    def _hear_base(self, message: Any, _: float) -> None:
-        self._repeats[packing.SYNCED_BASE] = partial(
-            packing.base_command, target=messages.base_target(message)
-        )
-        self._ignore(topics.BASE_COMMAND)
-
-    def _ignore(self, topic: str, *_: object) -> None:
-        self._warn(
-            f"{topic} moves nothing: this robot does not walk, and its arms follow {topics.ARM_COMMAND}."
-        )
-
-    def _warn(self, text: str) -> None:
-        if text not in self._warned and len(self._warned) < _MAX_WARNINGS:
-            self._warned.add(text)
-            _log.warning(text)
-
     # Services
 
-    def _set_arm_mode(self, request: Any) -> _Reply:
-        if request.control_mode not in range(topics.EXTERNAL_ARM_MODE + 1):
-            return {"result": False, "mode": self._arm_mode, "message": "The modes are 0, 1 and 2."}
-        self._arm_mode = request.control_mode
-        return {"result": True, "mode": self._arm_mode}
-
-    def _start(self, _: Any) -> _Reply:
+    def _start(self, _: Any) -> Reply:
         episode = self._round.episode
         if self._settings.record and not self._round.is_started:
             from robotrial.kuavo.node.bags import BagWriter
@@ -271,7 +204,7 @@ class Node:
         self._round.start(time.monotonic())
         return {"success": True, "message": f"Episode {episode.number} of {episode.task} has started."}
 
-    def _reset(self, _: Any) -> _Reply:
+    def _reset(self, _: Any) -> Reply:
         number = self._graph.take_parameter(topics.EPISODE_PARAMETER)
         if number is None:
             number = self._round.episode.number + self._round.is_started
@@ -305,8 +238,8 @@ class Node:
     def _post(self, function: Callable[..., None], *arguments: Any) -> None:
         self._inbox.put(partial(function, *arguments))
 
-    def _ask(self, answer: Callable[[Any], _Reply], request: Any) -> _Reply:
-        reply: Future[_Reply] = Future()
+    def _ask(self, answer: Callable[[Any], Reply], request: Any) -> Reply:
+        reply: Future[Reply] = Future()
         self._post(lambda: reply.set_result(answer(request)))
         while not self._is_ending.is_set():
             if wait([reply], _REPLY_S).done:

@@ -13,6 +13,7 @@ from PIL import Image
 
 from robotrial.data.names import KUAVO_CAMERAS
 from robotrial.kuavo import topics
+from robotrial.kuavo.messages import ARM_NAMES
 from robotrial.kuavo.pictures import PNG_SIGNATURE, SIMULATOR_EXTENT_M
 
 GRIPPER = topics.END_EFFECTORS["rq2f85"]
@@ -54,7 +55,7 @@ def _strings(texts: Sequence[str]) -> bytes:
 _EMPTY = bytes(4)
 NO_FORCES = 6 * _EMPTY
 """How `sensorsData` ends in the release that has force sensors."""
-_ARM_NAMES = _strings([f"arm_joint_{number}" for number in range(14)])
+_ARM_NAMES = _strings(ARM_NAMES)
 _GRIPPER_NAMES = _strings([name for (name,) in GRIPPER.motors.values()])
 # Its gyroscope, its accelerometer with gravity and without, and its quaternion, xyzw.
 _UPRIGHT_IMU = struct.pack("<13d", 0, 0, 0, 0, 0, 9.81, 0, 0, 0, 0, 0, 0, 1)

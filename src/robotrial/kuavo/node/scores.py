@@ -1,14 +1,15 @@
 """`score.json`, with the vendor's four keys and then each round."""
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from pathlib import Path
 from statistics import fmean
 
 from robotrial.core.episode import Outcome
-from robotrial.core.files import replacing, storage_errors
+from robotrial.core.files import saving, storage_errors
+from robotrial.data.info import to_json
 from robotrial.sim.conditions.judge import Judge
 
 _FULL_MARKS = 100.0
@@ -57,7 +58,19 @@ class KuavoScores:
     def average(self) -> float:
         return fmean([result.score for result in self.valid] or [0])
 
+    def begin(self) -> None:
+        """An earlier launch's scores are kept beside the new ones, under the time of their last round."""
+        with storage_errors(self.file):
+            if self.file.is_file() and self.file.read_bytes() != self._document():
+                written = datetime.fromtimestamp(self.file.stat().st_mtime)
+                self.file.replace(self.file.with_stem(f"{self.file.stem}_{written:%Y%m%d_%H%M%S}"))
+        self.write()
+
     def write(self) -> None:
+        with saving(self.file) as scratch:
+            scratch.write_bytes(self._document())
+
+    def _document(self) -> bytes:
         valid, number = self.valid, re.fullmatch(r"sim_task(\d+)", self.task)
         names = valid[0].components if valid else ()
         document = {
@@ -70,5 +83,4 @@ class KuavoScores:
             "seed": self.seed,
             "rounds": [asdict(result) | {"score": result.score} for result in self.rounds],
         }
-        with storage_errors(self.file), replacing(self.file) as scratch:
-            scratch.write_text(json.dumps(document, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        return to_json(document)

@@ -4,14 +4,14 @@ It asks for parts of the walking controller that those scripts never use. Here t
 """
 
 from robotrial.kuavo.ros.graph import Graph
+from robotrial.kuavo.topics import BASE_SPEED_COMMAND, GAIT_COMMAND
 
-_GAIT_TOPIC = "/humanoid_switch_gait_by_name"
 IDLE_TOPICS = (
     "/kuavo_arm_target_poses",
-    "/cmd_vel",
+    BASE_SPEED_COMMAND,
     "/cmd_pose",
     "/humanoid_mpc_foot_pose_target_trajectories",
-    _GAIT_TOPIC,
+    GAIT_COMMAND,
 )
 """Each must have a subscriber."""
 IDLE_SERVICES: dict[str, tuple[str, dict[str, object]]] = {
@@ -52,4 +52,4 @@ def satisfy_sdk(graph: Graph) -> None:
     for name, value in _PARAMETERS.items():
         if graph.parameter(name) is None:
             graph.set_parameter(name, value)
-    graph.alias("/humanoid_gait_switch_by_name", _GAIT_TOPIC)
+    graph.alias("/humanoid_gait_switch_by_name", GAIT_COMMAND)

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from robotrial.kuavo.definitions import PACKAGE, SERVICES, Release, messages_of
+from robotrial.kuavo.definitions import PACKAGE, SERVICES, Release, field_lines, messages_of
 from robotrial.kuavo.messages import MessageError
 from robotrial.kuavo.ros.system import ros_module
 
@@ -60,7 +60,7 @@ def class_as_published(name: str, definition: str) -> Any:
     """
     if len(definition) > MAX_DEFINITION_CHARACTERS:
         raise MessageError(f"The definition of {name:.80} is over {MAX_DEFINITION_CHARACTERS} characters.")
-    lines = _layout(definition)
+    lines = field_lines(definition)
     if not _TYPE.fullmatch(name) or not all(map(_LINE.fullmatch, lines)):
         raise MessageError(f"The definition of {name!r:.80} is not a ROS message's. Check its publisher.")
     try:
@@ -69,17 +69,11 @@ def class_as_published(name: str, definition: str) -> Any:
         raise MessageError(f"The definition of {name} cannot be read: {error!r:.200}") from None
 
 
-def _layout(definition: str) -> list[str]:
-    """Its lines without comments and constants, which take no bytes."""
-    lines = (" ".join(line.partition("#")[0].split()) for line in definition.splitlines())
-    return [line for line in lines if line and "=" not in line.strip("=")]
-
-
 def _own_text(name: str, release: Release) -> str:
     package, _, bare = name.partition("/")
     if package == PACKAGE:
         return messages_of(release)[bare]
-    return "\n".join(_layout(message_class(name)._full_text.partition(_RULE)[0]))
+    return "\n".join(field_lines(message_class(name)._full_text.partition(_RULE)[0]))
 
 
 def _generate(name: str, definition: str) -> Any:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _KUAVOS_INSTRUCTION = "Pick and Place"
 
 
-def builtin_suite(config: DeployConfig) -> "WorldSuite":
+def builtin_suite(config: DeployConfig, taught: str | None) -> "WorldSuite":
     """Of one task. Refuses what only a robot on ROS can do."""
     env, inference = config.env, config.inference
     lacks = {
@@ -37,15 +37,17 @@ def builtin_suite(config: DeployConfig) -> "WorldSuite":
         raise ConfigError(
             f"inference.sim_task has several tasks. Give one of: {', '.join(suite.definitions)}."
         )
-    if inference.instruction:
+    if words := inference.instruction or taught:
         ((name, task),) = suite.definitions.items()
-        suite = replace(suite, definitions={name: replace(task, instruction={"en": inference.instruction})})
+        suite = replace(suite, definitions={name: replace(task, instruction={"en": words})})
     return suite
 
 
-def instruction_for(inference: InferenceSection, simulators: str | None) -> tuple[str, str]:
+def instruction_for(
+    inference: InferenceSection, taught: str | None, simulators: str | None
+) -> tuple[str, str]:
     """The words, and where they come from. Only our own simulator has words for its task."""
     if inference.instruction:
         return inference.instruction, "from inference.instruction"
-    origin = "the simulator's" if simulators else "as in Kuavo's converter"
-    return simulators or _KUAVOS_INSTRUCTION, f"{origin}; inference.instruction gives another"
+    origin = "as it was taught" if taught else "the simulator's" if simulators else "as in Kuavo's converter"
+    return taught or simulators or _KUAVOS_INSTRUCTION, f"{origin}; inference.instruction gives another"

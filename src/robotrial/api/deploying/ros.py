@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from robotrial.api.kuavo_tasks import instruction_for
+from robotrial.api.deploying.tasks import instruction_for
 from robotrial.api.resolve.entrants import Entrant
 from robotrial.api.running.describing import describe_run
 from robotrial.api.running.manner import Manner
@@ -21,8 +21,9 @@ from robotrial.evaluation.live import LiveContest, WatchedPolicy, play_live
 from robotrial.evaluation.run import PlannedTask, Run
 from robotrial.evaluation.scores import Summary
 from robotrial.kuavo import topics
-from robotrial.kuavo.deploy.config import DeployConfig, EnvSection
+from robotrial.kuavo.deploy.config import DeployConfig
 from robotrial.kuavo.deploy.env import RosEnv, picture_keys
+from robotrial.kuavo.deploy.limits import guard_in_words
 from robotrial.kuavo.deploy.listener import DeployListener
 from robotrial.kuavo.deploy.log import AutotestLog
 from robotrial.kuavo.deploy.operator import Operator
@@ -58,7 +59,10 @@ _NOT_VERSIONS = ("task", "seed", "episode", "instruction")
 
 @dataclass(frozen=True)
 class RosJob:
-    """`is_placed` if the user chose `root`, which is then used as it is."""
+    """`is_placed` if the user chose `root`, which is then used as it is.
+
+    `taught` is the policy's one instruction, if it has only one.
+    """
 
     task: Task
     config: DeployConfig
@@ -68,6 +72,7 @@ class RosJob:
     yes: bool
     operator: Operator
     listener: DeployListener
+    taught: str | None
 
 
 def run_on_ros(job: RosJob, entrant: Entrant | None, route: "Route | None") -> Summary | None:
@@ -118,15 +123,6 @@ def run_on_ros(job: RosJob, entrant: Entrant | None, route: "Route | None") -> S
                     robot.release()
                     simulator.end_round()
             return folder.summary()
-
-
-def guard_in_words(config: EnvSection) -> dict[str, str]:
-    return {
-        "guard": (
-            f"the 4 Pro's joint ranges, {config.speed_limit_rad_s:g} rad/s at most, a distant first target "
-            f"neared at {config.ramp_speed_rad_s:g} rad/s, and no input older than {config.age_limit_s:g} s"
-        )
-    }
 
 
 def _begin(job: RosJob, robot: Robot, route: "Route | None", policy_name: str | None) -> None:
@@ -180,7 +176,7 @@ def _describe(job: RosJob, entrant: Entrant, simulator: Simulator | None, words:
     env, inference = job.config.env, job.config.inference
     ours: dict[str, Any] = (simulator and simulator.ours) or {}
     kind = "kuavo-sim" if ours else "vendor" if simulator else "none"
-    instruction, origin = instruction_for(inference, words)
+    instruction, origin = instruction_for(inference, job.taught, words)
     name = str(ours.get("task") or inference.task or "task")
     settings = {
         "suite": env.name,
@@ -195,7 +191,7 @@ def _describe(job: RosJob, entrant: Entrant, simulator: Simulator | None, words:
         else "not seeded, so no two runs can be compared as paired",
         "success": "the simulator says so before the step limit" if simulator else "nothing judges it",
         "instruction": f"{instruction} ({origin})",
-        **guard_in_words(env),
+        "guard": guard_in_words(env),
         **job.manner.rules,
     }
     plan = [PlannedTask(name, instruction, 0, inference.eval_episodes, inference.max_episode_steps)]
