@@ -5,7 +5,7 @@ episode starts after as many frames as the episodes before it in that file have.
 """
 
 import io
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,7 +16,7 @@ from PIL import Image
 
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.data import catalog, layout, statistics, tables
-from robotrial.data.catalog import EpisodeInfo
+from robotrial.data.catalog import Clip, EpisodeInfo
 from robotrial.data.info import read_info, read_json
 from robotrial.data.video import DEPTH_CODES, RGB, VideoFile
 
@@ -34,13 +34,15 @@ class Dataset:
         self.episodes = catalog.read_episodes(self.root, self._info)
         self.tasks = catalog.read_tasks(self.root, self._info) if self.episodes else {}
         self._by_index = {episode.index: episode for episode in self.episodes}
-        self._table = lru_cache(_OPEN_TABLES)(tables.read)
+        self._table = lru_cache(_OPEN_TABLES)(_by_episode)
         self._videos: dict[Path, VideoFile] = {}
-        self._clips_in: dict[Path, list[tuple[float, int]]] = defaultdict(list)
-        for episode in self.episodes:
-            for clip in episode.clips.values():
-                self._videos[clip.file] = VideoFile(clip.file, clip.checksum)
-                self._clips_in[clip.file].append((clip.start_s, episode.length))
+        self._frames_in: Counter[Path] = Counter()
+        self._frames_before: dict[Clip, int] = {}
+        clips = [(clip, episode.length) for episode in self.episodes for clip in episode.clips.values()]
+        for clip, length in sorted(clips, key=lambda pair: pair[0].start_s):
+            self._videos[clip.file] = VideoFile(clip.file, clip.checksum)
+            self._frames_before.setdefault(clip, self._frames_in[clip.file])
+            self._frames_in[clip.file] += length
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Dataset, (self.root,)
@@ -94,20 +96,19 @@ class Dataset:
             yield frame
 
     def _rows(self, episode: EpisodeInfo, columns: tuple[str, ...]) -> tables.Table:
-        table = self._table(episode.data_file, ("episode_index", *columns))
-        rows = np.flatnonzero(tables.to_array(table, "episode_index") == episode.index)
-        if len(rows) != episode.length:
-            raise ValueError(f"it has {len(rows)} of the episode's rows, and {episode.length} are listed")
-        is_together = rows[-1] - rows[0] + 1 == len(rows)
-        return table.slice(rows[0], len(rows)) if is_together else table.take(rows)
+        table, episodes = self._table(episode.data_file, columns)
+        start, stop = np.searchsorted(episodes, (episode.index, episode.index + 1))
+        if stop - start != episode.length:
+            raise ValueError(f"it has {stop - start} of the episode's rows, and {episode.length} are listed")
+        return table.slice(start, episode.length)
 
     def _video_frames(
         self, episode: EpisodeInfo, key: str, start: int, stop: int, part: str
     ) -> Iterator[np.ndarray]:
         clip = episode.clips[key]
-        video, neighbours = self._videos[clip.file], self._clips_in[clip.file]
-        if video.count(part) == sum(length for _, length in neighbours):
-            first = sum(length for start_s, length in neighbours if start_s < clip.start_s)
+        video = self._videos[clip.file]
+        if video.count(part) == self._frames_in[clip.file]:
+            first = self._frames_before[clip]
         else:  # The file also holds frames that no episode uses.
             first = video.position_at(clip.start_s, part)
         if not self.schema.features[key].is_depth:
@@ -135,6 +136,16 @@ class Dataset:
                 is_mm = unit == "mm" if unit else frame.dtype.kind != "f"
                 frame = frame.astype(np.float32) / np.float32(1000 if is_mm else 1)
             yield frame
+
+
+def _by_episode(file: Path, columns: tuple[str, ...]) -> tuple[tables.Table, np.ndarray]:
+    """The file's rows in the order of their episodes, and each one's episode."""
+    table = tables.read(file, ("episode_index", *columns))
+    episodes = tables.to_array(table, "episode_index")
+    if (np.diff(episodes) >= 0).all():
+        return table, episodes
+    order = np.argsort(episodes, kind="stable")
+    return table.take(order), episodes[order]
 
 
 def _arrays(stats: dict[str, dict[str, Any]]) -> dict[str, statistics.Stats]:
