@@ -117,7 +117,7 @@ def test_a_signal_saves_the_step_in_hand(train, dataset, tmp_path):
 
 
 def test_the_command_takes_a_policy_and_prints_a_line_that_can_be_typed(dataset, tmp_path):
-    options = [f"--dataset={dataset}", "--policy", "toy", "--output-dir", tmp_path / "my runs", "steps=1"]
+    options = [f"--dataset={dataset}", "--policy", "toy", "--out", tmp_path / "my runs", "steps=1"]
     printed = subprocess.check_output([sys.executable, *TOY, *options], text=True)
     (run,) = tmp_path.glob("my runs/run_*")
     assert "policy    toy" in printed

@@ -10,6 +10,7 @@ from pathlib import Path
 from threading import Event
 
 from robotrial.actions.conventions import resolve_conventions
+from robotrial.api.arguments import read_path
 from robotrial.api.evaluate import evaluate
 from robotrial.api.resolve.suites import load_suite
 from robotrial.core.errors import ConfigError
@@ -49,8 +50,8 @@ def train(
         "policy_name": policy,
         "training.output_directory": output_dir,
     }
-    changes = [f"{key}={_quoted(value)}" for key, value in named.items() if value is not None]
-    file = None if config is None else Path(config).expanduser()
+    changes = [f"{key}={_quoted(key, value)}" for key, value in named.items() if value is not None]
+    file = None if config is None else read_path("config", config)
     settings = read_settings(file, [*overrides, *changes, *["training.resume=true"] * resume])
     if not settings.training.resume:
         check_unused(settings)
@@ -68,7 +69,9 @@ def train(
     return run_job(settings, opened, trial, listener or TrainListener(), stop or Event())
 
 
-def _quoted(value: str | PathLike[str]) -> str:
+def _quoted(key: str, value: str | PathLike[str]) -> str:
+    if not isinstance(value, str | PathLike):
+        raise ConfigError(f"{key} is {value!r:.80}, but must be a name or a path.")
     return json.dumps(os.fspath(value), ensure_ascii=False)
 
 

@@ -29,7 +29,8 @@ class Record:
     """`spec` is the dataset's, with the cameras that the model sees; None if the dataset declares none.
 
     `depth` has each depth input's mapping by key. None is Kuavo's stretch of each frame.
-    `harms` are those that it was shown how to do.
+    `harms` are those that it was shown how to do, and `instruction` is the only one that it was taught.
+    `is_binary` says whether its grippers were made 0 or 1, if the dataset does.
     """
 
     policy: str
@@ -42,6 +43,8 @@ class Record:
     step: int
     format: int = FORMAT
     harms: tuple[str, ...] = ()
+    instruction: str | None = None
+    is_binary: bool | None = None
 
     @classmethod
     def of(cls, policy: str, schema: Schema, pictures: Sequence[str], epoch: int, step: int) -> "Record":

@@ -1,6 +1,5 @@
 """A run's folder, in Kuavo's layout: `run_<timestamp>/epoch<N>` and `epochbest`."""
 
-import json
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -9,13 +8,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from filelock import FileLock, Timeout
 
 from robotrial.core.changes import changes
 from robotrial.core.errors import ConfigError, unknown_name
-from robotrial.core.files import read_limited, replacing
+from robotrial.core.files import replacing
 from robotrial.data.durable import sync
+from robotrial.data.info import read_json, to_json
 from robotrial.training.settings import WITHOUT_EFFECT, Settings
 
 FORMAT = 1
@@ -63,15 +62,12 @@ def make_run(settings: Settings, facts: Mapping[str, Any]) -> Path:
             run.mkdir()
             break
     with replacing(run / SETTINGS) as scratch:
-        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(_described(settings, facts))))
+        scratch.write_bytes(to_json(_described(settings, facts)))
     return run
 
 
 def check_unchanged(run: Path, settings: Settings, facts: Mapping[str, Any]) -> None:
-    try:
-        then = json.loads(read_limited(run / SETTINGS, 16 << 20))
-    except json.JSONDecodeError as error:
-        raise ConfigError(f"{run / SETTINGS} is damaged: {error}. Restore it, or start a new run.") from None
+    then = read_json(run / SETTINGS, dict[str, Any])
     lines = [
         f"  {key} was {was!s:.100}, and is now {now!s:.100}"
         for path, was, now in changes(then, _described(settings, facts))

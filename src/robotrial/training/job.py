@@ -3,7 +3,8 @@
 import logging
 import os
 import zlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
@@ -16,7 +17,7 @@ from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGr
 from accelerate.state import AcceleratorState
 from accelerate.utils import broadcast_object_list
 
-from robotrial.core.errors import ConfigError
+from robotrial.core.errors import ConfigError, RobotrialError
 from robotrial.core.files import storage_errors
 from robotrial.data.names import ACTION
 from robotrial.data.reader import Dataset
@@ -66,9 +67,8 @@ def run_job(
         stack.enter_context(storage_errors(settings.runs_folder))
         if run and is_first:
             stack.enter_context(folder.holding(run))
-        with (
-            accelerator.local_main_process_first()
-        ):  # It downloads and decodes, and the others find that done.
+        stack.enter_context(_memory_errors(device))
+        with accelerator.local_main_process_first():  # The others find its downloading and decoding done.
             model = find_trainable(settings.policy_name)(settings, dataset.schema, device)
             data = TrainingData(dataset, settings.dataset, model.view, listener.decoding)
             seed_everything(device, settings.training.seed)
@@ -104,7 +104,12 @@ def _accelerator(device: str | None) -> Any:
     if wanted and wanted.type not in ("cpu", best and best.type):
         logger.warning("There is no %s here, so training runs on the %s.", device, best or "CPU")
     elif wanted and wanted.index and not on_cpu:
+        if wanted.index >= (count := torch.accelerator.device_count()):
+            raise ConfigError(f"training.device is {device}, but there are {count}, counted from 0.")
         torch.accelerator.set_device_index(wanted.index)
+    if not on_cpu:
+        # As in LeRobot's trainer.
+        torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
     if "WORLD_SIZE" not in os.environ:
         AcceleratorState._reset_state(reset_partial_state=True)  # Or an earlier job's device would be kept.
         return Accelerator(cpu=on_cpu)
@@ -115,6 +120,17 @@ def _accelerator(device: str | None) -> Any:
         InitProcessGroupKwargs(backend="gloo" if on_cpu else None, timeout=_LONGEST_WAIT),
     ]
     return Accelerator(cpu=on_cpu, kwargs_handlers=handlers)
+
+
+@contextmanager
+def _memory_errors(device: str) -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise RobotrialError(
+            f"The memory of {device} is full. Lower training.batch_size, and raise "
+            "training.accumulation_steps to match; or lower dataset.image_size."
+        ) from None
 
 
 def _fingerprint(dataset: Dataset) -> str:

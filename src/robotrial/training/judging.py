@@ -66,8 +66,14 @@ class Judge:
     def _save(self, name: str, epoch: int, step: int) -> None:
         model = self._model
         record = Record.of(model.settings.policy_name, model.schema, model.view.pictures, epoch, step)
-        harms = {harm for episode in self._data.learned.episodes for harm in episode.harm}
-        record = replace(record, harms=tuple(sorted(harms)))
+        episodes, schema = self._data.learned.episodes, model.schema
+        instructions = {task for episode in episodes for task in episode.tasks}
+        record = replace(
+            record,
+            harms=tuple(sorted({harm for episode in episodes for harm in episode.harm})),
+            instruction=instructions.pop() if len(instructions) == 1 else None,
+            is_binary=bool(schema.settings.get("is_binary")) if schema.spec else None,
+        )
         with publishing(self._run, name) as folder:
             model.save(folder)
             write_record(folder, record)

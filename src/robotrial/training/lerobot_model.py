@@ -10,7 +10,7 @@ import torch
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import blaming
 from robotrial.data.names import ACTION, STATE
-from robotrial.data.samples import Batch, Samples
+from robotrial.data.samples import Batch
 from robotrial.data.schema import Schema
 from robotrial.models.checkpoints import is_depth_key
 from robotrial.models.lerobot.building import (
@@ -24,20 +24,13 @@ from robotrial.models.lerobot.kuavo import KUAVO_TYPES
 from robotrial.models.lerobot.players import Model
 from robotrial.models.lerobot.tensors import as_tensors
 from robotrial.training.augmentation import Augmenter
-from robotrial.training.data import TrainingData, View, choose_pictures
+from robotrial.training.data import TrainingData, View
 from robotrial.training.lerobot_config import read_policy
-from robotrial.training.pretrained import find_pretrained, map_cameras
+from robotrial.training.lerobot_pictures import Pictures
+from robotrial.training.lerobot_statistics import statistics_of
+from robotrial.training.pretrained import find_pretrained
 from robotrial.training.settings import Settings
-from robotrial.training.statistics import column_statistics
 from robotrial.training.trainable import Schedule, Trainable
-
-_PICTURE_STATISTICS = {
-    "mean": (0.485, 0.456, 0.406),
-    "std": (0.229, 0.224, 0.225),  # ImageNet's, as in LeRobot's trainer.
-    **dict.fromkeys(("min", "q01", "q10"), (0, 0, 0)),
-    **dict.fromkeys(("max", "q99", "q90"), (1, 1, 1)),
-}
-_MAX_CHUNKS_FOR_STATISTICS = 20_000
 
 
 class LeRobotModel(Trainable):
@@ -57,11 +50,10 @@ class LeRobotModel(Trainable):
         values = (
             base | choice.values | {"normalization_mapping": modes, "device": device, "push_to_hub": False}
         )
-        features = base.get("input_features") or {}
-        slots = [key for key, each in features.items() if each["type"] == "VISUAL" and "empty_" not in key]
-        pictures = self._choose_pictures(choice.use_depth, slots)
-        self._slots = self._choose_slots(pictures, slots)
-        size = self._choose_size(pictures, values.get("image_resolution"))
+        pretrained, resolution = base.get("input_features") or {}, values.get("image_resolution")
+        pictures = Pictures(settings, schema, pretrained, choice.use_depth, resolution)
+        self._slots, size = pictures.slots, pictures.size
+        self.notes += pictures.notes
         self._config = config = make_config(config_class, values | self._features(size), "policy")
         if hasattr(config, "action_feature_names"):
             config.action_feature_names = list(schema.features[ACTION].names or ()) or None
@@ -71,7 +63,7 @@ class LeRobotModel(Trainable):
         if needed := [each for each in histories if getattr(config, f"{each}_delta_indices", None)]:
             raise ConfigError(f"This {name} has {needed[0]}_delta_indices, which only `lerobot-train` feeds.")
         self.view = View(
-            pictures,
+            pictures.keys,
             action_steps=config.action_delta_indices or (0,),
             image_size=size,
             observation_steps=config.observation_delta_indices,
@@ -97,46 +89,6 @@ class LeRobotModel(Trainable):
             values["text_tokenizer_name"] = str(self._weights / "tokenizer")
         self.notes.append(f"Fine-tuning the weights in {self._weights}.")
         return values
-
-    def _choose_pictures(self, use_depth: bool, slots: list[str]) -> tuple[str, ...]:
-        if slots and self.settings.dataset.use_depth is None:
-            if use_depth and not any(map(is_depth_key, slots)):
-                self.notes.append("use_depth has no effect: the pretrained weights have no slot for depth.")
-            use_depth = any(map(is_depth_key, slots))
-        pictures = choose_pictures(self.schema, self.settings.dataset.cameras, use_depth)
-        if use_depth:
-            has_depth = pictures != choose_pictures(self.schema, self.settings.dataset.cameras, False)
-            self.notes.append(
-                "Depth is shown as further pictures, in grey, and has no backbone of its own."
-                if has_depth
-                else "use_depth has no effect: the dataset has no depth."
-            )
-        return pictures
-
-    def _choose_slots(self, pictures: tuple[str, ...], slots: list[str]) -> dict[str, str]:
-        """The model's key for each picture. A slot that none takes is left out: it would only be masked."""
-        given = self.settings.dataset.rename_map
-        if not slots:
-            if given:
-                raise ConfigError("dataset.rename_map is for the cameras of pretrained weights. Remove it.")
-            return {key: key for key in pictures}
-        chosen = map_cameras(pictures, slots, given)
-        if renamed := [f"{key} as {slot}" for key, slot in chosen.items() if key != slot]:
-            self.notes.append(f"The weights are shown {', '.join(renamed)}. dataset.rename_map changes that.")
-        return chosen
-
-    def _choose_size(self, pictures: tuple[str, ...], resolution: Any) -> tuple[int, int] | None:
-        sizes = {self.schema.features[key].size for key in pictures}
-        if self.settings.dataset.image_size or not sizes:
-            return self.settings.dataset.image_size
-        if len(sizes) > 1:
-            raise ConfigError(f"The cameras have the sizes {sorted(sizes)}. Give one as dataset.image_size.")
-        height, width = sizes.pop()
-        # Pixels that the model would throw away need not be cached.
-        scale = 1.0
-        if self.settings.policy_name in ("pi0", "pi05", "pi0_fast"):
-            scale = min(scale, min(resolution or (224,)) / max(height, width))
-        return round(height * scale), round(width * scale)
 
     def _features(self, size: tuple[int, int] | None) -> dict[str, Any]:
         features = self.schema.features
@@ -165,7 +117,7 @@ class LeRobotModel(Trainable):
     def build(self, data: TrainingData) -> Any:
         from lerobot.policies.factory import make_pre_post_processors
 
-        config, statistics = self._config, self._statistics(data.learned)
+        config, statistics = self._config, statistics_of(data.learned, self._config, self._slots.values())
         with blaming(f"LeRobot could not build the processors of {config.type}"):
             preprocessor, postprocessor = make_pre_post_processors(config, dataset_stats=statistics)
         if renamed := {key: slot for key, slot in self._slots.items() if key != slot}:
@@ -176,35 +128,6 @@ class LeRobotModel(Trainable):
             policy = make_policy(self._policy_class, config, dataset_stats=statistics)
         self._model = Model(policy, preprocessor, postprocessor, self.view.pictures)
         return policy
-
-    def _statistics(self, frames: Samples) -> dict[str, dict[str, Any]]:
-        values = {key: frames.values[key] for key in (STATE, ACTION) if key in self.schema.features}
-        if getattr(self._config, "use_relative_actions", False):
-            values[ACTION] = self._relative_actions(values[STATE], values[ACTION], frames.remaining)
-        statistics = {key: column_statistics(columns) for key, columns in values.items()}
-        picture = {
-            name: np.array(each, np.float32)[:, None, None] for name, each in _PICTURE_STATISTICS.items()
-        }
-        statistics |= dict.fromkeys(self._slots.values(), picture)
-        return {
-            key: {name: torch.tensor(each) for name, each in found.items()}
-            for key, found in statistics.items()
-        }
-
-    def _relative_actions(self, states: np.ndarray, actions: np.ndarray, remaining: np.ndarray) -> np.ndarray:
-        """The rows of chunks, as LeRobot's processor turns them into offsets from each chunk's state."""
-        from lerobot.processor import RelativeActionsProcessorStep, TransitionKey
-
-        config = self._config
-        starts = np.arange(len(states))[:: 1 + len(states) // _MAX_CHUNKS_FOR_STATISTICS, None]
-        offsets = np.array(self.view.action_steps)
-        is_real = offsets <= remaining[starts]
-        step = RelativeActionsProcessorStep(True, config.relative_exclude_joints, config.action_feature_names)
-        transition = {
-            TransitionKey.OBSERVATION: {STATE: torch.from_numpy(states[starts[:, 0]])},
-            TransitionKey.ACTION: torch.from_numpy(actions[starts + offsets * is_real]),
-        }
-        return step(transition)[TransitionKey.ACTION].numpy()[is_real]
 
     def optimizer(self) -> Any:
         optimizer = self._config.get_optimizer_preset().build(self._model.policy.get_optim_params())

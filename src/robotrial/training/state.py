@@ -5,7 +5,7 @@ There is no random state or schedule in it, since both follow from the seed and 
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import torch
@@ -25,6 +25,7 @@ class Bookmark:
     progress: TrainingProgress
     history_bytes: int
     scaler: dict[str, Any] | None
+    format: Literal[1] = 1
 
 
 def save_state(file: Path, network: Any, optimizer: Any, bookmark: Bookmark) -> None:

@@ -38,7 +38,10 @@ class _Objective(torch.nn.Module):  # type: ignore[misc]
 class Stepper:
     def __init__(self, model: Trainable, network: Any, optimizer: Any, accelerator: Any) -> None:
         self._model, self._accelerator = model, accelerator
-        self._objective, self._optimizer = accelerator.prepare(_Objective(model, network), optimizer)
+        # Both are on the device. Placing them would move a resumed Adam's counts there, to be read singly.
+        self._objective, self._optimizer = accelerator.prepare(
+            _Objective(model, network), optimizer, device_placement=[False, False]
+        )
         self._parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
         self._total_steps = 0
 

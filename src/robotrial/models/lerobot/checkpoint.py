@@ -1,7 +1,7 @@
 """Opening a LeRobot checkpoint: first its features and statistics, which are quick, and then its weights."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ from robotrial.core.imports import blaming
 from robotrial.core.spec import Spec
 from robotrial.data.depth import DepthMapping
 from robotrial.data.names import ACTION, STATE
-from robotrial.models.checkpoints import CONFIG, PREPROCESSOR, name_checkpoint, read_record
+from robotrial.models.checkpoints import CONFIG, PREPROCESSOR, is_depth_key, name_checkpoint, read_record
 from robotrial.models.inputs import Inputs, Stretch
 from robotrial.models.lerobot.building import load_policy, make_config, policy_classes, read_config
 from robotrial.models.lerobot.kuavo import KUAVO_TYPES
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from robotrial.models.lerobot.policy import LeRobotPolicy
 
 logger = logging.getLogger(__name__)
+
+_FARTHEST_M = 100
 
 
 class LeRobotCheckpoint:
@@ -30,8 +32,7 @@ class LeRobotCheckpoint:
         self.folder, self.record, self._overrides = folder, read_record(folder), overrides
         changes = HydraConfig(None, overrides).load(dict[str, Any])
         depth_range = DepthMapping.from_mm(changes.pop("depth_range", (0, 1500)))
-        self._stretch = Stretch(depth_range.near_m, depth_range.far_m)
-        unrecorded = self._stretch if changes.pop("depth_stretch", True) else depth_range
+        is_stretched = changes.pop("depth_stretch", None)
         values = read_config(folder) | changes
         # Kuavo keeps the processors in the run folder.
         processors = next((each for each in (folder, folder.parent) if (each / PREPROCESSOR).exists()), None)
@@ -50,7 +51,13 @@ class LeRobotCheckpoint:
         self._processors = _load_processors(self._config, processors)
         steps = self._processors[0].steps
         rename_map = {key: new for step in steps for key, new in getattr(step, "rename_map", {}).items()}
-        widths = {key: len(next(iter(each.values()))) for key, each in _statistics(steps).items()}
+        statistics = _statistics(steps)
+        widths = {key: len(next(iter(each.values()))) for key, each in statistics.items()}
+        if is_stretched is None:
+            is_stretched = not _learned_distances(statistics)
+        self._unrecorded = unrecorded = (
+            Stretch(depth_range.near_m, depth_range.far_m) if is_stretched else depth_range
+        )
         try:
             self.inputs = Inputs.of(values, rename_map, widths, self.record, unrecorded)
         except ConfigError as error:
@@ -65,15 +72,17 @@ class LeRobotCheckpoint:
         from robotrial.models.lerobot.policy import LeRobotPolicy
 
         policy = load_policy(self._policy_class, self._config, self.folder).eval()
-        if stretched := [each.key for each in inputs.pictures if each.depth is self._stretch]:
+        depth = self._unrecorded
+        if unrecorded := [each.key for each in inputs.pictures if each.depth is depth]:
             logger.warning(
-                "Depth (%s) is as in Kuavo's training data: clipped to %g to %g m and stretched between each "
-                "frame's nearest and farthest points. If its depth_range was another, serve it with "
-                "--config_override depth_range=[NEAR_MM,FAR_MM]. If robotrial wrote its dataset, add "
-                "--config_override depth_stretch=false.",
-                ", ".join(stretched),
-                self._stretch.near_m,
-                self._stretch.far_m,
+                "Depth (%s) is clipped to %g to %g m and %s. If its dataset had another depth_range, serve "
+                "it with --config_override depth_range=[NEAR_MM,FAR_MM].",
+                ", ".join(unrecorded),
+                depth.near_m,
+                depth.far_m,
+                "stretched between each frame's nearest and farthest points, as in Kuavo's datasets"
+                if isinstance(depth, Stretch)
+                else "keeps its distances, as in robotrial's datasets",
             )
         name = name_checkpoint(self.folder, self._overrides)
         logger.info("%s runs on %s.", name, self._config.device)
@@ -107,6 +116,12 @@ def _statistics(steps: Sequence[Any]) -> dict[str, Any]:
         for key, values in (getattr(step, "stats", None) or {}).items()
         if (arrays := {name: each for name, each in values.items() if name != "count" and each.ndim})
     }
+
+
+def _learned_distances(statistics: Mapping[str, Any]) -> bool:
+    """Our datasets state depth as one channel in metres. Kuavo's state three, or once one in millimetres."""
+    farthest = [each["max"] for key, each in statistics.items() if is_depth_key(key) and "max" in each]
+    return any(len(each) == 1 and each.max() < _FARTHEST_M for each in farthest)
 
 
 def _check_statistics(pipeline: Any, keys: Sequence[str], folder: Path) -> None:

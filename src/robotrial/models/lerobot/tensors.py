@@ -18,13 +18,12 @@ def as_tensors(batch: Mapping[str, Any], pictures: Collection[str], device: str)
     tensors = dict(batch)
     for key, value in batch.items():
         if isinstance(value, np.ndarray):
-            tensors[key] = tensor = torch.from_numpy(value).to(device)
+            dtype = torch.float32 if value.dtype == np.float64 else None  # Which Apple's GPUs lack.
+            tensors[key] = tensor = torch.from_numpy(value).to(device, dtype)
             if key in pictures and value.dtype == np.uint8:
                 tensors[key] = tensor.movedim(-1, -3).contiguous() / 255
             elif key in pictures:
                 tensors[key] = torch.stack([tensor] * 3, dim=-3)
-            elif value.dtype == np.float64:
-                tensors[key] = tensor.float()
     return tensors
 
 

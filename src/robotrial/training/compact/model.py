@@ -101,7 +101,8 @@ class CompactModel(Trainable):
         episodes, frames = data.learned.episodes, data.learned
         enough = round(_ENOUGH_SAMPLES / len(frames))
         self.default_epochs = min(max(enough, _FEWEST_EPOCHS), _MOST_EPOCHS)
-        self._vocabulary = Vocabulary(commonest_pieces(task for each in episodes for task in each.tasks))
+        instructions = [task for each in episodes for task in each.tasks]
+        self._vocabulary = Vocabulary(commonest_pieces(instructions))
         reasons = Counter(each.refusal for each in episodes if each.refusal is not None)
         self._refusals = tuple(reason for reason, _ in reasons.most_common(_MAX_REFUSALS))
         numbers = {reason: number for number, reason in enumerate(self._refusals, 1)}
@@ -121,6 +122,8 @@ class CompactModel(Trainable):
             1 + len(self._refusals),
             self._cue_loss.width if self._cue_loss else 0,
         )
+        if len(set(instructions)) == 1:  # It says nothing, and the task in other words must not upset it.
+            network.words.weight.requires_grad_(False).zero_()
         self._actor = Actor(network, states, actions, from_state, offsets)
         return self._actor.to(self.device, memory_format=torch.channels_last)
 
@@ -165,7 +168,9 @@ class CompactModel(Trainable):
 
         That frame weighs as much as a whole refusal, or rest itself would be learned as a reason to refuse.
         """
-        verdicts = [self._verdicts.get(task, 1) for task in batch["task"]] * batch["refuses"]
+        verdicts = (
+            np.array([self._verdicts.get(task, 1) for task in batch["task"]], np.int64) * batch["refuses"]
+        )
         is_outset = (batch["frame_index"] == 0) & ~batch["refuses"]
         weights = self._tensor(np.where(is_outset, _OUTSET_WEIGHT, 1).astype(np.float32))
         return (functional.cross_entropy(scores, self._tensor(verdicts), reduction="none") * weights).mean()
