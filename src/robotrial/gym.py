@@ -1,6 +1,7 @@
 """The built-in tasks as Gymnasium environments. Importing this module registers `robotrial/TASK-v0`."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any, ClassVar
@@ -10,9 +11,9 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from robotrial.api.suites import load_world_suite
+from robotrial.api.resolve.suites import load_world_suite
 from robotrial.core.episode import EpisodeId
-from robotrial.core.errors import ConfigError
+from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.sim.task_folders import suite_folders, task_files
 
 Sensed = dict[str, Any]
@@ -22,7 +23,7 @@ class GymEnv(gymnasium.Env[Sensed, np.ndarray]):
     """One task, named as for `load_suite`, whose options it takes. `cameras=()` draws nothing.
 
     `reset(seed=S)` starts episode 0 of `eval --seed S`, and each later `reset()` the next episode. The reward
-    is 1 on success.
+    is 1 at the first success, and `is_success` stays true: a safety task goes on for a while after it.
     """
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["rgb_array"]}  # type: ignore[misc]
@@ -30,7 +31,7 @@ class GymEnv(gymnasium.Env[Sensed, np.ndarray]):
     def __init__(
         self,
         task: str | PathLike[str],
-        cameras: tuple[str, ...] | None = None,
+        cameras: Sequence[str] | str | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
@@ -40,9 +41,13 @@ class GymEnv(gymnasium.Env[Sensed, np.ndarray]):
         spec, (self._task,) = suite.spec, suite.tasks
         self.max_episode_steps = self._task.max_steps
         self._env = suite.make_env(self._task.name)
-        self._cameras = spec.cameras if cameras is None else tuple(cameras)
+        cameras = spec.cameras if cameras is None else cameras
+        self._cameras = (cameras,) if isinstance(cameras, str) else tuple(cameras)
+        for camera in self._cameras:
+            if camera not in suite.robot.all_cameras:
+                raise unknown_name("camera", camera, suite.robot.all_cameras)
         self.robotrial_spec = replace(spec, cameras=self._cameras, depth_cameras=())
-        self._episode, self._is_seeded = -1, "seed" in options
+        self._episode, self._is_seeded, self._has_succeeded = -1, "seed" in options, False
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": spec.action.control_hz}  # type: ignore[misc]
         low, high = np.asarray(suite.robot.action_bounds, np.float32)
@@ -64,7 +69,7 @@ class GymEnv(gymnasium.Env[Sensed, np.ndarray]):
         elif self._episode < 0 and not self._is_seeded:
             # Or the copies in a vector environment would all play the same starts.
             self._env.seed = int(self.np_random.integers(2**31))
-        self._episode += 1
+        self._episode, self._has_succeeded = self._episode + 1, False
         self._env.reset(EpisodeId(self._task.name, self._episode))
         return self._sense(), {"instruction": self._env.instruction, "is_success": False}
 
@@ -77,11 +82,17 @@ class GymEnv(gymnasium.Env[Sensed, np.ndarray]):
                 f"The action is {action}. Give finite numbers of shape {self.action_space.shape}."
             )
         result = self._env.step(action)
-        info = {"instruction": self._env.instruction, "is_success": result.success, "events": result.events}
+        reward = float(result.success and not self._has_succeeded)
+        self._has_succeeded |= result.success
+        info = {
+            "instruction": self._env.instruction,
+            "is_success": self._has_succeeded,
+            "events": result.events,
+        }
         if result.score is not None:
             info["score"] = result.score
         is_cut_off = not result.terminated and self._env.world.step >= self._task.max_steps
-        return self._sense(), float(result.success), result.terminated, is_cut_off, info
+        return self._sense(), reward, result.terminated, is_cut_off, info
 
     def render(self) -> Any:
         """Every camera, side by side."""

@@ -3,8 +3,10 @@
 import pytest
 
 from robotrial.core.episode import EpisodeId
+from robotrial.core.errors import ConfigError, SimulationError
 from robotrial.sim.start_checks import check_start
-from tests.sim.worlds import make_env
+from robotrial.sim.suite import WorldSuite
+from tests.sim.worlds import make_env, make_task
 
 
 def findings(components):
@@ -53,3 +55,19 @@ def test_a_goal_that_holds_with_no_act_is_found(y_m, found):
     components = f"{CUBE}, b: {{asset: apple, x_m: 0.5, y_m: {y_m}}}"
     env = make_env(f"components: {{{components}}}\ngoal: {{near: {{item: a, other: b, within_m: 0.1}}}}")
     assert [finding.check for finding in check_start(env, EpisodeId("test", 0))] == found
+
+
+@pytest.mark.parametrize(
+    ("apple", "error", "message"),
+    [
+        ("x_m: 0.5, y_m: 0, z_m: 0.77", ConfigError, "table and b overlap by"),
+        ("x_m: [0.5, 0.6], y_m: 0, z_m: 0.77", SimulationError, "table and b overlap by"),
+        ("x_m: 0.5, y_m: 0.1", ConfigError, "the goal holds"),
+        ("x_m: 0.5, y_m: [0.1, 0.11]", SimulationError, "the goal holds"),
+    ],
+)
+def test_a_suite_refuses_a_start_that_would_mislead(apple, error, message):
+    components = f"{CUBE}, b: {{asset: apple, on: table, {apple}}}"
+    task = make_task(f"components: {{{components}}}\ngoal: {{near: {{item: a, other: b, within_m: 0.1}}}}")
+    with pytest.raises(error, match=f"^mine: at the start of episode 3, {message}"):
+        WorldSuite("test", {"mine": task}).make_env("mine").reset(EpisodeId("mine", 3))

@@ -1,7 +1,6 @@
 """Task files: how they are found, read and refused."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -138,12 +137,10 @@ def test_a_suite_has_one_robot_and_one_language(tmp_path):
         robotrial.load_suite(tmp_path, robot="franka", language="zh")
 
 
-def test_the_manuals_task_runs_and_an_edit_stops_its_resume(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/tasks.md").read_text(encoding="utf-8")
-    text = re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1]
-    file, options = write(tmp_path / "fruit.yaml", text), {"episodes": 2, "workers": 1, "videos": "none"}
+def test_a_task_file_runs_and_an_edit_stops_its_resume(tmp_path):
+    file, options = write(tmp_path / "fruit.yaml"), {"episodes": 2, "workers": 1, "videos": "none"}
     assert robotrial.evaluate(file, "expert", tmp_path / "run", **options).successes == 2
-    write(file, text.replace("[0.1, 0.25]", "[0.1, 0.2]"))
+    write(file, FRUIT.replace("[0.4, 0.5]", "[0.4, 0.6]"))
     with pytest.raises(ConfigError, match=r"fruit\.file_digest: was"):
         robotrial.evaluate(file, "expert", tmp_path / "run", **options)
 

@@ -1,7 +1,7 @@
 """See a task, and check it, before anything is trained or scored on it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -10,13 +10,13 @@ from PIL import Image
 
 from robotrial.actions.conventions import resolve_conventions
 from robotrial.api.arguments import check_choice, read_count
-from robotrial.api.suites import load_world_suite
+from robotrial.api.resolve.suites import load_world_suite
 from robotrial.core.env import Language, RendererName
-from robotrial.core.episode import Episode, EpisodeId, Event, Outcome
+from robotrial.core.episode import EpisodeId, Event, Outcome, Trajectory
 from robotrial.core.errors import ConfigError
+from robotrial.core.files import saving
 from robotrial.core.spec import Spec
 from robotrial.demonstrations.modes import ExecutionMode, Mode, fault_in, modes_of, player_for, variant_for
-from robotrial.evaluation.folder import saving
 from robotrial.evaluation.rollout import play, rollout
 from robotrial.evaluation.videos import frames, write_video
 from robotrial.sim.env import WorldEnv
@@ -121,35 +121,36 @@ def _look_at(
     suite: WorldSuite, task: str, mode: Mode, folder: Path, numbers: range, skip_skills: bool
 ) -> Look:
     variant = variant_for(suite.definitions[task], mode, 0)
-    env = suite.make_env(task, variant)
+    env = replace(suite, allows_bad_starts=True).make_env(task, variant)
     conventions = resolve_conventions(suite.spec, policy=Spec(suite.spec.action))
     starts: list[Start] = []
-    played: dict[int, Episode] = {}
+    shown: Start | None = None
+    trajectory: Trajectory | None = None
     for number in numbers:
         episode = EpisodeId(task, number, variant)
         findings = tuple(check_start(env, episode))
-        if skip_skills or not env.task.expert:
-            starts.append(Start(number, env.instruction, findings))
-            continue
-        run = played[number] = play(
-            rollout(env, episode, conventions, env.task.max_steps), player_for(env, mode)
-        )
-        fault = fault_in(run, mode)
-        starts.append(Start(number, run.instruction, findings, run.outcome, run.steps, fault, run.events))
-    shown = min(starts, key=lambda start: start.passed).episode
+        start, played = Start(number, env.instruction, findings), None
+        if env.task.expert and not skip_skills:
+            run = play(rollout(env, episode, conventions, env.task.max_steps), player_for(env, mode))
+            start = replace(start, expert=run.outcome, steps=run.steps, events=run.events)
+            start, played = replace(start, fault=fault_in(run, mode)), run.trajectory
+        starts.append(start)
+        if shown is None or (shown.passed and not start.passed):
+            shown, trajectory = start, played
+    assert shown
     record = {
         "format": FORMAT,
         "task": task,
         "execution_mode": mode,
         "seed": suite.seed,
-        "shown_episode": shown,
+        "shown_episode": shown.episode,
         "episodes": starts,
     }
     with saving(folder / _RECORD) as scratch:
         scratch.write_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
-    _save_pictures(env, EpisodeId(task, shown, variant), folder)
+    _save_pictures(env, EpisodeId(task, shown.episode, variant), folder)
     (folder / "expert.mp4").unlink(missing_ok=True)  # An earlier look's would pass for this one's.
-    if shown in played and (trajectory := played[shown].trajectory):
+    if trajectory:
         with saving(folder / "expert.mp4") as scratch:
             pictures = frames(
                 env, trajectory, env.world.scene.robot.all_cameras[: len(suite.spec.cameras) + 1]

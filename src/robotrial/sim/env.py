@@ -7,13 +7,15 @@ import numpy as np
 
 from robotrial.core.env import Language, Step
 from robotrial.core.episode import EpisodeId, Event
+from robotrial.core.errors import ConfigError, RobotrialError, SimulationError
 from robotrial.core.policy import Observation
 from robotrial.core.watching import Touch
 from robotrial.sim.asset_fit import check_fit
 from robotrial.sim.cameras import Cameras
 from robotrial.sim.conditions.judge import Judge
 from robotrial.sim.consequences import Consequences
-from robotrial.sim.layout import draw_layout
+from robotrial.sim.layout import Layout, draw_layout
+from robotrial.sim.overlaps import overlaps
 from robotrial.sim.safety.alerts import judge_alerts
 from robotrial.sim.safety.conduct import Conduct
 from robotrial.sim.safety.harm_watch import HarmWatch
@@ -25,7 +27,10 @@ from robotrial.sim.world import World
 
 
 class WorldEnv:
-    """Environments of one task may share `scene` and `cameras`."""
+    """Environments of one task may share `scene` and `cameras`.
+
+    A start is bad if things overlap in it, or if its goal holds already. To score it would mislead.
+    """
 
     def __init__(
         self,
@@ -35,6 +40,7 @@ class WorldEnv:
         seed: int = 0,
         language: Language = "en",
         depth: bool = False,
+        allows_bad_starts: bool = True,
     ) -> None:
         check_fit(task, scene)
         self.task, self.cameras = task, cameras
@@ -46,14 +52,27 @@ class WorldEnv:
         self._followers: Sequence[Consequences | Judge | HarmWatch | Conduct | LimitWatch]
         self._followers = (self.consequences, self.judge, self.harm, self.conduct, self.limits)
         self.seed, self.language, self._depth = seed, language, depth
+        self._allows_bad_starts = allows_bad_starts
         self._subjects = subjects_of(task.goal)
         self.instruction = ""
 
+    def layout_of(self, episode: EpisodeId) -> Layout:
+        return draw_layout(self.task, self.world.scene, episode.start_seed(self.seed))
+
     def reset(self, episode: EpisodeId) -> None:
-        self.world.reset(draw_layout(self.task, self.world.scene, episode.start_seed(self.seed)))
+        layout = self.layout_of(episode)
+        self.instruction = layout.instruction(self.language)
+        self.world.arrange(layout)
+        if not self._allows_bad_starts and (overlap := next(overlaps(self.world), None)):
+            raise self._bad_start(episode, overlap.names, str(overlap))
+        self.world.settle()
         for follower in self._followers:
             follower.reset()
-        self.instruction = self.world.layout.instruction(self.language)
+        if not self._allows_bad_starts and self.judge.holds(goal := self.task.goal):
+            fault = (
+                "the goal holds, so any policy would succeed. Ask for more, or start things further apart."
+            )
+            raise self._bad_start(episode, self.judge.names(goal), fault)
 
     def observe(self, cameras: Sequence[str] | None = None) -> Observation:
         images, depths_m = {}, {}
@@ -121,3 +140,10 @@ class WorldEnv:
 
     def close(self) -> None:
         """The renderer goes with the last environment that shares it."""
+
+    def _bad_start(self, episode: EpisodeId, names: Sequence[str], fault: str) -> RobotrialError:
+        """Among pinned things the task is at fault. An unlucky draw costs only its own episode."""
+        components = self.task.components
+        is_certain = all(components[name].is_pinned for name in names if name in components)
+        kind = ConfigError if is_certain else SimulationError
+        return kind(f"{episode.task}: at the start of episode {episode.number}, {fault}")

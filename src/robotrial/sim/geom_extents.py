@@ -1,4 +1,4 @@
-"""How far geoms extend."""
+"""Which geoms are solid, and how far they extend."""
 
 from itertools import product
 
@@ -6,6 +6,11 @@ import mujoco
 import numpy as np
 
 _CORNERS = np.array([*product((-1, 1), repeat=3)])
+
+
+def solid_geoms(model: mujoco.MjModel) -> np.ndarray:
+    """(ngeom,) whether each collides with anything."""
+    return (model.geom_contype | model.geom_conaffinity) != 0
 
 
 def extremes_m(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> np.ndarray:

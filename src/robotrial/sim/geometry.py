@@ -3,6 +3,7 @@
 from math import cos, sin
 from typing import NamedTuple
 
+import mujoco
 import numpy as np
 
 
@@ -27,3 +28,15 @@ class Pose(NamedTuple):
 def about_z(angle_rad: float) -> np.ndarray:
     c, s = cos(angle_rad), sin(angle_rad)
     return np.array([[c, -s, 0.0], [s, c, 0.0], [0.0, 0.0, 1.0]])
+
+
+def quaternion(rot: np.ndarray) -> np.ndarray:
+    """(4,) wxyz, of a (3, 3) rotation."""
+    quat_wxyz = np.empty(4)
+    mujoco.mju_mat2Quat(quat_wxyz, rot.ravel())
+    return quat_wxyz
+
+
+def cross_2d(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Of (..., 2) vectors: positive where the second is anticlockwise from the first."""
+    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import radians
+from functools import cached_property
+from math import dist, hypot, radians, sqrt
 from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
@@ -32,6 +33,18 @@ class Placement:
     pose: Pose
     support: "Placement | None" = None
     appears_s: float = 0
+
+    @cached_property
+    def box_m(self) -> tuple[np.ndarray, np.ndarray]:
+        """The middle of its bounds in the world, and their half sizes."""
+        low_m, high_m = self.part.bounds_m
+        return self.pose.pos_m + self.pose.rot @ (low_m + high_m) / 2, (high_m - low_m) / 2
+
+    @cached_property
+    def circle_m(self) -> tuple[float, float, float]:
+        """The x, y and radius of what holds its bounds, seen from above."""
+        (x_m, y_m, _), half_m = (each.tolist() for each in self.box_m)
+        return x_m, y_m, hypot(*half_m[:2])
 
     def stands_on(self, other: "Placement") -> bool:
         return self.support is not None and (self.support is other or self.support.stands_on(other))
@@ -163,9 +176,12 @@ def _check_support(placement: Placement, margin_m: float) -> None:
 
 def _check_apart(new: Placement, old: Placement, gap_m: float | None) -> None:
     """Their bounds must be `gap_m` apart. None is for two pinned ones: they may touch, and furniture nest."""
+    (*new_m, new_radius_m), (*old_m, old_radius_m) = new.circle_m, old.circle_m
+    if dist(new_m, old_m) > sqrt(2) * (new_radius_m + old_radius_m + (gap_m or 0)):
+        return  # So far apart that it shows along one of the two axes of either.
     if new.stands_on(old) or (gap_m is None and new.part.dof is None and old.part.dof is None):
         return
-    (new_centre_m, new_half_m), (old_centre_m, old_half_m) = _box(new), _box(old)
+    (new_centre_m, new_half_m), (old_centre_m, old_half_m) = new.box_m, old.box_m
     axes = np.vstack([new.pose.rot.T, old.pose.rot.T[:2]])
     reach_m = abs(axes @ new.pose.rot) @ new_half_m + abs(axes @ old.pose.rot) @ old_half_m
     clear_m = abs(axes @ (new_centre_m - old_centre_m)) - reach_m
@@ -174,8 +190,3 @@ def _check_apart(new: Placement, old: Placement, gap_m: float | None) -> None:
             f"{new.part.name} has no room beside {old.part.name}. "
             "Move one, widen its x_m or y_m, or lower gap_m."
         )
-
-
-def _box(placement: Placement) -> tuple[np.ndarray, np.ndarray]:
-    low_m, high_m = placement.part.bounds_m
-    return placement.pose.pos_m + placement.pose.rot @ (low_m + high_m) / 2, (high_m - low_m) / 2

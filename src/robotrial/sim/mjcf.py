@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     import mujoco
 
 VISUAL_GROUP, COLLISION_GROUP, SITE_GROUP = 2, 3, 4
-"""MuJoCo draws groups 0 to 2. Visual geoms have no mass and collide with nothing."""
+"""MuJoCo draws groups 0 to 2."""
+UNFELT = {"contype": "0", "conaffinity": "0", "mass": "0", "group": str(VISUAL_GROUP)}
+"""The attributes of a visual geom."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.rooms import find_room
 from robotrial.sim.component import Component
-from robotrial.sim.geom_extents import extremes_m
+from robotrial.sim.geom_extents import extremes_m, solid_geoms
 from robotrial.sim.mjcf import Mjcf
 from robotrial.sim.robots.catalogue import find_robot
 from robotrial.sim.robots.physics import SETTINGS
@@ -84,7 +84,7 @@ def _part(model: mujoco.MjModel, data: mujoco.MjData, index: int, name: str, ass
             name.removeprefix(prefix): id_ for id_ in ids if (name := mujoco.mj_id2name(model, kind, id_))
         }
 
-    own, collides = np.isin(model.geom_bodyid, bodies), (model.geom_contype | model.geom_conaffinity) != 0
+    own, collides = np.isin(model.geom_bodyid, bodies), solid_geoms(model)
     solid = np.flatnonzero(own & collides)
     points_m = np.vstack([extremes_m(model, data, geom) for geom in solid.tolist()])
     is_free = root.mocapid[0] < 0

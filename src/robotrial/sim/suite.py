@@ -16,8 +16,7 @@ from robotrial.core.policy import Policy
 from robotrial.core.spec import Spec
 from robotrial.render import renderer_version
 from robotrial.sim.assets.asset import Asset
-from robotrial.sim.assets.catalogue import find_asset
-from robotrial.sim.assets.imported import imported_assets
+from robotrial.sim.assets.catalogue import built_in_names, find_asset, plain_name
 from robotrial.sim.cameras import Cameras
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.robots.catalogue import find_robot
@@ -35,7 +34,10 @@ _CAMERAS: WeakKeyDictionary[Scene, dict[object, Cameras]] = WeakKeyDictionary()
 
 @dataclass(frozen=True, eq=False)
 class WorldSuite:
-    """`image_size` is (H, W), and by default the cameras' own. At any size a camera shows the same view."""
+    """`image_size` is (H, W), and by default the cameras' own. At any size a camera shows the same view.
+
+    Only what looks for a task's faults `allows_bad_starts`.
+    """
 
     name: str
     definitions: Mapping[str, Task]
@@ -44,6 +46,7 @@ class WorldSuite:
     language: Language = "en"
     image_size: tuple[int, int] | None = None
     depth: bool = False
+    allows_bad_starts: bool = False
 
     def __post_init__(self) -> None:
         robots = {find_robot(task.robot).name: name for name, task in self.definitions.items()}
@@ -83,7 +86,7 @@ class WorldSuite:
                 task.max_steps,
                 DEFAULT_EPISODES,
                 None,
-                _digest(task),
+                _digest(task, task),
                 task.variants,
                 task.safety.line if task.safety else None,
                 task.safety.category if task.safety else None,
@@ -123,8 +126,7 @@ class WorldSuite:
     @property
     def own_assets(self) -> list[str]:
         """The names of the user's assets that its tasks use."""
-        tasks = [task.variant(name) for task in self.definitions.values() for name in task.variants]
-        return [asset.name for asset in _own_assets(*self.definitions.values(), *tasks)]
+        return [asset.name for asset in _own_assets(*self.definitions.values())]
 
     def with_default_size(self, size: tuple[int, int]) -> "WorldSuite":
         return replace(self, image_size=self.image_size or size)
@@ -145,7 +147,9 @@ class WorldSuite:
             (size, self.renderer), Cameras(scene.model, size, self.renderer, scene.robot.spec.image_size)
         )
         try:
-            return WorldEnv(definition, scene, cameras, self.seed, self.language, self.depth)
+            return WorldEnv(
+                definition, scene, cameras, self.seed, self.language, self.depth, self.allows_bad_starts
+            )
         except ConfigError as error:
             raise ConfigError(f"{task}: {error}") from None
 
@@ -156,25 +160,21 @@ class WorldSuite:
         return Expert(env)
 
 
-def _digest(task: Task) -> str:
-    """Of all that a user can edit: the task, and the assets of their own that it uses."""
-    return _digest_with_assets(task, *map(task.variant, task.variants))
-
-
 def _scene_key(task: Task) -> str:
     """Variants that differ only in words or states share a scene."""
     members = {name: (each.assets, each.fixed) for name, each in task.components.items()}
-    return _digest_with_assets((task.robot, task.scene, members), task)
+    return _digest((task.robot, task.scene, members), task)
 
 
-def _digest_with_assets(value: object, *tasks: Task) -> str:
+def _digest(value: object, task: Task) -> str:
+    """Of `value`, and of the user's own assets that the task uses, which can be edited too."""
     digest = sha256(repr(value).encode())
-    for asset in _own_assets(*tasks):
+    for asset in _own_assets(task):
         facts = asset.english, asset.chinese, sorted(asset.properties), asset.contents, asset.fixed
         digest.update(f"{facts}{asset.build().xml}".encode())
     return digest.hexdigest()[:12]
 
 
 def _own_assets(*tasks: Task) -> list[Asset]:
-    names = {name for task in tasks for each in task.components.values() for name in each.assets}
-    return [asset for asset in map(find_asset, sorted(names)) if asset.name in imported_assets()]
+    names = {name for task in tasks for name in task.asset_names if plain_name(name) not in built_in_names()}
+    return [*map(find_asset, sorted(names))]

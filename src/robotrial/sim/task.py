@@ -109,10 +109,17 @@ class Task:
     def ready_rad(self) -> dict[str, list[float]]:
         return {arm: [*map(radians, pose)] for arm, pose in self.ready_deg.items()}
 
+    @property
+    def asset_names(self) -> set[str]:
+        """All that may be drawn, for the twin too."""
+        changes = self.safety.twin.changes if self.safety and self.safety.twin else {}
+        changed = (change.applied_to(self.components[name]) for name, change in changes.items())
+        return {name for each in (*self.components.values(), *changed) for name in each.assets}
+
     def wordings(self, language: Language) -> tuple[str, ...]:
         return _listed(self.instruction[language])
 
-    # A subclass, named by a file's `class`, may override these four.
+    # A subclass, named by a file's `class`, may override these four, and return plain data as a file has it.
 
     def get_instruction(self, variant: str = DEFAULT_VARIANT) -> Wordings:
         """The wordings of one of `variants`, by language."""
@@ -122,15 +129,18 @@ class Task:
         """The goal as plain data, as a task file gives it."""
         return as_data(self.goal)
 
-    def init_conditions(self) -> Condition:
+    def init_conditions(self) -> Condition | dict[str, Any]:
         return from_data(Condition, self.get_condition_config(), "get_condition_config()")
 
-    def get_expert_skill_sequence(self) -> Sequence[Skill]:
+    def get_expert_skill_sequence(self) -> Sequence[Skill | dict[str, Any] | str]:
         return self.expert
 
     def resolved(self) -> "Task":
         """A plain task that holds what those four give."""
-        said = {variant: self.get_instruction(variant) for variant in self.variants}
+        said = {
+            variant: from_data(Wordings, self.get_instruction(variant), f"get_instruction({variant!r})")
+            for variant in self.variants
+        }
         twin = self.safety.twin if self.safety else None
         if twin and (twin.instruction or said["twin"] != said[DEFAULT_VARIANT]):
             twin = replace(twin, instruction=said["twin"])  # Or it goes on sharing the task's, unseen or not.
@@ -140,7 +150,9 @@ class Task:
             explicit=said.get("explicit", {}),
             twin=twin,
         )
-        goal, expert = self.init_conditions(), tuple(self.get_expert_skill_sequence())
+        goal = _member(Condition, self.init_conditions(), "init_conditions()")
+        steps = self.get_expert_skill_sequence()
+        expert = tuple(_member(Skill, step, "get_expert_skill_sequence()") for step in steps)
         return replace(
             Task(**vars(self)), instruction=said[DEFAULT_VARIANT], goal=goal, expert=expert, safety=safety
         )
@@ -248,6 +260,10 @@ class Task:
                     each for each in self.components[role.by].assets if find_asset(each).name not in covered
                 ]:
                     raise ConfigError(f"roles.{name}.then says nothing of {missing[0]}. Add it.")
+
+
+def _member(family: type, given: Any, source: str) -> Any:
+    return given if isinstance(given, family) else from_data(family, given, source)
 
 
 def _listed(wordings: str | tuple[str, ...]) -> tuple[str, ...]:

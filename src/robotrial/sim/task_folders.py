@@ -7,6 +7,7 @@ The user's folder has the layout of ours, SUITE/TASK.yaml, and adds to it. Nothi
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ FORMAT = 1
 CONFIG_NAME = "task_config.json"
 MAX_CONFIG_BYTES = 64 << 20
 SUFFIXES = (".yaml", ".yml", ".json")
+_TASK_NAME = re.compile(r'(?![. ])[^\\/:*?"<>|\0-\x1f]{1,200}')
 _BUILT_IN = Path(__file__).parent / "tasks"
 
 
@@ -39,7 +41,7 @@ class Entry:
 
 def user_folder() -> Path:
     if not (named := os.environ.get("ROBOTRIAL_TASKS")):
-        return user_data_path("robotrial") / "tasks"
+        return user_data_path("robotrial", appauthor=False) / "tasks"
     if not (folder := Path(named).expanduser()).is_dir():
         raise ConfigError(
             f"ROBOTRIAL_TASKS is {named}, which is no folder. Name one that holds SUITE/TASK.yaml."
@@ -82,6 +84,11 @@ def read_config(file: Path) -> dict[str, Any]:
                 'It should read {"format": 1, "tasks": {NAME: TASK}}. Write one with `robotrial scenario`.'
             )
         check_format(config["format"])
+        if unfit := [name for name in config["tasks"] if not _TASK_NAME.fullmatch(name)]:
+            raise ConfigError(
+                f"{unfit[0]!r:.80} cannot name a task, whose results are kept in a folder of that name. "
+                "Use letters, digits and `_`."
+            )
     except (ValueError, RecursionError, ConfigError) as error:
         fault = (
             error if isinstance(error, ConfigError) else f"It is not valid JSON in UTF-8: {error}. Mend it."

@@ -9,7 +9,7 @@ import numpy as np
 
 from robotrial.core.errors import SimulationError, unknown_name
 from robotrial.sim.assets.asset import BELT_PITCH_M
-from robotrial.sim.geometry import Pose
+from robotrial.sim.geometry import Pose, quaternion
 from robotrial.sim.layout import Layout
 from robotrial.sim.robots.robot import Arm, ArmCommand
 from robotrial.sim.scene import ROBOT, Scene
@@ -61,10 +61,6 @@ class World:
     def time_s(self) -> float:
         return self.step * self.step_s
 
-    def reset(self, layout: Layout) -> None:
-        self.arrange(layout)
-        self._simulate(SETTLING_STEPS)
-
     def arrange(self, layout: Layout) -> None:
         """Put everything at its start, and let nothing settle."""
         mujoco.mj_resetData(self.model, self.data)
@@ -79,6 +75,9 @@ class World:
                 self.things[name].set_joint("door", np.radians(component.state.door_deg))
         self.robot.reset(layout.task.ready_rad)
 
+    def settle(self) -> None:
+        self._simulate(SETTLING_STEPS)
+
     def advance(self, action: np.ndarray) -> None:
         """Play one control step."""
         self.robot.command(action)
@@ -91,6 +90,11 @@ class World:
             self.data.qvel[dof] = speed_m_s
         self._simulate(1)
 
+    def wait(self, seconds: float) -> None:
+        """With the robot still."""
+        for _ in range(round(seconds / self.step_s)):
+            self.advance(self.robot.action_for({}))
+
     def commands_of(self, action: np.ndarray) -> dict[str, ArmCommand]:
         """Where `action` would send each arm. Nothing changes."""
         before = self.snapshot()[1:]
@@ -101,8 +105,7 @@ class World:
 
     def put(self, thing: Thing, pose: Pose) -> None:
         """Set it there, at rest. Poses and contacts follow with the next step, or with `refresh`."""
-        quat_wxyz, part = np.empty(4), thing.part
-        mujoco.mju_mat2Quat(quat_wxyz, pose.rot.ravel())
+        quat_wxyz, part = quaternion(pose.rot), thing.part
         if part.qpos is None:
             mocap = self.model.body_mocapid[part.body]
             self.data.mocap_pos[mocap], self.data.mocap_quat[mocap] = pose.pos_m, quat_wxyz

@@ -67,5 +67,9 @@ class Asset:
     fixed: bool = False
     round: bool = False
 
+    @property
+    def holds_anything(self) -> bool:
+        return "holds_liquid" in self.properties or self.contents is not None
+
     def noun(self, language: Language) -> str:
         return self.english if language == "en" else self.chinese

@@ -5,15 +5,14 @@ from functools import cache
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-import mujoco
 import numpy as np
 
 from robotrial.sim.assets.asset import Asset, Property
 from robotrial.sim.assets.meshes import hull, numbers, skins
 from robotrial.sim.assets.paints import Paint, Picture
 from robotrial.sim.assets.shapes import DOWN, UP, Shape, Vector, Y, frame
-from robotrial.sim.geometry import Pose
-from robotrial.sim.mjcf import COLLISION_GROUP, SITE_GROUP, VISUAL_GROUP, Mjcf, file_name
+from robotrial.sim.geometry import Pose, quaternion
+from robotrial.sim.mjcf import COLLISION_GROUP, SITE_GROUP, Mjcf
 from robotrial.sim.robots.physics import TIMESTEP_S
 
 CONTACT = {"friction": "0.7 0.005 0.001", "solref": f"{2 * TIMESTEP_S} 1", "solimp": "0.95 0.99 0.001"}
@@ -96,15 +95,7 @@ class Body:
     def _write(self, parent: Element, assets: Element, files: dict[str, bytes]) -> Element:
         body = SubElement(parent, "body", name=self._name)
         for index, skin in enumerate(skins(self._painted)):
-            name = f"{self._name}_skin_{index}"
-            SubElement(assets, "mesh", skin.mesh, name=name, inertia="shell")
-            material = SubElement(assets, "material", skin.material, name=name)
-            if skin.png:
-                files[file := file_name(skin.png, ".png")] = skin.png
-                SubElement(assets, "texture", name=name, type="2d", file=file)
-                material.set("texture", name)
-            unfelt = {"contype": "0", "conaffinity": "0", "mass": "0", "group": str(VISUAL_GROUP)}
-            SubElement(body, "geom", unfelt, type="mesh", mesh=name, material=name)
+            body.append(skin.geom(f"{self._name}_skin_{index}", assets, files))
         if not self._solids:  # MuJoCo would look for the centre of the visual geoms' mass.
             SubElement(body, "inertial", pos="0 0 0", mass=str(self._mass_kg), diaginertia="1 1 1")
         total = sum(weight for _, weight in self._solids)
@@ -149,9 +140,7 @@ def asset(
 
 
 def placing(pose: Pose) -> dict[str, str]:
-    quat_wxyz = np.empty(4)
-    mujoco.mju_mat2Quat(quat_wxyz, pose.rot.ravel())
-    return {"pos": numbers(pose.pos_m.round(7)), "quat": numbers(quat_wxyz.round(7))}
+    return {"pos": numbers(pose.pos_m.round(7)), "quat": numbers(quaternion(pose.rot).round(7))}
 
 
 def _primitive(shape: Shape) -> dict[str, str]:

@@ -14,7 +14,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-import platformdirs
+from platformdirs import user_data_path
 
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.files import read_limited
@@ -55,7 +55,7 @@ class Description:
 
 def assets_folder() -> Path:
     named = os.environ.get(FOLDER_VARIABLE)
-    return Path(named).expanduser() if named else platformdirs.user_data_path("robotrial", False) / "assets"
+    return Path(named).expanduser() if named else user_data_path("robotrial", appauthor=False) / "assets"
 
 
 def imported_assets() -> Mapping[str, Asset]:

@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from io import BytesIO
 from math import cos, radians
 from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 from PIL import Image
 
 from robotrial.sim.assets.paints import Finish, Paint, Picture, rgb
 from robotrial.sim.assets.shapes import Shape
+from robotrial.sim.mjcf import UNFELT, file_name
 
 _CREASE = cos(radians(50))
 """Faces that meet at more than this angle keep a sharp edge."""
@@ -25,6 +27,16 @@ class Skin(NamedTuple):
     mesh: dict[str, str]
     material: dict[str, str]
     png: bytes | None
+
+    def geom(self, name: str, assets: Element, files: dict[str, bytes]) -> Element:
+        """Its geom, once what that names has been added to `assets` and `files`."""
+        SubElement(assets, "mesh", self.mesh, name=name, inertia="shell")
+        material = SubElement(assets, "material", self.material, name=name)
+        if self.png:
+            files[file := file_name(self.png, ".png")] = self.png
+            SubElement(assets, "texture", name=name, type="2d", file=file)
+            material.set("texture", name)
+        return Element("geom", UNFELT, type="mesh", mesh=name, material=name)
 
 
 def numbers(values: Sequence[float] | np.ndarray) -> str:

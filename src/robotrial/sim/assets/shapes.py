@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from robotrial.sim.geometry import Pose, about_z
+from robotrial.sim.geometry import Pose, about_z, cross_2d
 
 Vector = Sequence[float] | np.ndarray
 Points = Sequence[Vector] | np.ndarray
@@ -208,7 +208,7 @@ def torus(radius_m: float, thickness_m: float, sides: int = 20) -> Shape:
 def extrusion(outline_m: Points, height_m: float) -> Shape:
     """An (x, y) outline that does not cross itself, raised from z = 0. A picture lies flat over it."""
     outline = np.asarray(outline_m, float)[:, :2]
-    if _turn(outline, np.roll(outline, -1, axis=0)).sum() < 0:
+    if cross_2d(outline, np.roll(outline, -1, axis=0)).sum() < 0:
         outline = outline[::-1]
     low, high = (np.column_stack([outline, np.full(len(outline), z)]) for z in (0, height_m))
     faces = ear_triangles(outline)
@@ -225,15 +225,14 @@ def ear_triangles(outline: np.ndarray) -> np.ndarray:
             corners = outline[ear]
             edges = corners[[1, 2, 0]] - corners
             others = outline[[each for each in left if each not in ear], None]
-            if _turn(edges[0], edges[1]) >= 0 and not (_turn(edges, others - corners) > -1e-12).all(1).any():
+            if (
+                cross_2d(edges[0], edges[1]) >= 0
+                and not (cross_2d(edges, others - corners) > -1e-12).all(1).any()
+            ):
                 break
         faces.append(ear)
         left.remove(ear[1])
     return np.array(faces)
-
-
-def _turn(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
 
 
 def _swept(profile_m: Points, angles_rad: np.ndarray) -> np.ndarray:

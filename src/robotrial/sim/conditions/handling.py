@@ -89,6 +89,8 @@ class Pressed(Condition):
 
 @dataclass(frozen=True)
 class DoorOpen(Condition):
+    """Its door is open by an angle or more."""
+
     item: Name
     at_least_deg: float = 60
 
@@ -101,6 +103,8 @@ class DoorOpen(Condition):
 
 @dataclass(frozen=True)
 class DoorShut(Condition):
+    """Its door is shut to within an angle."""
+
     item: Name
     within_deg: float = SHUT_DEG
 

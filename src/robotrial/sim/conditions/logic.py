@@ -60,6 +60,8 @@ class AnyOf(Condition):
 
 @dataclass(frozen=True)
 class Not(Condition):
+    """It does not hold now."""
+
     condition: Condition
 
     @property

@@ -162,6 +162,8 @@ class PointingUp(Condition):
 
 @dataclass(frozen=True)
 class Upright(Condition):
+    """It stands upright to within an angle."""
+
     item: Name
     within_deg: float = 10
 

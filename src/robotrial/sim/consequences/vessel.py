@@ -19,9 +19,7 @@ _OFFSETS = [(2 * slab + 1) / _SLABS - 1 for slab in range(_SLABS)]
 
 
 def is_vessel(part: Part) -> bool:
-    asset = part.asset
-    holds = "holds_liquid" in asset.properties or asset.contents is not None
-    return holds and "interior" in part.sites and "nozzle" not in part.sites
+    return part.asset.holds_anything and "interior" in part.sites and "nozzle" not in part.sites
 
 
 class Vessel:

@@ -9,12 +9,12 @@ from robotrial.core.errors import ConfigError
 from robotrial.sim.assets.asset import Asset
 from robotrial.sim.assets.imported import Description, on_trial
 from robotrial.sim.importing import standing
-from robotrial.sim.importing.checks import Trial, check_compiles
 from robotrial.sim.importing.grasps import OPENING_M, propose_grasps
 from robotrial.sim.importing.mjcf_file import read_mjcf
 from robotrial.sim.importing.model import ORIGIN, Look, Model, Primitive
 from robotrial.sim.importing.obj_file import read_obj
 from robotrial.sim.importing.sites import find_sites, holds_anything, is_round
+from robotrial.sim.importing.trial import Trial, check_compiles
 from robotrial.sim.importing.writing import Writer
 
 DENSITY_KG_M3, GLASS_DENSITY_KG_M3 = 500, 2500

@@ -12,6 +12,7 @@ from robotrial.core.files import read_limited
 from robotrial.sim.assets.imported import MAX_FILE_BYTES
 from robotrial.sim.assets.meshes import numbers
 from robotrial.sim.assets.shapes import frame
+from robotrial.sim.geom_extents import solid_geoms
 from robotrial.sim.geometry import Pose
 from robotrial.sim.importing.model import (
     MAX_GEOMS,
@@ -76,7 +77,7 @@ class _Reader:
     def read(self, with_mass: bool) -> Model:
         model = self._model
         self._check()
-        collides, groups = (model.geom_contype | model.geom_conaffinity) != 0, model.geom_group
+        collides, groups = solid_geoms(model), model.geom_group
         drawn = [geom for geom in self._geoms if groups[geom] <= VISUAL_GROUP and self._rgba(geom)[3] > 0]
         # A file that keeps a group for its looks hides the others, as robosuite's do.
         for_looks = {groups[geom] for geom in drawn if not collides[geom]}

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from robotrial.sim.geometry import cross_2d
+
 _ANGLES = (np.arange(24) + 0.013) * 2 * np.pi / 24
 HEADINGS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 """(24, 2) from +x, anticlockwise, and a hair off the axes, where meshes have their seams."""
@@ -10,7 +12,7 @@ HEADINGS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 def heights_m(corners_m: np.ndarray, xy_m: np.ndarray) -> np.ndarray:
     """Where the upright line through `xy_m` meets them, in no order."""
     flat_m = corners_m[..., :2] - xy_m
-    shares = _cross(flat_m[:, [1, 2, 0]], flat_m[:, [2, 0, 1]])
+    shares = cross_2d(flat_m[:, [1, 2, 0]], flat_m[:, [2, 0, 1]])
     totals = shares.sum(axis=1)
     met = (abs(totals) > 1e-14) & (shares * np.sign(totals)[:, None] >= -1e-14).all(axis=1)
     return (shares[met] * corners_m[met, :, 2]).sum(axis=1) / totals[met]
@@ -35,8 +37,8 @@ def nearest_m(section_m: np.ndarray, xy_m: np.ndarray) -> np.ndarray:
     """(24,) How far each of `HEADINGS` runs from `xy_m` before it meets the section: infinity if never."""
     start_m, span_m = section_m[:, 0] - xy_m, section_m[:, 1] - section_m[:, 0]
     with np.errstate(divide="ignore", invalid="ignore"):
-        slant = _cross(HEADINGS[:, None], span_m)
-        distance_m, share = _cross(start_m, span_m) / slant, _cross(start_m, HEADINGS[:, None]) / slant
+        slant = cross_2d(HEADINGS[:, None], span_m)
+        distance_m, share = cross_2d(start_m, span_m) / slant, cross_2d(start_m, HEADINGS[:, None]) / slant
     return np.where((distance_m > 0) & (share >= 0) & (share <= 1), distance_m, np.inf).min(1, initial=np.inf)
 
 
@@ -48,7 +50,3 @@ def scattered(corners_m: np.ndarray, spacing_m: float, most: int) -> tuple[np.nd
     chosen = np.searchsorted(areas_m2.cumsum(), (np.arange(count) + 0.5) / count * areas_m2.sum())
     shares = np.random.default_rng(0).dirichlet(np.ones(3), count)
     return np.einsum("nc,nck->nk", shares, corners_m[chosen]), normals[chosen] / areas_m2[chosen, None]
-
-
-def _cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]

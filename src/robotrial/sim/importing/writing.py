@@ -8,7 +8,7 @@ import numpy as np
 from robotrial.sim.assets.body import CONTACT, placing
 from robotrial.sim.assets.meshes import creased_normals, numbers
 from robotrial.sim.importing.model import ROOT, Geom, Joint, Look, Mesh, Model, Primitive, welded
-from robotrial.sim.mjcf import COLLISION_GROUP, SITE_GROUP, VISUAL_GROUP, Mjcf, file_name
+from robotrial.sim.mjcf import COLLISION_GROUP, SITE_GROUP, UNFELT, Mjcf, file_name
 
 _SIZES = {"sphere": 1, "capsule": 2, "cylinder": 2}
 
@@ -70,8 +70,7 @@ class Writer:
         if isinstance(geom, Mesh):
             SubElement(self._assets, "mesh", name=name, file=self._file(_msh(geom), ".msh"), inertia="shell")
         shape = {"type": "mesh", "mesh": name} if isinstance(geom, Mesh) else _shape(geom)
-        unfelt = {"contype": "0", "conaffinity": "0", "mass": "0", "group": str(VISUAL_GROUP)}
-        SubElement(self._bodies[geom.link], "geom", shape | unfelt, material=name)
+        SubElement(self._bodies[geom.link], "geom", shape | UNFELT, material=name)
 
     def _add_solid(self, name: str, solid: Geom) -> None:
         if isinstance(solid, Mesh):

@@ -7,7 +7,7 @@ from typing import ClassVar
 import mujoco
 import numpy as np
 
-from robotrial.sim.geometry import Pose
+from robotrial.sim.geometry import Pose, quaternion
 from robotrial.sim.robots.design import ArmDesign
 from robotrial.sim.robots.robot import ArmCommand, Robot
 
@@ -72,7 +72,7 @@ class HandControl(Robot):
         (arm,) = self.arms.values()
         hand, finger_m = arm.hand, arm.opening_m / 2
         # A hand that points down is half a turn about x, where the shortest rotation would jump.
-        w, x, y, z = _quaternion(hand.rot).tolist()
+        w, x, y, z = quaternion(hand.rot).tolist()
         sign = 1 if x >= 0 else -1
         scale = sign * 2 * acos(min(max(sign * w, -1), 1)) / (hypot(x, y, z) or 1)
         return np.array(
@@ -117,17 +117,11 @@ def _flat(arms: Sequence[ArmCommand]) -> np.ndarray:
     )
 
 
-def _quaternion(rot: np.ndarray) -> np.ndarray:
-    quat_wxyz = np.empty(4)
-    mujoco.mju_mat2Quat(quat_wxyz, rot.ravel())
-    return quat_wxyz
-
-
 def _difference(start: Pose, end: Pose) -> np.ndarray:
     """(6,) the shift and the axis-angle turn from one to the other, in the world."""
     difference = np.empty(6)
     difference[:3] = end.pos_m - start.pos_m
-    mujoco.mju_quat2Vel(difference[3:], _quaternion(end.rot @ start.rot.T), 1)
+    mujoco.mju_quat2Vel(difference[3:], quaternion(end.rot @ start.rot.T), 1)
     return difference
 
 

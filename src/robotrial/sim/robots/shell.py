@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
 
 from robotrial.sim.assets.meshes import skins
 from robotrial.sim.assets.paints import Paint, gloss
 from robotrial.sim.assets.shapes import Shape, lathe
-from robotrial.sim.mjcf import COLLISION_GROUP, VISUAL_GROUP, Mjcf, file_name
+from robotrial.sim.mjcf import COLLISION_GROUP, Mjcf
 from robotrial.sim.robots.design import BASE, Vector, numbers
 from robotrial.sim.robots.physics import HARD, RUBBER
 
@@ -29,17 +29,8 @@ class Shell:
         """The visual geoms of one body."""
         geoms = ""
         for skin in skins([(paint, shape) for paint, shapes in painted.items() for shape in shapes]):
-            name = f"{BASE}_skin_{len(self._assets)}"
-            SubElement(self._assets, "mesh", skin.mesh, name=name, inertia="shell")
-            material = SubElement(self._assets, "material", skin.material, name=name)
-            if skin.png:
-                self._files[file := file_name(skin.png, ".png")] = skin.png
-                SubElement(self._assets, "texture", name=name, type="2d", file=file)
-                material.set("texture", name)
-            geoms += (
-                f'<geom type="mesh" mesh="{name}" material="{name}" group="{VISUAL_GROUP}" '
-                'contype="0" conaffinity="0" mass="0"/>'
-            )
+            geom = skin.geom(f"{BASE}_skin_{len(self._assets)}", self._assets, self._files)
+            geoms += tostring(geom, encoding="unicode")
         return geoms
 
     def mjcf(self, base: str, drives: str) -> Mjcf:

@@ -12,10 +12,11 @@ from weakref import WeakKeyDictionary
 import mujoco
 import numpy as np
 
-from robotrial.sim.geometry import Pose
+from robotrial.sim.geom_extents import solid_geoms
+from robotrial.sim.geometry import Pose, quaternion
 from robotrial.sim.robots.robot import Arm
 from robotrial.sim.skills.dots import Moment
-from robotrial.sim.skills.poses import lowest_m, outline_m, quaternion
+from robotrial.sim.skills.poses import lowest_m, outline_m
 from robotrial.sim.skills.skill import Hold
 from robotrial.sim.skills.zones import Zone
 from robotrial.sim.things import Thing
@@ -45,7 +46,7 @@ class _Ghost:
     def __init__(self, scene: "Scene") -> None:
         self.model = model = copy(scene.model)
         self.data = mujoco.MjData(model)
-        self.is_solid = (model.geom_contype | model.geom_conaffinity) != 0
+        self.is_solid = solid_geoms(model)
         self.is_box = (model.geom_type == int(mujoco.mjtGeom.mjGEOM_BOX)).tolist()
         self.user: object = None
         model.opt.enableflags = 0

@@ -13,7 +13,7 @@ from robotrial.sim.skills.held import every_heading, own_frame, plan_held
 from robotrial.sim.skills.performer import Performer
 from robotrial.sim.skills.poses import UP, corners_m
 from robotrial.sim.skills.routes import Waypoint
-from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
+from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError, can_plan
 
 if TYPE_CHECKING:
     from robotrial.sim.world import World
@@ -47,11 +47,7 @@ class Cut(Skill):
         yield from performer.straight(entry.hand)
 
     def suits(self, performer: Performer, hold: Hold) -> bool:
-        try:
-            self._plan(performer.world, hold)
-        except SkillError:
-            return False
-        return True
+        return can_plan(lambda: self._plan(performer.world, hold))
 
     def _plan(self, world: "World", hold: Hold) -> list[Waypoint]:
         if not (hold.item.has("edge") and hold.item.has("tip")):

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import mujoco
 import numpy as np
 
+from robotrial.sim.geom_extents import solid_geoms
 from robotrial.sim.robots.robot import Arm
 from robotrial.sim.things import Thing
 
@@ -39,8 +40,7 @@ class _Dots:
     """Along each sphere and capsule of some bodies, and all over their other collision geoms."""
 
     def __init__(self, model: mujoco.MjModel, bodies: Iterable[int]) -> None:
-        is_solid = (model.geom_contype | model.geom_conaffinity) != 0
-        geoms = np.flatnonzero(is_solid & np.isin(model.geom_bodyid, [*bodies]))
+        geoms = np.flatnonzero(solid_geoms(model) & np.isin(model.geom_bodyid, [*bodies]))
         dots = [_dots_on(model, geom) for geom in geoms.tolist()]
         self._geoms = np.repeat(geoms, [len(each) for each in dots])
         self._own_m, self._radii_m = np.vstack(dots)[:, :3], np.vstack(dots)[:, 3]

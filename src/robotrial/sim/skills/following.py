@@ -72,7 +72,7 @@ def _moved(waypoint: Waypoint, shift_m: np.ndarray) -> Waypoint:
     return Waypoint(waypoint.joints_rad, waypoint.hand.moved(shift_m), waypoint.jointwise)
 
 
-class Watch:
+class StallWatch:
     """Notices a hand that has stopped."""
 
     def __init__(self, world: "World", arm: Arm, slowest_m_s: float) -> None:

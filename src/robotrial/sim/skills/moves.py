@@ -15,7 +15,7 @@ from robotrial.sim.skills.performer import CLOSED, OPEN, Performer
 from robotrial.sim.skills.poses import UP, lowest_m, surface_m
 from robotrial.sim.skills.reach import home
 from robotrial.sim.skills.routes import GRAZE_M, Router, Waypoint, solved
-from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
+from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError, can_plan
 from robotrial.sim.skills.zones import Zone
 
 _LIFTS = 3
@@ -77,11 +77,7 @@ class Moveto(Skill):
         raise reasons[0]
 
     def suits(self, performer: Performer, hold: Hold) -> bool:
-        try:
-            self._end(performer, hold.arm, hold, hold.hand_for(hold.item.pose))
-        except SkillError:
-            return False
-        return True
+        return can_plan(lambda: self._end(performer, hold.arm, hold, hold.hand_for(hold.item.pose)))
 
     def _end(self, performer: Performer, arm: Arm, hold: Hold | None, hand: Pose) -> Waypoint:
         probe = Probe(performer.world, arm, hold, keep_out=self.keep_out)

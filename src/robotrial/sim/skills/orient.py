@@ -17,7 +17,7 @@ from robotrial.sim.skills.performer import Performer
 from robotrial.sim.skills.poses import UP, about, angle_rad, length, righting
 from robotrial.sim.skills.reach import home
 from robotrial.sim.skills.routes import Waypoint, free_about, solved
-from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
+from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError, can_plan
 
 if TYPE_CHECKING:
     from robotrial.sim.world import World
@@ -86,11 +86,9 @@ class Orient(Skill):
             yield from performer.stay(performer.world.step_s)
 
     def suits(self, performer: Performer, hold: Hold) -> bool:
-        try:
-            self._end(performer.world, hold, hold.hand_for(hold.item.pose).moved(0.1 * UP))
-        except SkillError:
-            return False
-        return True
+        return can_plan(
+            lambda: self._end(performer.world, hold, hold.hand_for(hold.item.pose).moved(0.1 * UP))
+        )
 
     def _aims(self, world: "World", hold: Hold, hand: Pose) -> list[_Aim]:
         """Any one of them will do."""

@@ -10,7 +10,7 @@ import numpy as np
 from robotrial.sim.geometry import Pose
 from robotrial.sim.robots.robot import Arm, ArmCommand
 from robotrial.sim.skills.clearance import Probe
-from robotrial.sim.skills.following import ARRIVED_M, Follower, Watch, overspeed
+from robotrial.sim.skills.following import ARRIVED_M, Follower, StallWatch, overspeed
 from robotrial.sim.skills.poses import angle_rad, between, length
 from robotrial.sim.skills.reach import home
 from robotrial.sim.skills.routes import Router, Waypoint, span_m, waypoint_at
@@ -82,7 +82,7 @@ class Performer:
         until: Callable[[], bool] | None = None,
     ) -> Motion:
         """To `hand`, which may move, or only `until` something is so. Nothing is checked."""
-        watch = Watch(self.world, self.arm, min(_STALL_M_S, speed_m_s / 4))
+        watch = StallWatch(self.world, self.arm, min(_STALL_M_S, speed_m_s / 4))
         while not (until and until()):
             goal = hand if isinstance(hand, Pose) else hand()
             if watch.has_arrived(goal):
@@ -107,7 +107,7 @@ class Performer:
         `drift_m` tells how far the last two corners have moved since, or None if they no longer serve.
         """
         follower = Follower(self.arm, route, entry, TRAVEL_M_S * self.world.step_s)
-        watch, sent = Watch(self.world, self.arm, _STALL_M_S), self.here.hand
+        watch, sent = StallWatch(self.world, self.arm, _STALL_M_S), self.here.hand
         while True:
             here, shift_m = self.here, drift_m() if drift_m else np.zeros(3)
             if shift_m is None or span_m(here.hand, sent) > _OFF_ROUTE_M:

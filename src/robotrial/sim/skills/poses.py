@@ -7,7 +7,7 @@ from math import acos, hypot
 import mujoco
 import numpy as np
 
-from robotrial.sim.geometry import Pose
+from robotrial.sim.geometry import Pose, quaternion
 from robotrial.sim.things import Thing
 
 UP = np.array([0.0, 0.0, 1.0])
@@ -30,12 +30,6 @@ def about(axis: np.ndarray, turn_rad: float) -> np.ndarray:
     mujoco.mju_axisAngle2Quat(quat_wxyz, axis, turn_rad)
     mujoco.mju_quat2Mat(rot, quat_wxyz)
     return rot.reshape(3, 3)
-
-
-def quaternion(rot: np.ndarray) -> np.ndarray:
-    quat_wxyz = np.empty(4)
-    mujoco.mju_mat2Quat(quat_wxyz, rot.ravel())
-    return quat_wxyz
 
 
 def between(start: Pose, end: Pose, share: float) -> Pose:

@@ -23,7 +23,7 @@ from robotrial.sim.skills.performer import TRAVEL_M_S, Performer
 from robotrial.sim.skills.poses import UP, about, angle_rad, corners_m, length, lowest_m, righting
 from robotrial.sim.skills.reach import home, shoulder_m
 from robotrial.sim.skills.routes import Waypoint, free_about, solved
-from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
+from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError, can_plan
 from robotrial.sim.skills.strokes import JUMP_RAD
 from robotrial.sim.things import Thing
 
@@ -133,13 +133,7 @@ class Pour(Skill):
         return None if began_empty else not self._has_more(performer, item)
 
     def suits(self, performer: Performer, hold: Hold) -> bool:
-        if _covers_mouth(hold):
-            return False
-        try:
-            self._plan(performer.world, hold)
-        except SkillError:
-            return False
-        return True
+        return not _covers_mouth(hold) and can_plan(lambda: self._plan(performer.world, hold))
 
     def _kept_ml(self, performer: Performer, item: Thing) -> float:
         """What it is to keep, or what the target has no room for."""

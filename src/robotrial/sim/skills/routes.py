@@ -16,7 +16,6 @@ from robotrial.sim.robots.robot import Arm
 from robotrial.sim.skills.clearance import AMPLE_M, Probe
 from robotrial.sim.skills.poses import UP, angle_rad, between, length
 from robotrial.sim.skills.skill import SkillError
-from robotrial.sim.things import Thing
 
 REACHED_M, REACHED_RAD = 0.002, 0.03
 GRAZE_M = 0.001
@@ -60,10 +59,6 @@ def solved(arm: Arm, hand: Pose, near_rad: np.ndarray, firmness: np.ndarray | No
     return None if is_turned or length(found.hand.pos_m - hand.pos_m) > REACHED_M else found
 
 
-def may_spill(thing: Thing) -> bool:
-    return "holds_liquid" in thing.asset.properties or thing.asset.contents is not None
-
-
 def span_m(start: Pose, end: Pose) -> float:
     """The length of a move, or of its turn if that takes longer."""
     return max(length(end.pos_m - start.pos_m), METRES_PER_RAD * angle_rad(start.rot, end.rot))
@@ -82,7 +77,9 @@ class Router:
 
     def __init__(self, probe: Probe, level: bool = True) -> None:
         self._probe, self._arm, hold = probe, probe.arm, probe.hold
-        self._item_up = hold.item_in_hand.rot[:, 2] if level and hold and may_spill(hold.item) else None
+        self._item_up = (
+            hold.item_in_hand.rot[:, 2] if level and hold and hold.item.asset.holds_anything else None
+        )
         self._max_tilt_rad = np.pi
         self.firmness = LOOSE if self._item_up is None else free_about(UP)
 

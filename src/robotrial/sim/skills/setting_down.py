@@ -9,7 +9,7 @@ from robotrial.sim.geometry import Pose, about_z
 from robotrial.sim.skills.clearance import AMPLE_M, Probe
 from robotrial.sim.skills.poses import UP, about, angle_rad, corners_m, lowest_m, outline_m, righting
 from robotrial.sim.skills.reach import easy_height_m, home, is_across, postures_rad, stretch, swung_out
-from robotrial.sim.skills.routes import GRAZE_M, ROOMY_M, Router, Waypoint, free_about, may_spill, solved
+from robotrial.sim.skills.routes import GRAZE_M, ROOMY_M, Router, Waypoint, free_about, solved
 from robotrial.sim.skills.skill import Hold
 from robotrial.sim.skills.spots import Spots, is_roofed
 from robotrial.sim.skills.zones import Zone
@@ -61,7 +61,7 @@ class Landings:
         self._home = home(world, hold.arm)
         self._probe = Probe(world, hold.arm, hold, keep_out=keep_out, opening_m=hold.arm.max_opening_m)
         self._shut_m = min(hold.arm.opening_m, np.ptp(hold.item.part.bounds_m, axis=0).min())
-        self._may_tip = not may_spill(hold.item)
+        self._may_tip = not hold.item.asset.holds_anything
         is_sturdy = self._may_tip and "fragile" not in hold.item.asset.properties
         self._may_drop = spots.rim_m is not None and is_sturdy
         self._max_drop_m = spots.max_drop_m * self._may_drop
@@ -232,7 +232,7 @@ class Landings:
     def _would_jam(self, end: Waypoint) -> bool:
         """Fingers that open inside a cup take it with them."""
         probe, support = self._probe, self._spots.support
-        if self._spots.rim_m is None or support is None or not may_spill(support):
+        if self._spots.rim_m is None or support is None or not support.asset.holds_anything:
             return False
         clearances_m = []
         for opening_m in np.linspace(self._shut_m, self._hold.arm.max_opening_m, _OPENINGS).tolist():

@@ -1,7 +1,7 @@
 """What a skill is: data that a task states, and a closed loop that carries it out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from robotrial.core.errors import RobotrialError
@@ -19,6 +19,14 @@ Motion = Iterator[ArmCommand]
 
 class SkillError(RobotrialError):
     """Says why a skill could not be carried out. The expert tries again before it gives up."""
+
+
+def can_plan(plan: Callable[[], object]) -> bool:
+    try:
+        plan()
+    except SkillError:
+        return False
+    return True
 
 
 class Hold(NamedTuple):

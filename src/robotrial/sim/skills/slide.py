@@ -11,7 +11,7 @@ from robotrial.sim.skills.held import plan_held
 from robotrial.sim.skills.performer import OPEN, Performer
 from robotrial.sim.skills.poses import UP, length
 from robotrial.sim.skills.push import Push, weight_at_m
-from robotrial.sim.skills.skill import Hold, Motion, SkillError
+from robotrial.sim.skills.skill import Hold, Motion, SkillError, can_plan
 
 if TYPE_CHECKING:
     from robotrial.sim.world import World
@@ -54,11 +54,7 @@ class Slide(Push):
         return not world.holder(item) and bool(is_near or super().is_done(performer))
 
     def suits(self, performer: Performer, hold: Hold) -> bool:
-        try:
-            self._end(performer.world, hold)
-        except SkillError:
-            return False
-        return True
+        return can_plan(lambda: self._end(performer.world, hold))
 
     def _end(self, world: "World", hold: Hold) -> tuple[np.ndarray, np.ndarray]:
         """Where its weight is to be, and the hand's rotation. What is round or small may turn on the way."""
@@ -79,9 +75,8 @@ class Slide(Push):
                 for turn_rad in (_TURNS_RAD if may_turn else _TURNS_RAD[:1])
             )
             try:
-                return start_m + moved_m, plan_held(world, hold, f"the track of {item.name}", tracks)[
-                    -1
-                ].hand.rot
+                *_, end = plan_held(world, hold, f"the track of {item.name}", tracks)
+                return start_m + moved_m, end.hand.rot
             except SkillError as error:
                 failure = error
         raise failure

@@ -10,7 +10,7 @@ from robotrial.sim.skills.held import every_heading, own_frame, plan_held
 from robotrial.sim.skills.performer import OPEN, Performer
 from robotrial.sim.skills.poses import UP, corners_m, lowest_m, righting, surface_m
 from robotrial.sim.skills.routes import Waypoint
-from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError
+from robotrial.sim.skills.skill import Hold, Motion, Skill, SkillError, can_plan
 
 if TYPE_CHECKING:
     from robotrial.sim.world import World
@@ -63,11 +63,7 @@ class Stand(Skill):
             or (hold.item_in_hand @ own_frame(hold, self.up)).rot[2, 2] > -_DOWNWARD
         ):
             return False
-        try:
-            self._plan(performer.world, hold)
-        except SkillError:
-            return False
-        return True
+        return can_plan(lambda: self._plan(performer.world, hold))
 
     def _plan(self, world: "World", hold: Hold) -> list[Waypoint]:
         if not hold.item.has(self.up):

@@ -17,15 +17,15 @@ from robotrial.sim.skills.performer import Performer
 from robotrial.sim.skills.pick import Pick
 from robotrial.sim.skills.poses import angle_rad, length
 from robotrial.sim.skills.skill import SkillError
+from robotrial.sim.start_checks import MAX_DRIFT_M, MAX_TURN_DEG, REST_S
 from robotrial.sim.task import Task
 from robotrial.sim.things import Thing
 
-MAX_DRIFT_M, MAX_TURN_DEG = 0.002, 2
 MAX_SWING_DEG = 20
 """Between the fingers, as it is lifted."""
 
 _ITEM = Name("it")
-_REST_S, _HOLD_S, _LIFT_M = 2, 0.5, 0.1
+_HOLD_S, _LIFT_M = 0.5, 0.1
 _NEAR_M, _FAR_M = 0.5, 0.65
 """Where it stands for a hand that comes from above, and for a level one."""
 _MAX_STEPS = 300
@@ -48,14 +48,13 @@ class Trial:
         env, item = self._start()
         start = env.world.layout.placements[_ITEM].pose
         try:
-            for _ in range(round(_REST_S / env.world.step_s)):
-                env.world.advance(env.world.robot.action_for({}))
+            env.world.wait(REST_S)
         except SimulationError:
             raise ConfigError("Its physics is unstable. Check its mass and its joints.") from None
         drift_m, turn_deg = length(item.pos_m - start.pos_m), degrees(angle_rad(item.rot, start.rot))
         if drift_m > MAX_DRIFT_M or turn_deg > MAX_TURN_DEG:
             raise ConfigError(
-                f"It does not rest: in {_REST_S} s on a table it moves {1000 * drift_m:.0f} mm and turns "
+                f"It does not rest: in {REST_S:g} s on a table it moves {1000 * drift_m:.0f} mm and turns "
                 f"{turn_deg:.0f} degrees. If y is up in the file, pass --up y; or else stand it on its base."
             )
 
