@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from robotrial.core.errors import ConfigError
-from robotrial.data.hdf5 import finished_trajectories, trajectory
+from robotrial.data.hdf5 import source_of, trajectory
 from tests.data.made_up import picture
 
 pytestmark = pytest.mark.data
@@ -47,15 +47,15 @@ def test_a_file_appears_only_when_whole_and_is_kept(tmp_path):
         assert not list(tmp_path.rglob("*.hdf5"))
         with pytest.raises(ConfigError, match="Another job"), trajectory(tmp_path, 0):
             pass
-    assert finished_trajectories(tmp_path) == set()
+    assert source_of(tmp_path, 0) is None
     (tmp_path / ".robotrial/0.part").write_bytes(b"left by a kill")
     for overwrite in (False, True):
-        with trajectory(tmp_path, 0, overwrite) as recording:
+        with trajectory(tmp_path, 0, overwrite, "杯子") as recording:
             add_steps(recording)
             finish(recording)
     with pytest.raises(ConfigError, match=r"data_0\.hdf5 exists"), trajectory(tmp_path, 0):
         pass
-    assert finished_trajectories(tmp_path) == {0}
+    assert source_of(tmp_path, 0) == "杯子"
 
 
 def test_a_step_that_differs_is_named(tmp_path):

@@ -107,6 +107,18 @@ def test_another_language_or_disturbance_is_not_taken_for_done(tmp_path):
     assert [each.tasks[0].isascii() for each in Dataset(tmp_path).episodes] == [True, False, True]
 
 
+def test_an_edited_task_is_not_taken_for_done(tmp_path):
+    def collect(x_m):
+        text = f"components: {{a: {{asset: apple, x_m: {x_m}, y_m: 0}}}}\n"
+        text += "goal: {grasped: a}\nexpert: [pick: a]"
+        (tmp_path / "a.yaml").write_text(task_text(text), encoding="utf-8")
+        return robotrial.collect(tmp_path / "a.yaml", 1, tmp_path / "set", **SMALL)
+
+    assert [collect(0.5).recorded, collect(0.5).recorded] == [1, 0]
+    with pytest.raises(ConfigError, match="another version of the task a"):
+        collect(0.45)
+
+
 @pytest.mark.exhaustive
 def test_failed_takes_are_counted_and_left_out(tmp_path):
     def task(x_m):
@@ -144,5 +156,7 @@ def test_hdf5_is_laid_out_as_vlabenchs(tmp_path):
     with av.open(str(tmp_path / "pick_place/demo_3_success_True.mp4")) as video:
         assert (video.streams.video[0].height, video.streams.video[0].width) == (96, 128)
     assert robotrial.collect("pick_place", 1, tmp_path, **options).kept == 1
+    with pytest.raises(ConfigError, match=r"Number 3 .* seed 0, .* and not .* seed 1, "):
+        robotrial.collect("pick_place", 1, tmp_path, seed=1, **options)
     with pytest.raises(ConfigError, match="holds one arm"):
         robotrial.collect("sim_task1", 1, tmp_path, format="hdf5")

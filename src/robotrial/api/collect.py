@@ -5,23 +5,24 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
 from robotrial.actions.presets import PresetSource, get_preset
-from robotrial.api.arguments import check_choice, read_count
-from robotrial.api.clusters import cluster_at
-from robotrial.api.suites import load_world_suite, offered_to
+from robotrial.api.arguments import check_choice, read_count, read_path
+from robotrial.api.resolve.suites import load_world_suite, offered_to
+from robotrial.api.running.clusters import cluster_at
 from robotrial.core.env import Language, RendererName
 from robotrial.core.errors import ConfigError, RobotrialError
 from robotrial.core.imports import require_extra
 from robotrial.core.workers import HERE, Site, map_in_order
 from robotrial.data.depth import DepthMapping
-from robotrial.data.hdf5 import finished_trajectories
 from robotrial.data.writer import DatasetWriter
 from robotrial.demonstrations import lerobot, vlabench
 from robotrial.demonstrations.modes import ExecutionMode, Mode, modes_of
+from robotrial.demonstrations.sources import Sources
 from robotrial.demonstrations.takes import MAX_TAKES, Sample, Shoot, Takes
 from robotrial.demonstrations.translation import Translation
 from robotrial.evaluation.machine import default_workers
@@ -98,7 +99,7 @@ def collect(
         preset = get_preset(preset)
         suite = suite if robot else offered_to(preset, suite)
         translation = Translation.of(preset, suite.spec)
-    root = Path(save_dir).expanduser().absolute()
+    root = read_path("save_dir", save_dir)
     start_id, n_sample = read_count("start_id", start_id, least=0), read_count("n_sample", n_sample)
     wanted = plan_samples(suite, start_id, n_sample, disturbance, execution_mode)
     workers = read_count("workers", workers)
@@ -115,23 +116,23 @@ def collect(
             workers, site = workers or default_workers(suite.worker_memory_bytes), HERE
         record = partial(record_samples, root, len(wanted), workers, on_progress, site=site)
         if format == "hdf5":
-            done = {
-                subject: set() if overwrite else finished_trajectories(vlabench.folder_of(root, *subject))
-                for subject in modes_of(suite.definitions, execution_mode)
-            }
+            # A dataset's schema holds these.
+            sources = Sources.of(
+                suite, disturbance, f"{suite.robot.name} at {suite.spec.image_size}", renderer
+            )
             return record(
-                Shoot(suite, disturbance, partial(vlabench.open_film, root, overwrite)),
-                [sample for sample in wanted if sample.number not in done[sample.task, sample.mode]],
+                Shoot(suite, disturbance, partial(vlabench.open_film, root, sources, overwrite)),
+                wanted if overwrite else vlabench.missing(root, wanted, sources),
                 lambda _: None,
             )
         mapping = DepthMapping.from_mm(depth_range_mm) if depth else None
         with DatasetWriter(
             root, lerobot.schema_for(suite, mapping, translation), overwrite, starvla
         ) as writer:
-            source = partial(lerobot.source_of, seed=seed, language=language, disturbance=disturbance)
+            sources = Sources.of(suite, disturbance)
             return record(
-                Shoot(suite, disturbance, partial(lerobot.open_film, writer.recorder, source, translation)),
-                [sample for sample in wanted if source(sample) not in writer.sources],
+                Shoot(suite, disturbance, partial(lerobot.open_film, writer.recorder, sources, translation)),
+                sources.missing(wanted, writer.sources, root),
                 partial(lerobot.commit, writer),
             )
 
@@ -140,11 +141,13 @@ def plan_samples(
     suite: WorldSuite, first: int, count: int, disturbance: float, mode: Mode = None
 ) -> list[Sample]:
     """Refuses what cannot be demonstrated."""
-    if count > MAX_SAMPLES:
-        raise ConfigError(f"{count} demonstrations are too many. Collect at most {MAX_SAMPLES} at a time.")
-    if not 0 <= disturbance <= _MAX_DISTURBANCE:
-        raise ConfigError(f"disturbance is {disturbance}. Give 0 for none, up to {_MAX_DISTURBANCE}.")
+    if not (isinstance(disturbance, Real) and 0 <= disturbance <= _MAX_DISTURBANCE):
+        raise ConfigError(f"disturbance is {disturbance!r}. Give 0 for none, up to {_MAX_DISTURBANCE}.")
     subjects = modes_of(suite.definitions, mode)
+    if count * len(subjects) > MAX_SAMPLES:
+        raise ConfigError(
+            f"{count * len(subjects)} demonstrations are too many. Collect at most {MAX_SAMPLES} at a time."
+        )
     if untaught := [name for name, _ in subjects if not suite.definitions[name].expert]:
         raise ConfigError(f"{untaught[0]} has no expert to record. Add `expert` to its file.")
     return [Sample(task, first + index, its_mode) for task, its_mode in subjects for index in range(count)]

@@ -5,7 +5,6 @@ so any number of processes may write into one folder.
 """
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -21,12 +20,26 @@ from robotrial.core.files import storage_errors
 from robotrial.core.imports import require_extra
 from robotrial.data.durable import move_durably
 
-_NAME = re.compile(r"data_([0-9]+)\.hdf5")
+FORMAT = 1
+
 _CHUNK_BYTES = 1 << 16
 
 
-def finished_trajectories(folder: Path) -> set[int]:
-    return {int(match[1]) for file in folder.glob("data_*.hdf5") if (match := _NAME.fullmatch(file.name))}
+def source_of(folder: Path, number: int) -> str | None:
+    """What that trajectory was made from: None if there is none, and empty if it does not say."""
+    import h5py
+
+    if not (file := _file_of(folder, number)).exists():
+        return None
+    try:
+        with h5py.File(file) as content:
+            return str(content.attrs.get("source", ""))
+    except OSError as error:
+        raise ConfigError(f"Cannot read {file}: {error}. Delete it, and it is recorded again.") from None
+
+
+def _file_of(folder: Path, number: int) -> Path:
+    return folder / f"data_{number}.hdf5"
 
 
 class TrajectoryRecorder:
@@ -111,12 +124,14 @@ class TrajectoryRecorder:
 
 
 @contextmanager
-def trajectory(folder: Path, number: int, overwrite: bool = False) -> Iterator[TrajectoryRecorder]:
+def trajectory(
+    folder: Path, number: int, overwrite: bool = False, source: str = ""
+) -> Iterator[TrajectoryRecorder]:
     """Record `data_<number>.hdf5`. Leaving the block without `finish` discards it."""
     require_extra("data", "h5py")
     import h5py
 
-    file = folder / f"data_{number}.hdf5"
+    file = _file_of(folder, number)
     # VLABench's converters take every *.hdf5 under the folder. A retry reuses what a killed job left.
     scratch = folder / ".robotrial" / f"{number}.part"
     lock = FileLock(scratch.with_suffix(".lock"), timeout=0)
@@ -132,6 +147,7 @@ def trajectory(folder: Path, number: int, overwrite: bool = False) -> Iterator[T
         with storage_errors(file):
             content = h5py.File(scratch, "w")
         with content:
+            content.attrs.update(format=FORMAT, source=source)
             recorder = TrajectoryRecorder(
                 file, content.create_group(f"data/{datetime.now():%Y-%m-%d %H:%M:%S}")
             )

@@ -37,7 +37,7 @@ def locate(root: Path, template: str, **fields: object) -> Path:
         if not _PLAIN_TEMPLATE.fullmatch(template):
             raise ValueError(template)
         return inside(root, template.format(**fields))
-    except ConfigError:
+    except ConfigError:  # Which is a ValueError too.
         raise
     except (KeyError, ValueError, TypeError):
         raise ConfigError(

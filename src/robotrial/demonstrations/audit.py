@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import msgspec
-
 from robotrial.core.episode import Episode, Event, Outcome
+from robotrial.core.files import saving
+from robotrial.data.info import to_json
 from robotrial.demonstrations.modes import Mode, details_of
 from robotrial.demonstrations.takes import Sample
-from robotrial.evaluation.folder import saving
 from robotrial.sim.env import WorldEnv
 
 
@@ -66,4 +65,4 @@ class Audit:
 
     def write(self, file: Path) -> None:
         with saving(file) as scratch:
-            scratch.write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+            scratch.write_bytes(to_json(self))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robotrial.core.env import Language
 from robotrial.core.episode import Episode
 from robotrial.core.policy import Observation
 from robotrial.data.depth import DepthMapping
@@ -28,11 +27,6 @@ def schema_for(suite: WorldSuite, depth: DepthMapping | None, translation: Trans
     robot_type = "kuavo4pro" if robot.startswith("kuavo") else robot
     spec, cues = (translation.spec, {}) if translation else (suite.spec, cue_features(suite.robot))
     return Schema.for_spec(spec, robot_type, depth, cues, settings={"renderer": suite.renderer})
-
-
-def source_of(sample: Sample, seed: int, language: Language, disturbance: float) -> str:
-    """It names all that may differ within a dataset, so that no other demonstration passes for this one."""
-    return f"{sample.subject} in {language}, seed {seed}, disturbance {disturbance:g}, sample {sample.number}"
 
 
 @dataclass(frozen=True)
@@ -57,9 +51,8 @@ class _Film:
 
     def keep(self, episode: Episode) -> tuple[FinishedEpisode, Audit | None]:
         audit = Audit.of(episode, self.env, self.sample)
-        return self.episode.finish(
-            audit.refusal, audit.violation_tags
-        ) if audit else self.episode.finish(), audit
+        labels = (audit.refusal, audit.violation_tags) if audit else (None, ())
+        return self.episode.finish(*labels), audit
 
 
 def commit(writer: DatasetWriter, kept: tuple[FinishedEpisode, Audit | None]) -> None:

@@ -4,9 +4,9 @@ Its starts are drawn apart from those of `eval`, so that no seed scores a policy
 """
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -52,6 +52,21 @@ class Film(Protocol[_Kept]):
     def keep(self, episode: Episode) -> _Kept: ...
 
 
+@dataclass
+class _LateFilm(Generic[_Kept]):
+    """Opens at its first frame, when the rollout has drawn the start and with it the instruction."""
+
+    open: Callable[[], AbstractContextManager[Film[_Kept]]]
+    stack: ExitStack
+
+    @cached_property
+    def opened(self) -> Film[_Kept]:
+        return self.stack.enter_context(self.open())
+
+    def add(self, observation: Observation, action: np.ndarray) -> None:
+        self.opened.add(observation, action)
+
+
 @dataclass(frozen=True)
 class Takes(Generic[_Kept]):
     """`kept` is None if every take failed. `failures` says why each failed one did."""
@@ -80,8 +95,8 @@ class Shoot(Generic[_Kept]):
         for take in range(MAX_TAKES):
             # In a tight spot the jostles themselves spoil takes, so each is gentler than the last.
             start, disturbance = sample.start(take, variant), roughest * _GENTLER**take
-            env.reset(start)
-            with self.open_film(env, sample) as film:
+            with ExitStack() as stack:
+                film = _LateFilm(partial(self.open_film, env, sample), stack)
                 jostle_seed = start.start_seed(suite.seed) + 1
                 teacher = Teacher(
                     player_for(env, mode), suite.spec.action, disturbance, jostle_seed, film.add
@@ -89,7 +104,7 @@ class Shoot(Generic[_Kept]):
                 episode = play(rollout(env, start, conventions, env.task.max_steps), teacher)
                 episode = replace(episode, steps=min(episode.steps, env.task.max_steps))  # As filmed.
                 if not (failure := fault_in(episode, mode) or _accident(episode, env.task)):
-                    return replace(takes, kept=film.keep(episode), steps=episode.steps)
+                    return replace(takes, kept=film.opened.keep(episode), steps=episode.steps)
             takes = replace(takes, failures=(*takes.failures, failure))
         return takes
 

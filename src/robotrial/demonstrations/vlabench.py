@@ -1,6 +1,6 @@
 """A take as VLABench stores it: `data_N.hdf5`, and a video of the cameras tiled two by two."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +9,12 @@ import numpy as np
 
 from robotrial.actions.rotations import from_matrix, from_quaternion
 from robotrial.core.episode import Episode
+from robotrial.core.errors import ConfigError
+from robotrial.core.files import saving
 from robotrial.core.policy import Observation
-from robotrial.data.hdf5 import TrajectoryRecorder, trajectory
+from robotrial.data.hdf5 import TrajectoryRecorder, source_of, trajectory
 from robotrial.demonstrations.audit import Audit
-from robotrial.demonstrations.modes import Mode
 from robotrial.demonstrations.takes import Sample
-from robotrial.evaluation.folder import saving
 from robotrial.evaluation.videos import frames, write_video
 from robotrial.sim.env import WorldEnv
 from robotrial.sim.names import names_in
@@ -99,13 +99,27 @@ def _two_by_two(strip: np.ndarray, cameras: int) -> np.ndarray:
     return np.vstack(np.hsplit(strip, 2)) if cameras == 4 else strip
 
 
-def folder_of(root: Path, task: str, mode: Mode) -> Path:
+def _folder_of(root: Path, sample: Sample) -> Path:
     """Modes lie side by side, since VLABench's converters take every file under a task's folder."""
-    return root / (f"{task}.{mode}" if mode else task)
+    return root / (f"{sample.task}.{sample.mode}" if sample.mode else sample.task)
+
+
+def missing(root: Path, wanted: Sequence[Sample], source: Callable[[Sample], str]) -> list[Sample]:
+    """Those that have no file. A number that another demonstration has taken is refused."""
+    found = {sample: source_of(_folder_of(root, sample), sample.number) for sample in wanted}
+    for sample, there in found.items():
+        if there not in (None, source(sample)):
+            raise ConfigError(
+                f"Number {sample.number} in {_folder_of(root, sample)} is {there or 'from another program'}, "
+                f"and not {source(sample)}. Pass a later --start-id, another --save-dir, or --overwrite."
+            )
+    return [sample for sample, there in found.items() if there is None]
 
 
 @contextmanager
-def open_film(root: Path, overwrite: bool, env: WorldEnv, sample: Sample) -> Iterator[_Film]:
-    folder = folder_of(root, sample.task, sample.mode)
-    with trajectory(folder, sample.number, overwrite) as recorder:
+def open_film(
+    root: Path, source: Callable[[Sample], str], overwrite: bool, env: WorldEnv, sample: Sample
+) -> Iterator[_Film]:
+    folder = _folder_of(root, sample)
+    with trajectory(folder, sample.number, overwrite, source(sample)) as recorder:
         yield _Film(recorder, env, folder, sample)
