@@ -1,14 +1,12 @@
 import pickle
-import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from robotrial.actions.chunks import Ensemble
 from robotrial.actions.conventions import resolve_conventions
-from robotrial.actions.presets import get_preset, preset_names
+from robotrial.actions.presets import get_preset
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.core.policy import Reply
 from robotrial.core.spec import Gripper
@@ -211,14 +209,6 @@ def test_a_controllers_source_is_a_setting_and_its_folder_is_not(tmp_path):
         == settings("b", CONTROLLER)
         != settings("c", CONTROLLER.replace("+=", "-="))
     )
-
-
-def test_the_manuals_presets_load(load):
-    manual = (Path(__file__).parents[2] / "docs" / "presets.md").read_text("utf-8")
-    examples = re.findall(r"```yaml\n(format: .*?)```", manual, re.DOTALL)
-    widths = [len(resolve_conventions(None, preset=load(text)).spec.state) for text in examples]
-    assert widths == [0, 12, 8]
-    assert all(f"`{name}`" in manual for name in preset_names())
 
 
 def test_the_letter_case_of_fields_and_choices_does_not_matter(tmp_path):

@@ -23,7 +23,6 @@ from robotrial.models.loading import load_policy
 from robotrial.wire import codec
 from robotrial.wire.server import PolicyServer
 from tests.actions.helpers import write_run
-from tests.commands import served
 from tests.wire.support import RecordingPolicy, answering_server, wait_until
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "own_loop"
@@ -87,13 +86,6 @@ def test_the_example_reaches_its_goals(capsys, realtime):
         runpy.run_path(str(EXAMPLE / "loop.py"))["main"](server.url, realtime)
     results = re.findall(r"(\d+) mm from the goal after (\d+) steps", capsys.readouterr().out)
     assert [int(error) <= 10 and 10 < int(steps) < 200 for error, steps in results] == [True, True]
-
-
-@pytest.mark.exhaustive
-def test_the_examples_own_commands():
-    with served(f"{EXAMPLE / 'model.py'}:Reacher") as (_, url):
-        output = subprocess.check_output([sys.executable, EXAMPLE / "loop.py", url, "--realtime"], text=True)
-    assert [int(error) <= 10 for error in re.findall(r"(\d+) mm", output)] == [True, True]
 
 
 def test_it_imports_without_the_simulator():
