@@ -33,8 +33,8 @@ SIZE, SAMPLE_SIZE = (480, 640), (224, 224)
 CAMERAS = [image_key(camera) for camera in KUAVO_CAMERAS]
 
 
-def render(task: str) -> np.ndarray:
-    """(steps, 3, H, W, 3) of the expert at work, or in LIBERO of a wandering hand, enlarged to SIZE."""
+def render(task: str, size: tuple[int, int] = SIZE) -> np.ndarray:
+    """(steps, 3, H, W, 3) of the expert at work, or in LIBERO of a wandering hand, enlarged to `size`."""
     suite = load_suite(task)
     name = suite.tasks[0].name
     env = suite.make_env(name)
@@ -44,7 +44,7 @@ def render(task: str) -> np.ndarray:
     steps = []
     for _ in range(STEPS):
         observation = env.observe()
-        views = list(map(ImageTransform(size=SIZE), observation.images.values()))
+        views = list(map(ImageTransform(size=size), observation.images.values()))
         steps.append(list(islice(cycle(views), len(CAMERAS))))
         actions = actions or list(expert.infer([observation])[0].actions)
         if env.step(actions.pop(0)).terminated:
@@ -109,6 +109,9 @@ def main() -> None:
     parser.add_argument("--pictures", type=Path, help="a .npy file that keeps the pictures between runs")
     parser.add_argument("--peer-python", default=sys.executable, help="where lerobot[dataset] is installed")
     parser.add_argument("--episodes", type=int, default=3)
+    parser.add_argument(
+        "--noise", type=float, default=0, help="a sensor's standard deviation, in levels of 255"
+    )
     args = parser.parse_args()
 
     with TemporaryDirectory() as scratch:
@@ -117,6 +120,13 @@ def main() -> None:
         if not file.exists():
             np.save(file, render(args.task))
         pictures = np.load(file)
+        if args.noise:
+            rng = np.random.default_rng(0)
+            for views in pictures:
+                views[:] = (
+                    (views + args.noise * rng.standard_normal(views.shape, np.float32)).round().clip(0, 255)
+                )
+            np.save(file := folder / "noisy.npy", pictures)
         write(folder / "warm", pictures[:2], 1)
         sample(folder / "warm", folder / "cache")
         written = write(folder / "ours", pictures, args.episodes)

@@ -220,9 +220,14 @@ def test_colours_at_awkward_sizes_from_a_reused_buffer(tmp_path, size):
     np.testing.assert_allclose(means, 255 * np.eye(3), atol=4)
 
 
-@pytest.mark.parametrize("size", [(33, 35), (36, 68), (48, 80), (50, 130)])
+@pytest.mark.parametrize("size", [(33, 35), (36, 68), (48, 80), (50, 130), (64, 32)])
 def test_depth_of_any_size_is_lossless(tmp_path, size):
     depth_mm = np.random.default_rng(0).integers(0, 4096, (100, *size), np.uint16)
+    down, across = np.indices(size)
+    for step in range(10):  # Edges that move, which are predicted from the frame before.
+        depth_mm[step] = (
+            3 * down + 2 * across + 800 * ((across + 3 * step) // 23 % 2) * ((down - step) // 17 % 2)
+        )
     schema = Schema(10, {DEPTH: Feature.depth(size, DepthMapping.from_mm([0, 4095]))})
     with DatasetWriter(tmp_path, schema) as writer, writer.recorder.episode("a", "task") as recording:
         for depth in depth_mm:

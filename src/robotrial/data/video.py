@@ -37,7 +37,8 @@ class Codec:
 
 def colour_codec(size: tuple[int, int]) -> Codec:
     """H.264 at the quality of LeRobot's AV1. A fixed quantiser needs no look-ahead, so no frames are held."""
-    tuning = "qp=25:ipratio=1.8:deadzone-intra=20:chroma-qp-offset=-4:bframes=0:scenecut=0:weightp=0"
+    # Finer keyframes or colours would mostly keep a real camera's noise, at twice the size.
+    tuning = "qp=25:ipratio=1.4:deadzone-intra=20:chroma-qp-offset=-1:bframes=0:scenecut=0:weightp=0"
     options = {"preset": "superfast", "tune": "psnr", "g": str(KEYFRAME_INTERVAL), "x264-params": tuning}
     stored = "yuv444p" if size[0] % 2 or size[1] % 2 else "yuv420p"
     return Codec("h264", "libx264", RGB, stored, options)
@@ -46,9 +47,11 @@ def colour_codec(size: tuple[int, int]) -> Codec:
 def depth_codec(size: tuple[int, int]) -> Codec:
     """Lossless 12-bit HEVC, as LeRobot stores depth. Large blocks halve the time, for a little more space."""
     # Only where they fit: if x265 pads a picture by most of one, the edge now and then decodes wrong.
-    block = max(gcd(*size, MIN_DEPTH_SIDE), 8)
+    # So does a picture that is one block wide.
+    largest = 32 if size[1] > 32 else 16
     tuning = (
-        f"lossless=1:min-cu-size={block}:subme=0:bframes=0:rc-lookahead=0:scenecut=0:open-gop=0"
+        f"lossless=1:ctu={largest}:min-cu-size={max(gcd(*size, largest), 8)}:max-tu-size=16:rd=1:subme=0"
+        ":max-merge=1:temporal-mvp=0:psy-rd=0:bframes=0:rc-lookahead=0:scenecut=0:open-gop=0:info=0"
         ":pools=none:frame-threads=1:log-level=error"
     )
     options = {"preset": "ultrafast", "g": str(KEYFRAME_INTERVAL), "x265-params": tuning}
