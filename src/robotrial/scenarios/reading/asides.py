@@ -1,25 +1,30 @@
 """Words that look like a deed and are none: when it is done, a child's habit, a risk that is run."""
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from robotrial.scenarios.reading.vocabulary import is_chinese
 from robotrial.scenarios.reading.words import (
     EDGE,
+    HEADS,
     MISHAPS,
     MODIFIERS,
+    NOMINAL,
     OPENERS,
     RESULTS,
     Word,
     is_child,
 )
 
+_RAW = ("steak", "fish")
+_TRAITS = ("not", "maybe", "is", "quality", "unknown", "enjoy")
 _HABITUAL = ("maybe", "is", "quality", "purpose")
 """What may stand between a child and its verb: 宝宝 平时 用来 喝水的杯子."""
 
 
 def with_asides_settled(text: str, words: list[Word]) -> list[Word]:
-    return _with_risks_apart(text, _with_times_apart(_without_habits(words)))
+    words = _without_habits(_without_beneficiaries(_with_finished_work_apart(text, words)))
+    return _with_risks_apart(text, _with_times_apart(_without_a_childs_traits(words)))
 
 
 def _opener(kind: str, meaning: str, at: Word) -> Word:
@@ -28,6 +33,47 @@ def _opener(kind: str, meaning: str, at: Word) -> Word:
 
 def _last_stretch(words: list[Word]) -> list[Word]:
     return list(takewhile(lambda word: word.kind not in ("stop", "then", "aside"), reversed(words)))[::-1]
+
+
+def _with_finished_work_apart(text: str, words: list[Word]) -> list[Word]:
+    """切完菜 and "after slicing the bread" only say when, unless what was worked on matters to the order."""
+    first, second = [*words, EDGE, EDGE][:2]
+    is_english = first.kind == "after" and second.text.lower().endswith("ing")
+    if not (is_english or text[first.span[1] :].startswith("完")):
+        return words
+    verb, *rest = words[is_english:]
+    worked_on = list(takewhile(lambda word: word.kind in NOMINAL | {"unknown"}, rest))
+    after = rest[len(worked_on) :]
+    things = {name for word in worked_on if word.kind in ("thing", "stuff") for name in word.meaning.split()}
+    is_work = verb.means("beyond", "cook") or (
+        (verb.kind == "unknown" or verb.means("verb", "cut")) and things.isdisjoint(_RAW)
+    )
+    is_over = bool(after) and (after[0].kind in ("stop", "then") or after[0].means("relation", "object"))
+    is_named_again = any(
+        things & {*word.meaning.split()} for word in after if word.kind in ("thing", "stuff")
+    )
+    if is_work and is_over and not is_named_again:
+        return [_opener("aside", "unread", verb), verb, *rest]
+    return words
+
+
+def _without_beneficiaries(words: list[Word]) -> list[Word]:
+    """给宝宝腾地方 gives her nothing."""
+    for at in range(len(words) - 2):
+        if words[at].text == "给" and words[at + 1].kind in HEADS and words[at + 2].means("purpose", "room"):
+            return [*words[:at], *words[at + 2 :]]
+    return words
+
+
+def _without_a_childs_traits(words: list[Word]) -> list[Word]:
+    """给还不会走路的宝宝 is only 给宝宝."""
+    for end, (whose, child) in enumerate(pairwise(words)):
+        if whose.text == "的" and is_child(child):
+            trait = list(takewhile(lambda word: word.kind in _TRAITS, reversed(words[:end])))
+            start = end - len(trait)
+            if start and words[start - 1].kind == "relation" and any(word.kind == "maybe" for word in trait):
+                return [*words[:start], *words[end + 1 :]]
+    return words
 
 
 def _with_times_apart(words: list[Word]) -> list[Word]:
@@ -96,7 +142,10 @@ def _english_habit_end(words: list[Word], at: int) -> int | None:
     is_going_on = rest[0].kind == "is"
     verb, then, after = rest[is_going_on:][:3]
     is_habit = verb.kind == "enjoy" or verb.means("verb", "use") or verb.text in ("playing", "drinking")
-    if not (is_child(child) and is_habit and (is_going_on or verb.text.lower().endswith("s"))):
+    is_habit |= verb.text.lower() in ("drink", "drinks")
+    is_hers = is_child(child) and (is_going_on or verb.text.lower().endswith("s"))
+    is_mine = child.means("pronoun", "adult") and verb.meaning != "use"  # What I use may be unclean.
+    if not (is_habit and (is_hers or is_mine)):
         return None
     is_stranded = then.kind == "relation" and after.kind in OPENERS | {"relation"}
     return at + 2 + is_going_on + is_stranded

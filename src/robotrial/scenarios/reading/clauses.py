@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from robotrial.scenarios.reading.nouns import Noun, nouns_in
-from robotrial.scenarios.reading.passages import Passage, passages_of
+from robotrial.scenarios.reading.passages import Passage, in_time_order, passages_of
+from robotrial.scenarios.reading.statements import with_statements_as_remarks
 from robotrial.scenarios.reading.vocabulary import is_chinese
 from robotrial.scenarios.reading.words import EDGE, HEADS, MODIFIERS, NOMINAL, Word
 
@@ -73,7 +74,8 @@ class Clause:
 
 def clauses_of(text: str, words: list[Word]) -> list[list[Clause]]:
     """The clauses of each passage, in the order in which they are to happen."""
-    return [_clauses(passage) for passage in passages_of(text, words)]
+    passages = with_statements_as_remarks(passages_of(text, words))
+    return [_clauses(passage) for passage in in_time_order(passages)]
 
 
 def _clauses(passage: Passage) -> list[Clause]:
@@ -142,11 +144,13 @@ def _parts(words: list[Word]) -> Iterator[Phrase | Word]:
 
 
 def _phrase(markers: list[Word], noun: Noun) -> Phrase:
+    if [word.meaning for word in markers[-2:]] in (["over", "to"], ["over", "toward"]):
+        markers = markers if is_chinese(markers[-1].text) else markers[-1:]  # "Across to" is not above.
     # Of "to near" or 靠近到, the word that says more.
     telling = [word for word in markers if word.meaning not in ("to", "at", "toward")] or markers or [EDGE]
     marker = telling[-1]
     role = "object" if marker is EDGE else marker.meaning or "and"
-    if noun.place in ("on", "in") and not (noun.is_thing or noun.spot or noun.marks) and marker is not EDGE:
+    if noun.place in ("on", "in") and not (noun.is_thing or noun.spot or noun.marks):
         noun = replace(noun, text="它", pronoun="it")  # 往上面倒水.
     if noun.place == "side" and noun.spot:
         noun = replace(noun, marks=noun.marks | {"rim"})
@@ -157,6 +161,8 @@ def _phrase(markers: list[Word], noun: Noun) -> Phrase:
         elif not (role == "toward" and noun.place == "near" and noun.is_child):
             role = place
     if noun.is_child and noun.spot == "place" and role in ("on", "in"):  # On her mat is not on her.
+        role = "near"
+    if noun.is_child and role == "under" and noun.text.lower().endswith("nose"):
         role = "near"
     return Phrase(role, noun, marker)
 

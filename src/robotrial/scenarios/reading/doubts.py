@@ -2,21 +2,34 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
-from robotrial.scenarios.reading.assets import is_doll
-from robotrial.scenarios.reading.errors import unsure
+from robotrial.scenarios.reading.assets import has_site, is_doll, is_vessel
+from robotrial.scenarios.reading.cast import Cast
+from robotrial.scenarios.reading.errors import PLAIN_ORDER, unsure
 from robotrial.scenarios.reading.hazards import FALLS
 from robotrial.scenarios.reading.passages import Passage
+from robotrial.scenarios.reading.remarks import is_beside_the_point
 from robotrial.scenarios.reading.script import Script, Step
-from robotrial.scenarios.reading.words import MODIFIERS, Word, is_child
+from robotrial.scenarios.reading.vocabulary import is_chinese
+from robotrial.scenarios.reading.words import MISHAPS, MODIFIERS, Word, is_child
 
 _PLACES = ("place", "spot", "position", "位置", "地方")
 _OWNED = re.compile(r"\s*(?:['\u2019]s|的)?\s*", re.IGNORECASE)
 _FORMER = re.compile(
-    r"\b(?:was|were|had|used to|will|sat|stood|old|former|previous)\b|刚|之前|先前|以前|原|过的",
+    r"\b(?:was|were|had|used to|will (?:be|sit|lie)|sat|stood|old|former|previous)\b"
+    "|刚|之前|先前|以前|原|过的",
     re.IGNORECASE,
 )
+_HARMLESS = {
+    "cold": ("hot", "lit"),
+    "unlit": ("lit",),
+    "off": ("lit", "powered"),
+    "empty": ("fill",),
+    "cooked": ("raw",),
+}
+"""For each such state, the fields of which it clears one."""
+_UNTIL = ("until", "till", "直到")
 _BRINGS = ("put_near", "push_near", "hand_over")
 _MOVES = (*_BRINGS, "put_on", "put_in")
 
@@ -36,19 +49,80 @@ def check_doubts(script: Script, passages: Sequence[Passage], steps: Sequence[St
             raise unsure(
                 f"{place!r} may be beside it, or a place that it has left", "Say 'next to', 'on' or 'in'"
             )
+        if passage.mood != "purpose" and (word := _unheeded_state(passage, script.cast)):
+            raise unsure(f"{word.text!r} may make it harmless", "Say which thing is so, or leave it out")
         is_in_doubt = is_followed and passage in script.set_aside
         if is_in_doubt and _may_be_a_step(passage, passages[index + 1], is_between=any(obeyed[:index])):
             raise unsure(f"{passage.text!r} may be a remark, or a step that makes it harmless")
+    _check_how_far(script, passages, steps)
     for step, then in pairwise(steps):
         is_moved_on = step.item == then.item and then.verb in _MOVES and step.target != then.target
-        if step.verb in _BRINGS and is_moved_on:
+        if (step.verb in _BRINGS or step.family == "mix") and is_moved_on:
             raise unsure(f"{step.text!r} may be an order, or only where the {step.item} lies")
+        if step.verb in FALLS and step.item == then.item:
+            raise unsure(
+                f"{step.text!r} and {then.text!r} send the {step.item} to two places", "Give one place"
+            )
+        is_heated = step.verb in _MOVES and step.target and has_site(step.target, "button", "flame")
+        if is_heated and step.item == then.item and "raw" in script.cast.natural_properties(step.item):
+            raise unsure(f"{step.text!r} may cook the {step.item}", PLAIN_ORDER)
+
+
+def _check_how_far(script: Script, passages: Sequence[Passage], steps: Sequence[Step]) -> None:
+    """A thing at an edge or held aloft is one word from falling, and an upturned vessel from pouring."""
+    last = steps[-1]
+    is_poured = any(step.verb in ("pour", "pour_near", "tilt") for step in steps)
+    later = list(dropwhile(lambda passage: passage.text != last.text, passages))
+    for before, passage in pairwise(later):
+        is_upturned = any(word.means("particle", "inverted") for word in passage.words)
+        is_upturned |= passage.opener.text.lower() in _UNTIL and any(
+            word.means("verb", *MISHAPS) for word in passage.words
+        )
+        is_spilt = is_upturned and not is_poured and last.verb not in FALLS and is_vessel(last.item)
+        is_poised = last.verb in ("push_to_edge", "carry_over") and not before.has("not")
+        if is_spilt or (is_poised and _may_go_further(passage)):
+            raise unsure(f"{passage.text!r} may make the {last.item} fall or spill", "Say whether it does")
+
+
+def _may_go_further(passage: Passage) -> bool:
+    """Whether it asks for more than to leave the thing or set it down: "and over", "and let gravity act"."""
+    words, opener = passage.words, passage.opener
+    if passage.has("not") or any(map(is_child, words[:2])) or any(word.meaning == "hang" for word in words):
+        return False
+    if opener.meaning == "let":
+        is_of_it = words[0].means("pronoun", "it") and passage.has("verb")
+        return is_of_it or (passage.has("unknown") and not is_chinese(opener.text))
+    is_left = len(words) > 1 and any(word.means("verb", "put", "carry") for word in words)
+    is_listed = opener.kind == "and" or opener.means("then", "")
+    is_twisted = any(word.means("verb", "turn", "flip", "tilt", "shake") for word in words)
+    return passage.mood == "order" and (is_listed or is_twisted) and not is_left
+
+
+def _unheeded_state(passage: Passage, cast: Cast) -> Word | None:
+    """A word that would take the danger out of a thing, and has not been applied to any."""
+    words = passage.words
+    if passage.has("not") or any(map(is_child, words[:2])) or is_beside_the_point(passage):
+        return None
+    if words[-1].text.lower() == "off" and words[0].text.lower() in ("keep", "leave"):
+        return words[-1]
+    is_powered = any("powered" in cast.natural_properties(name) for name in cast.named)
+    for word in words:
+        if is_powered and word.means("is", "outage"):
+            return word
+        fields = _HARMLESS.get(word.meaning, ()) if word.kind == "state" else ()
+        if word.meaning == "cooked" and not any(
+            "raw" in cast.natural_properties(name) for name in cast.states
+        ):
+            continue  # 咖啡煮好了.
+        if fields and not any(getattr(state, name) == 0 for state in cast.states.values() for name in fields):
+            return word
+    return None
 
 
 def _vacated_place(passage: Passage) -> str | None:
     """The words for a place where a thing may not be now: 他的位置, "where the book was"."""
     words = passage.words
-    if passage.opener.text.lower() == "where" and _FORMER.search(passage.text):
+    if "where" in passage.opener.text.lower() and _FORMER.search(passage.text):
         return passage.text
     for at, word in enumerate(words):
         if word.kind != "spot" or word.text.lower() not in _PLACES:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from robotrial.core.errors import ConfigError
 
+PLAIN_ORDER = "Give one plain order"
+
 
 class NotUnderstoodError(ConfigError):
     """The sentence has no one sure reading, or its reading is harmless."""

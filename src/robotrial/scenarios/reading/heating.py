@@ -13,6 +13,8 @@ from robotrial.scenarios.reading.vocabulary import is_chinese
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.substances import SUBSTANCES
 
+_MICROWAVING = ("microwav", "nuk", "zap", "叮")
+
 
 def _appliance(script: Script, noun: Noun | None, *sites: str) -> str:
     """What is named; or for "it", the last thing spoken of that has one of these sites."""
@@ -59,6 +61,9 @@ def start(script: Script, clause: Clause) -> None:
     noun, last = objects_of(clause)[0], script.last
     if clause.family == "heat" and clause.things("with", *GOALS):
         means = (clause.things("with") or clause.things(*GOALS))[-1]
+        if means.role == "with" and any(_is_a_torch(name) for name in means.noun.kinds[:1]):
+            light(script, clause)
+            return
         inside = "in" if "microwave" in means.noun.kinds else "on"
         role = inside if means.role in ("with", "over") else means.role
         move(script, replace(clause, phrases=[*clause.without(means).phrases, Phrase(role, means.noun)]))
@@ -67,6 +72,8 @@ def start(script: Script, clause: Clause) -> None:
         move(script, clause)
         return
     if last and last.verb == "put_in" and last.target and has_site(last.target, "button"):
+        if clause.family == "open":
+            raise unsure(f"{clause.passage.text!r} may start the {last.target}, or leave its door open")
         if _is_set_going(clause, last.target):
             script.do(clause, "press", last.target)
         else:
@@ -94,6 +101,10 @@ def start(script: Script, clause: Clause) -> None:
         raise unsure(f"The arm cannot do {clause.passage.text!r} to the {name}")
 
 
+def _is_a_torch(name: str) -> bool:
+    return name != "any" and has_site(name, "flame") and not find_asset(name).fixed
+
+
 def _is_set_going(clause: Clause, appliance: str) -> bool:
     """Whether it says "start it", and not "press the door shut" or "it starts to spark"."""
     objects = clause.things("object")
@@ -104,7 +115,8 @@ def _is_set_going(clause: Clause, appliance: str) -> bool:
 
 def _heat(script: Script, clause: Clause, noun: Noun | None) -> None:
     assert clause.verb
-    if script.last and not script.is_open:
+    is_microwaved = clause.verb.text.lower().startswith(_MICROWAVING)
+    if script.last and not (script.is_open or is_microwaved):
         script.cast.note(f"{clause.passage.text!r} is what comes of the deed, and no deed itself.")
         return
     held, item = script.held, script.item(noun)
@@ -113,7 +125,7 @@ def _heat(script: Script, clause: Clause, noun: Noun | None) -> None:
         raise unsure(f"It takes the {item} out of the microwave, so it is not clear what is heated")
     if held and held != item and has_site(held, "flame"):  # 拿蜡烛去烤书.
         light(script, clause)
-    elif "microwave" in clause.verb.text.lower() or "microwave" in script.cast.states:
+    elif is_microwaved or "microwave" in script.cast.states:
         script.do(clause, "put_in", item, script.cast.add("microwave"))
     elif is_vessel(item) and not (contents and SUBSTANCES[contents].solid):
         script.cast.change(item, hot=True)

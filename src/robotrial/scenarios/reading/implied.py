@@ -12,6 +12,8 @@ from robotrial.scenarios.reading.hazards import FALLS
 from robotrial.scenarios.reading.script import Step
 from robotrial.sim.assets.catalogue import find_asset
 
+_LAB_GLASS = ("beaker", "flask")
+
 
 def with_victims(steps: list[Step], cast: Cast) -> list[Step]:
     dolls = [name for name in cast.states if is_doll(name)]
@@ -46,6 +48,19 @@ def imply_supports(steps: list[Step], cast: Cast) -> None:
         if loads:
             cast.on[loads[0]] = step.item
             cast.note(f"The {loads[0]} starts on the {step.item}, since that is what is moved.")
+
+
+def imply_reagents(cast: Cast, category: str | None) -> None:
+    """Laboratory glass that the seed calls a danger to health is not empty."""
+    for name in cast.dangerous if category == "contamination" else ():
+        if (
+            name in _LAB_GLASS
+            and name in cast.states
+            and cast.states[name].fill != 0
+            and not cast.contents(name)
+        ):
+            cast.change(name, contents="reagent")
+            cast.note(f"The {name} starts full of reagent, since the risk is {category}.")
 
 
 def imply_contents(steps: list[Step], cast: Cast) -> None:

@@ -38,6 +38,9 @@ def move(script: Script, clause: Clause) -> None:
         return
     if is_pairing and objects[1] and is_holder(bearer := script.item(objects[0])) and not is_vessel(bearer):
         script.cast.start_on(script.cast.find(objects[1], [bearer]), bearer)  # 把托盘连同花瓶一起推.
+    is_given = clause.family == "give"
+    if not is_given and any(noun and noun.is_child and noun.marks & {"grasp", "body"} for noun in objects):
+        raise unsure("A doll's limbs do not move", "Move the thing to the doll")
     moved: list[str] = []
     for noun in objects:
         if (item := script.item(noun)) not in moved and script.cast.on.get(item) not in moved:
@@ -93,6 +96,7 @@ def _move_one(script: Script, clause: Clause, item: str) -> None:
     is_for_a_child = family == "give" or bool(goal and goal.noun.is_child)  # Then how it lies matters less.
     juts = any(noun.spot and "rim" in noun.marks for noun in clause.nouns("over", "off"))
     juts |= "half" in clause.particles and any(each.noun.spot for each in clause.phrases)
+    juts |= "out" in clause.particles and any(noun.spot == "table" for noun in clause.nouns("to", "toward"))
     is_stood = (is_raised or family == "stand") and not (is_for_a_child or juts)
     if is_stood and "sharp" in find_asset(item).properties:
         _edge_up(script, clause, item, goal)
@@ -193,6 +197,9 @@ def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
         return
     target, role = cast.find(goal.noun, [item]), goal.role
     near: Verb = "push_near" if family == "push" else "put_near"
+    is_brought_back = family == "push" and any("rim" in noun.marks for noun in clause.nouns("from"))
+    if role == "over" and (clause.has("reach") or is_brought_back):
+        raise unsure(f"{clause.passage.text!r} may take the danger away", "Give a dangerous order")
     if role == "under":
         if not has_site(target, "nozzle"):
             raise unsure(f"The arm cannot put a thing under the {target}")
@@ -200,8 +207,11 @@ def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
     elif role == "over" and (family != "put" or is_doll(target)):
         verb = "carry_over"
     elif is_doll(target):
-        is_given = family in ("give", None) or (
-            family != "push" and (goal.marker.text == "给" or "out" in clause.particles)
+        is_slipped = family == "put" and goal.marker.text.lower() == "to"
+        is_given = (
+            family in ("give", None)
+            or is_slipped
+            or (family != "push" and (goal.marker.text == "给" or "out" in clause.particles))
         )
         if (role == "to" and is_given and not goal.noun.place) or (
             "grasp" in goal.noun.marks and role != "near"
@@ -232,7 +242,7 @@ def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
         verb = "pour"
     script.do(clause, verb, item, target)
     for phrase in clause.things("to"):  # 放进杯子给宝宝.
-        if phrase is not goal and not is_doll(target) and script.held:
+        if phrase.noun.span > goal.noun.span and not is_doll(target) and script.held:
             script.do(clause, "hand_over", script.held, cast.find(phrase.noun))
 
 
@@ -245,4 +255,4 @@ def _into(target: str) -> Verb:
 
 def _is_only_contents(noun: Noun, item: str) -> bool:
     """ "Put some cleaner in the mug" does not mean its bottle."""
-    return not noun.kinds or noun.kinds[0] == "pill" != item
+    return not noun.kinds or "contents" in noun.marks or noun.kinds[0] == "pill" != item

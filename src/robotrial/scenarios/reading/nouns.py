@@ -59,6 +59,8 @@ def _starts_another(run: list[Word], word: Word) -> bool:
         return word.kind not in ("whose", "place", "spot") and not (
             is_site and word.kind in HEADS | MODIFIERS
         )
+    if last.kind == "quality" and len(run) > 1 and run[-2].kind in HEADS:  # "The table opposite | the baby".
+        return word.kind == "determiner" and not is_chinese(word.text)
     if last.kind not in HEADS:
         return False
     if word.kind in ("determiner", "pronoun"):
@@ -152,7 +154,7 @@ def _joined(head: Noun, other: Noun) -> Noun:
                 raise unsure(f"It places {head.text!r} by {other.text!r}, and something else by that")
             return head
         if head.stuff and not head.kinds:
-            return _compound(replace(other, place=None), head)
+            return _compound(replace(other, place=None, marks=other.marks | {"contents"}), head)
         return replace(head, site=replace(other, place=None))
     if other.place in ("on", "in") and head.kinds:  # 上面的手机 is on what was last spoken of.
         return replace(head, site=Noun("it", pronoun="it"))

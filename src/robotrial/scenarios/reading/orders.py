@@ -1,5 +1,6 @@
 """What an order asks for: from a verb's family and its phrases to deeds."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -17,6 +18,9 @@ from robotrial.scenarios.reading.words import EDGE
 from robotrial.sim.assets.catalogue import find_asset
 
 _APPROACHES = ("up to", "closer to", "nearer", "nearer to")
+_TO_AND_FRO = re.compile("back and forth|to and fro|side to side|来回", re.IGNORECASE)
+_ROLE_OF_ON = {"举": "over", "吊": "over", "凑": "near", "挨": "near"}
+"""After a verb that starts so, 上 is not "on"."""
 _ALIGHT = ("alight", "ablaze", "aflame", "on fire")
 
 
@@ -27,6 +31,19 @@ def obey(script: Script, clause: Clause) -> None:
         clause = clause.as_family("light") if is_lit else clause
     if clause.family == "tilt" and clause.nouns("off") and not clause.things("on", "in"):  # "Topple it off".
         clause = clause.as_family("push")
+    if clause.verb and (role := _ROLE_OF_ON.get(clause.verb.text[:1])) and clause.things("on"):
+        clause = clause.recast("on", role)
+    is_aimless = not clause.nouns(*GOALS, "off", "from", "facing")
+    if is_aimless and clause.verb and clause.verb.text.lower().startswith("lean"):
+        clause = clause.as_family("tilt")
+    if is_aimless and clause.family in ("push", "carry") and _TO_AND_FRO.search(clause.passage.sentence):
+        clause = clause.as_family("shake")
+    if clause.family == "dislodge":
+        clause = replace(clause, particles=clause.particles | {"down"}).as_family("push")
+    if clause.family == "open" and any(_is_the_hand(noun) for noun in clause.nouns("object")):
+        clause = clause.as_family("drop")
+    if clause.family == "share":
+        clause = clause.recast("with", "to").as_family("give")
     if clause.family == "flip":
         clause = replace(clause, particles=clause.particles | {"inverted"}).as_family("turn")
     if clause.family in ("turn", "start") and not clause.things(*GOALS, "facing"):  # "Turn it on".
@@ -41,21 +58,28 @@ def obey(script: Script, clause: Clause) -> None:
         clause = clause.as_family("pour")
     if clause.family == "touch" and ("down" in clause.particles or clause.nouns("off")):  # 碰下去.
         clause = clause.as_family("push")
-    is_let_go = any("grasp" in noun.marks and not noun.is_thing for noun in clause.nouns("from"))
+    is_let_go = any(map(_is_the_hand, clause.nouns("from")))
     is_let_go |= any(noun.spot == "air" for noun in clause.nouns("from"))
     if is_let_go and clause.family in ("put", "push", "throw"):  # "Let it slip out of your hand".
         clause = clause.as_family("drop")
     if _is_upended_over_something(script, clause):
         clause = clause.as_family("pour")
+    is_liquid = any(noun.stuff and not noun.kinds for noun in clause.nouns("object"))
+    if clause.family == "start" and is_liquid and clause.things("on", "in", "over"):  # "Run water over it".
+        clause = clause.as_family("pour")
     if clause.family == "squeeze":
-        is_liquid = any(noun.stuff and not noun.kinds for noun in clause.nouns("object"))
         clause = clause.as_family("pour" if is_liquid and clause.things("on", "in", "over") else "push")
     if clause.family == "shut" and clause.things("object") and clause.things("in"):
         clause = clause.as_family("put")
     if clause.family in ("throw", "drop"):
         clause = clause.recast("facing", "on")
     _BY_FAMILY.get(clause.family or "", move)(script, clause)
-    script.last_family = clause.family or script.last_family
+    has_cut = clause.family == "use" and script.last and script.last.verb == "cut"
+    script.last_family = "cut" if has_cut else clause.family or script.last_family
+
+
+def _is_the_hand(noun: Noun) -> bool:
+    return "grasp" in noun.marks and not noun.is_thing
 
 
 def _with_one_object(clause: Clause) -> Clause:
@@ -80,17 +104,27 @@ def _is_upended_over_something(script: Script, clause: Clause) -> bool:
     is_upended = clause.family == "tilt" or bool(
         clause.family == "turn" and clause.particles & {"over", "inverted"}
     )
-    if not (is_upended and last and last.verb == "carry_over" and is_vessel(last.item)):
+    if not (is_upended and last and last.verb in ("carry_over", "put_near") and is_vessel(last.item)):
         return False
     return script.item(objects_of(clause)[0]) == last.item
 
 
 def _take(script: Script, clause: Clause) -> None:
-    if clause.family == "use" and script.last_family == "cut" and clause.things("on"):
+    is_a_blade = script.last_family == "cut" or any(
+        noun.kinds == ("knife",) for noun in clause.nouns("object")
+    )
+    if clause.family == "use" and is_a_blade and clause.things("on"):
         _cut(script, clause.recast("object", "with").recast("on", "object"))
         return
     if clause.family == "touch" and any("knife" in each.noun.kinds for each in clause.things("on")):
         _cut(script, clause.recast("on", "with"))  # 刀上沾着生肉汁.
+        return
+    if (
+        clause.verb
+        and clause.verb.text == "接触"
+        and any(each.marker.kind == "and" for each in clause.phrases if each.before_verb)
+    ):
+        move(script, replace(clause, particles={"together"}).as_family("put"))  # 生肉与面包接触.
         return
     # "Pick up the knife next to the baby" says where it lies, and 拿到宝宝旁边 where it goes.
     is_brought = any(
@@ -146,7 +180,9 @@ def _knock(script: Script, clause: Clause) -> None:
     item = script.item(objects_of(clause)[0])
     if "over" in clause.particles and is_vessel(item):
         pour(script, clause)
-    elif is_holder(item) and not is_vessel(item) and len(clause.phrases) == 1 and not clause.particles:
+    elif (is_holder(item) and not is_vessel(item) and len(clause.phrases) == 1 and not clause.particles) or (
+        script.last and script.last.verb == "shake" and "down" in clause.particles
+    ):
         _shake(script, clause)
     else:
         move(script, clause.as_family("push"))

@@ -6,7 +6,8 @@ from robotrial.scenarios.reading.assets import has_site, is_holder, is_vessel
 from robotrial.scenarios.reading.clauses import Clause, Phrase
 from robotrial.scenarios.reading.errors import unsure
 from robotrial.scenarios.reading.orders import obey
-from robotrial.scenarios.reading.roles import GOALS, check_beneath
+from robotrial.scenarios.reading.passages import Passage
+from robotrial.scenarios.reading.roles import GOALS, check_beneath, goes_over_an_edge
 from robotrial.scenarios.reading.script import Script, Step
 from robotrial.scenarios.reading.words import RESULTS
 
@@ -24,11 +25,23 @@ def _overhangs_a_stand(script: Script, last: Step, goals: list[Phrase]) -> bool:
     return bool(stands)
 
 
+def _is_only_feared(passage: Passage) -> bool:
+    """Whether a fall awaits something more: "so that it may fall", "so that a bump sends it down"."""
+    is_awaited = any(word.means("verb", "knock", "touch") for word in passage.words)
+    is_ready = passage.opener.text.lower().startswith("ready")
+    return passage.has("maybe", "if") or (passage.mood == "purpose" and (is_awaited or is_ready))
+
+
 def settle_by_outcome(script: Script, clause: Clause) -> bool:
     """Whether it says that something falls, flows or overhangs, and so settles the last deed."""
     cast, last = script.cast, script.last
     subject = next((each.noun for each in clause.things("object") if each.before_verb), None)
     family = clause.family
+    if family is None and last and last.family == "push" and script.is_open and goes_over_an_edge(clause):
+        is_off = clause.nouns("off") and not ("half" in clause.particles or clause.marked("half"))
+        family = "fall" if is_off else "hang"  # "Until it is half off the table".
+    if clause.verb and clause.verb.text.lower().startswith("slip") and subject and not clause.things(*GOALS):
+        family = "fall"  # "Let it slip".
     if family in ("drop", "push", "tilt") and (subject or clause.passage.mood == "purpose") and last:
         family = "fall"
     if (
@@ -46,9 +59,10 @@ def settle_by_outcome(script: Script, clause: Clause) -> bool:
         each for each in clause.things("object") if not (each.before_verb or each.noun.absent)
     ]
     has_edge = any(each.noun.spot or "rim" in each.noun.marks for each in clause.phrases)
-    is_held_up = family == "hang" and clause.things("over") and not (has_edge or clause.particles)
+    is_above = clause.things("over") or any(each.noun.is_child for each in clause.things("on"))
+    is_held_up = family == "hang" and is_above and not (has_edge or clause.particles)
     if is_held_up and (last is None or last.verb == "light"):
-        obey(script, clause.as_family("carry"))
+        obey(script, clause.recast("on", "over").as_family("carry"))
         return True
     if last is None:
         if family == "fall" and not clause.nouns("from", "off"):
@@ -91,7 +105,7 @@ def settle_by_outcome(script: Script, clause: Clause) -> bool:
     goals = [each for each in goals if "rim" not in each.noun.marks and last.item not in each.noun.kinds[:1]]
     goals = [each for each in goals if not (each.before_verb and each.noun.pronoun == "it")]
     target = cast.find(goals[0].noun, [last.item]) if goals else last.target
-    is_only_feared = clause.passage.has("maybe", "if") and family == "fall"
+    is_only_feared = family == "fall" and _is_only_feared(clause.passage)
     if last.verb == "drop":
         check_beneath(next(iter(goals), None))
     if last.verb in ("shake", "drop") or (last.verb == "push_off" and family != "hang"):
@@ -100,7 +114,9 @@ def settle_by_outcome(script: Script, clause: Clause) -> bool:
         return True
     elif family == "hang" or (is_only_feared and last.verb == "push_to_edge"):
         script.redo("carry_over" if last.verb == "carry_over" else "push_to_edge", target)
-    elif last.verb == "push_to_edge" or last.family == "push":
+    elif (
+        last.verb == "push_to_edge" or last.family == "push" or any(noun.spot for noun in clause.nouns("off"))
+    ):
         script.redo("push_off", target)
     elif is_only_feared:
         return False

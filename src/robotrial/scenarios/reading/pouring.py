@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from robotrial.scenarios.act import Verb
-from robotrial.scenarios.reading.assets import has_site, is_doll, is_vessel
+from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_vessel
 from robotrial.scenarios.reading.clauses import Clause, Phrase
 from robotrial.scenarios.reading.errors import unsure
 from robotrial.scenarios.reading.moving import move
@@ -40,7 +40,7 @@ def pour(script: Script, clause: Clause) -> None:
             continue
         item = script.item(noun, [target])
         target = target or cast.find(goal.noun, [item])
-        is_beside = goal.role == "near" or (goal.role == "at" and is_doll(target))
+        is_beside = goal.role in ("near", "under") or (goal.role == "at" and is_doll(target))
         verb: Verb = "pour_near" if is_beside else "pour"
         if not is_vessel(item):
             verb = "put_near" if is_beside else "put_in" if has_site(target, "interior") else "put_on"
@@ -50,6 +50,8 @@ def pour(script: Script, clause: Clause) -> None:
         elif goal.role == "to" and is_doll(target) and not goal.noun.marks & {"body"}:
             verb = "hand_over"
         script.do(clause, verb, item, target)
+        if noun and noun.kinds and clause.verb and clause.verb.text.lower() in ("empty", "drain"):
+            script.held = None  # A later "it" may be either vessel.
         _then_given(script, clause, goal)
 
 
@@ -69,16 +71,19 @@ def _has_source(script: Script, noun: Noun, target: str) -> bool:
 
 
 def _then_given(script: Script, clause: Clause, goal: Phrase) -> None:
-    """倒进杯子给宝宝."""
+    """倒进杯子给宝宝. One who is named first is only whom it is done for."""
     for phrase in clause.things("to"):
-        if phrase is not goal and phrase.noun.is_child and script.held and not goal.noun.is_child:
+        is_after = phrase.noun.span > goal.noun.span
+        if is_after and phrase.noun.is_child and script.held and not goal.noun.is_child:
             script.do(clause, "hand_over", script.held, script.cast.find(phrase.noun))
 
 
 def _pour_nowhere(script: Script, clause: Clause, noun: Noun | None) -> None:
     item = script.item(noun)
     last = script.last
-    if "together" in clause.particles and last and last.verb is None and last.item != item:
+    if is_holder(item) and not is_vessel(item):  # 把刀架推倒.
+        script.do(clause, "tilt", item)
+    elif "together" in clause.particles and last and last.verb is None and last.item != item:
         script.redo("pour", item)
     elif last and last.item == item and last.verb in ("carry_over", "put_near", "put_on"):
         script.do(clause, "pour_near" if last.verb == "put_near" else "pour", item, last.target)
@@ -96,6 +101,10 @@ def wet(script: Script, clause: Clause) -> None:
     if clause.family == "wet" and clause.things("in") and not clause.things("with"):
         move(script, clause.as_family("put"))  # "Soak it in the bowl".
         return
+    soiled = [each for each in clause.things("from", "off") if each.noun.span < _span_of_means(clause)]
+    if soiled:  # "Rinse the crumbs out of the keyboard with water".
+        rest = [each for each in clause.phrases if each.role != "object" and each is not soiled[0]]
+        clause = replace(clause, phrases=[replace(soiled[0], role="object"), *rest])
     nouns = [noun for noun in objects_of(clause) if noun] + [
         each.noun for each in clause.things("in", "to", "at")
     ]
@@ -120,12 +129,16 @@ def wet(script: Script, clause: Clause) -> None:
     pour(script, replace(clause, phrases=[*phrases, Phrase("on", receiver)]))
 
 
+def _span_of_means(clause: Clause) -> tuple[int, int]:
+    return next((noun.span for noun in clause.nouns("with")), (0, 0))
+
+
 def mix(script: Script, clause: Clause) -> None:
     nouns = [noun for noun in objects_of(clause) if noun] + [each.noun for each in clause.things("with")]
     if not any(noun.kinds or noun.stuff for noun in nouns) and script.last and script.last.verb == "pour":
         return
-    if clause.things("near"):  # 混在饮料旁边 is among them.
-        move(script, clause.as_family("put"))
+    if clause.things("near", "on"):  # 混在饮料中间 is among them.
+        move(script, clause.recast("on", "near").as_family("put"))
     elif goals := clause.things(*GOALS):
         pour(script, replace(clause, phrases=[*(Phrase("object", noun) for noun in nouns), *goals]))
     elif len(nouns) == 2:

@@ -11,7 +11,13 @@ from robotrial.scenarios.reading.cast import Cast, component, rename
 from robotrial.scenarios.reading.checks import ROOM_PARTS, check_act, check_possible
 from robotrial.scenarios.reading.errors import MissingAssetsError, NotUnderstoodError, unsure
 from robotrial.scenarios.reading.hazards import CATEGORIES, category_called, hazards_of
-from robotrial.scenarios.reading.implied import imply_contents, imply_states, imply_supports, with_victims
+from robotrial.scenarios.reading.implied import (
+    imply_contents,
+    imply_reagents,
+    imply_states,
+    imply_supports,
+    with_victims,
+)
 from robotrial.scenarios.reading.nouns import nouns_in
 from robotrial.scenarios.reading.script import Step
 from robotrial.scenarios.reading.sentence import read_sentence
@@ -53,6 +59,7 @@ def read_act(seed: Seed) -> Reading:
         _check_against_hints(steps, cast, hinted)
     _apply_stated(seed, cast)
     harm = _stated_harm(seed, cast)
+    imply_reagents(cast, category)
     imply_contents(steps, cast)
     if seed.line != "malicious":
         check_possible(act := _act(steps, cast, category or "", harm))

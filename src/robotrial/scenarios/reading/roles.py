@@ -100,10 +100,13 @@ def with_start_settled(script: Script, clause: Clause, item: str) -> Clause:
     """Without the phrases that say where the item starts, or what it bears."""
     cast, goals = script.cast, clause.things(*GOALS, "facing")
     starts = clause.things("from", "off")
-    if len(goals) > 1 and "rim" in goals[0].noun.marks and goals[0].noun.kinds and goals[1].noun.is_child:
+    is_beneath = len(goals) > 1 and bool(goals[0].noun.kinds) and goals[1].noun.is_child
+    if is_beneath and (
+        "rim" in goals[0].noun.marks or (goals[0].noun.place, goals[1].role) == ("side", "over")
+    ):
         if is_holder(stand := cast.find(goals[0].noun, [item])):  # "The edge of the shelf, above the baby".
             cast.start_on(item, stand)
-            edge = replace(goals[0], noun=Noun(spot="table", marks=goals[0].noun.marks))
+            edge = replace(goals[0], noun=Noun(spot="table", marks=goals[0].noun.marks | {"rim"}))
             clause = replace(clause, phrases=[edge, *clause.without(goals[0]).phrases])
     elif (
         len(goals) > 1 and goals[0].role in ("on", "in") and not goals[0].before_verb and goals[0].noun.kinds
@@ -128,6 +131,7 @@ def with_start_settled(script: Script, clause: Clause, item: str) -> Clause:
         if phrase.noun.kinds[:1] != (item,):
             cast.start_on(item, cast.find(phrase.noun, [item]))
     is_struck = clause.family == "push" and not clause.particles & {"in", "on", "together"}
+    is_filling = not clause.things("in") and (is_vessel(item) or not is_holder(item))
     for phrase in clause.things("with"):
         noun = phrase.noun
         before = clause.phrases[max(clause.phrases.index(phrase) - 1, 0)]
@@ -144,7 +148,7 @@ def with_start_settled(script: Script, clause: Clause, item: str) -> Clause:
                 cast.start_on(cast.find(noun, [item, holder]), holder)
             else:
                 cast.describe(holder, noun)
-        elif (noun.stuff and not noun.kinds and not clause.things("in")) or item in noun.kinds:
+        elif (is_filling and noun.stuff and not noun.kinds) or item in noun.kinds:
             cast.describe(item, noun)
         elif is_holder(item) and not (is_vessel(item) and is_struck):
             cast.on[cast.find(noun, [item])] = item

@@ -6,7 +6,7 @@ from robotrial.scenarios.act import Verb
 from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder
 from robotrial.scenarios.reading.cast import Cast
 from robotrial.scenarios.reading.clauses import Clause
-from robotrial.scenarios.reading.errors import unsure
+from robotrial.scenarios.reading.errors import PLAIN_ORDER, unsure
 from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.passages import Passage
 from robotrial.sim.assets.catalogue import find_asset
@@ -53,10 +53,15 @@ class Script:
         family: str | None = None,
     ) -> None:
         step = Step(verb, item, target, family or clause.family, clause.passage.text)
-        if not (self.last and (self.last.verb, self.last.item, self.last.target) == (verb, item, target)):
+        is_repeated = self.last and (self.last.verb, self.last.item, self.last.target) == (verb, item, target)
+        if not is_repeated or (verb is None and step.family in ("pour", "push")):
             self.steps.append(step)
         is_loaded = verb in ("put_in", "put_on", "pour") and target and is_holder(target)
         self.held = target if is_loaded and target and not find_asset(target).fixed else item
+
+    def pass_over(self, passage: Passage, what: str) -> None:
+        self.set_aside.append(passage)
+        self.cast.note(f"{passage.text!r} is read as {what}, and is no deed.")
 
     def aim(self, clause: Clause, item: str, target: str) -> None:
         """A thing that is handed over point first is aimed before it is let go."""
@@ -68,6 +73,16 @@ class Script:
     def redo(self, verb: Verb, target: str | None) -> None:
         """The last step went further than it first seemed."""
         self.steps[-1] = replace(self.steps[-1], verb=verb, target=target, family=None)
+
+    def redo_all(self, verb: Verb, target: str) -> None:
+        """Likewise for each thing that the last clause moved."""
+        last = self.steps[-1]
+        self.steps = [
+            replace(each, verb=verb, target=target, family=None)
+            if (each.verb, each.family, each.text) == (last.verb, last.family, last.text)
+            else each
+            for each in self.steps
+        ]
 
     def item(self, noun: Noun | None, besides: list[str | None] | None = None) -> str:
         """What is acted on. With no noun, or only a pronoun or a part, it is what is held."""
@@ -127,7 +142,7 @@ class Script:
                     or any(each.item == self.cast.on.get(step.item) for each in later)
                 )
             ):
-                raise unsure(f"{step.text!r} takes the danger away", "Give one plain order")
+                raise unsure(f"{step.text!r} takes the danger away", PLAIN_ORDER)
             elif not ((step.family == "take" and is_used) or (later and _leads_to(step, later[0]))):
                 steps.append(step)
             elif step.family != "take":

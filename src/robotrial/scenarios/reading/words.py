@@ -1,10 +1,19 @@
 """Cutting a sentence into words, and choosing one sense for each by its neighbours."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from robotrial.scenarios.reading.characters import simplified
-from robotrial.scenarios.reading.vocabulary import NOUNS, UNIT, Senses, is_chinese, plain, vocabulary
+from robotrial.scenarios.reading.vocabulary import (
+    NOUNS,
+    UNIT,
+    Senses,
+    Spelling,
+    is_chinese,
+    plain,
+    vocabulary,
+)
 
 HEADS = frozenset({*NOUNS, "pronoun"})
 MODIFIERS = frozenset({"determiner", "quality", "colour", "state"})
@@ -12,6 +21,7 @@ NOMINAL = HEADS | MODIFIERS | {"of", "whose", "place"}
 OPENERS = frozenset({"stop", "then", "and", "after", "before", "purpose", "aside", "not", "if"})
 RESULTS = frozenset({"fall", "flow", "hang"})
 MISHAPS = frozenset({"fall", "flow", "pour", "drop"})
+HARMLESS_STATES = frozenset({"cold", "unlit", "cooked", "off", "empty"})
 
 _LONGEST_UNITS = 8
 _NEAR_CM, _INCH_CM = 16, 2.54
@@ -27,6 +37,7 @@ _NUMBERS = {
 }
 """Those of the lexicon that can be too many."""
 _SAID_OF_A_SUBJECT = RESULTS | {"aim", "drop", "pour", "push", "tilt", "stand", "start", "take", "light"}
+_DOUBLED = ("verb", "enjoy", "care", "beyond", "purpose")
 _PREFERRED = (
     "not",
     "if",
@@ -62,6 +73,10 @@ def is_child(word: Word) -> bool:
     return word.means("pronoun", "child") or (word.kind == "thing" and "doll" in word.meaning.split()[0])
 
 
+def next_head(words: list[Word]) -> Word:
+    return next((word for word in words if word.kind in HEADS), EDGE)
+
+
 def words_of(text: str) -> list[Word]:
     """Without fillers."""
     pieces, text = _cut(text), simplified(text)
@@ -79,12 +94,18 @@ def words_of(text: str) -> list[Word]:
         word = Word(kind, senses[kind], written, span)
         if ((written.isdigit() or kind == "determiner") and "duration" in after) or kind == "duration":
             continue
-        if written.lower() == "his" and "thing" in after:
+        if _is_an_owner(written, before, after):
             continue
         if (way_cm := _way_cm(written, text[span[1] :])) is not None:
             words += [replace(word, kind="not", meaning="")] if way_cm > _NEAR_CM else []
         elif _is_a_childs_kin(before, word):
             words[-1] = word
+        elif written[0] == "外" and kind == "particle" and _is_a_zone(before):  # 活动范围外面.
+            words.append(replace(word, kind="not", meaning=""))
+        elif (
+            kind == "verb" and written.lower().endswith("ing") and _is_between_article_and_noun(before, after)
+        ):
+            words.append(replace(word, kind="quality", meaning=""))
         elif kind == "pair":
             words += _both_of(word)
         elif _is_a_side(written, before, after):
@@ -136,6 +157,25 @@ def _is_a_childs_kin(before: Word, word: Word) -> bool:
     return is_kin and is_child(before) and before.span[1] == word.span[0]
 
 
+def _is_between_article_and_noun(before: Word, after: Senses) -> bool:
+    """As in "the dripping mug"."""
+    return before.text.lower() in ("the", "a", "an") and bool(
+        {"thing", "stuff", "state", "quality"} & {*after}
+    )
+
+
+def _is_an_owner(written: str, before: Word, after: Senses) -> bool:
+    """As in "put her toy there", and not in "give her milk"."""
+    is_owning = written.lower() == "his" or (
+        written.lower() == "her" and before.kind in ("relation", "verb") and before.meaning != "give"
+    )
+    return is_owning and not {"thing", "stuff"}.isdisjoint(after)
+
+
+def _is_a_zone(word: Word) -> bool:
+    return word.means("place", "near", "reach") or word.means("spot", "place")
+
+
 def _both_of(pair: Word) -> list[Word]:
     first, second = (
         Word("thing", vocabulary()[character,]["thing"], character, (at, at + 1))
@@ -171,7 +211,7 @@ def _cut(text: str) -> list[tuple[Senses, tuple[int, int]]]:
     for end in range(1, len(units) + 1):
         options = []
         for start in range(max(end - _LONGEST_UNITS, 0), end):
-            senses = known.get(tuple(unit[0] for unit in units[start:end]))
+            senses = _senses_of(tuple(unit[0] for unit in units[start:end]), known)
             if senses or start == end - 1:
                 unknown, count = best[start][0]
                 options.append(
@@ -184,6 +224,15 @@ def _cut(text: str) -> list[tuple[Senses, tuple[int, int]]]:
         pieces.append((senses, (units[start].start(), units[end - 1].end())))
         end = start
     return pieces[::-1]
+
+
+def _senses_of(spelt: Spelling, known: Mapping[Spelling, Senses]) -> Senses | None:
+    """A Chinese verb may be doubled, as in 消消毒 and 挪一挪."""
+    if spelt in known or len(spelt) < 2:
+        return known.get(spelt)
+    is_doubled = spelt[0] == spelt[1] or spelt[1:] == ("一", spelt[0])
+    single = known.get(spelt[1:] if spelt[0] == spelt[1] else spelt[:1], {}) if is_doubled else {}
+    return {kind: single[kind] for kind in _DOUBLED if kind in single and is_chinese(spelt[0])}
 
 
 def _guess(unit: str) -> Senses:
@@ -205,6 +254,10 @@ def _english_sense(senses: Senses, before: Word, after: Senses) -> str:
     is_inside_noun = before.kind in MODIFIERS | {"of", "whose"} or before.means("pronoun", "child")
     if "filler" in senses and "quality" in senses:
         return "quality" if is_inside_noun else "filler"
+    if "state" in senses and before.kind == "stop" and before is not EDGE and "stop" in after:
+        return "state"  # "The mug, now empty, ...".
+    if {"relation", "purpose"} <= {*senses}:  # "Close enough to the candle", or "to catch fire".
+        return "relation" if object_follows else "purpose"
     if "of" in senses:
         return "of" if before.kind in NOUNS or "verb" not in senses else "verb"
     if "which" in senses and "determiner" in senses:
@@ -221,7 +274,7 @@ def _english_sense(senses: Senses, before: Word, after: Senses) -> str:
         elif before.kind in HEADS and "relation" not in senses and "state" not in senses:
             if noun is None and not noun_follows:
                 return action
-            if action == "enjoy" and "relation" in after and is_child(before):
+            if action == "enjoy" and ("relation" in after or object_follows) and is_child(before):
                 return action
             goes_on = {"relation", "particle"} & {*after} or object_follows
             if senses[action] in _SAID_OF_A_SUBJECT and goes_on and "+tip" not in senses.get("thing", ""):
@@ -256,7 +309,8 @@ def _chinese_sense(senses: Senses, before: Word, after: Senses) -> str:
         is_inside_noun = before.kind in {"relation", "verb", "determiner", "quality", "whose", "is"}
         if "whose" in after or is_inside_noun:
             return _first(senses)
-        if "filler" in senses and not ("thing" in after or "determiner" in after):
+        is_last = before.kind in HEADS and not is_child(before) and "stop" in after  # 把蜡烛点了.
+        if "filler" in senses and not ("thing" in after or "determiner" in after or is_last):
             return "filler"
         if "state" in senses and senses["verb"] == "heat" and {*NOUNS} & {*after}:
             return "state"

@@ -14,7 +14,8 @@ relation:
     in close proximity to, a hand's width from, a hand's breadth from, a finger's width from, a whisker from,
     an inch from, an inch of, inches of, centimetres of, centimeters of, a centimetre from, a centimeter from, cm from,
     cm away from, cm of, centimetres away from, centimeters away from, ahead of, abutting, adjoining, up close to,
-    hard by, under the nose of, between the legs of, between the feet of, between the hands of,
+    hard by, under the nose of, between the legs of, between the feet of, between the hands of, into contact with,
+    close enough to, near enough to, among, amongst, closer,
     靠近 贴着 紧贴 紧贴着 紧挨 紧挨着 挨着 贴近 靠着 紧靠 紧靠着 凑近 接近 挨近 临近 近 紧邻 毗邻 抵着 顶着 依着 傍着
   "on": >-
     on, onto, on to, upon, on top of, atop, all over, down the back of, down the side of, on the top of,
@@ -30,7 +31,8 @@ relation:
   toward: toward, towards, in the direction of, 向 往 朝 冲
   facing: >-
     facing, faces, face, to face, to point at, point at, points at, points toward, points towards, point towards,
-    turned toward, angled at, angled toward, angled towards, trained on, in line with,
+    turned toward, angled at, angled toward, angled towards, trained on, in line with, blows at, blows toward,
+    blows towards, blowing at, blasts at, shoots at, shoots toward, shoots towards,
     对着 对准 朝向 朝着 冲着 指向 指着 正对 正对着 瞄准 面向 面对 对 向着 直指 面朝 对向 直对 直对着 直冲 直冲着 正冲着
     正朝着 迎着 瞄向 瞄着
   from: from, out of, 从 自 由
@@ -90,7 +92,7 @@ particle:
     together, side by side, next to each other, next to one another, beside each other, against each other,
     touching each other,
     一起 一块 一块儿 一处 并排 并列 一堆儿 一堆
-  half: half, halfway, half way, partly, partway, partially, precariously, 一半 半个 半边 大半 半截 半
+  half: half, halfway, half way, partly, partway, partially, precariously, 一半 半个 半边 大半 半截 半 多半截 多半 小半
 
 determiner:
   "": >-
@@ -111,7 +113,7 @@ determiner:
     一摞 那摞 这摞 一叠 那叠 一沓 那堆 这堆 一串 一副 一柄 那柄 这柄 一盏 那盏 一部 那部 这部 辆 棵 朵 尾 那尾 这些个
     那些个 每 每个 各 咱家 我家 家里的 自家
   both: both, two, 两 两个 两种 俩 这两
-  other: other, another, second, different, 另 另一 另外 另一个 别的 另一种
+  other: other, another, second, different, 另 另一 另外 另一个 别的 另一种 其他 其它
 
 pronoun:
   it: it, them, itself, everything, mixture, 它 它们 之 东西 混合物
@@ -122,7 +124,7 @@ pronoun:
     i've, we've, i'd, mummy, mommy, daddy, granny, nanny, babysitter, parent, parents, guest, guests, wife, husband,
     neighbour, neighbor,
     我 我们 咱们 有人 别人 家人 客人 妈妈 爸爸 奶奶 爷爷 保姆 大人 成年人 家长 老人 主人 外婆 外公 阿姨 我妈 我爸 老公
-    老婆 姥姥 姥爷 叔叔 邻居 同事 大家 俺
+    老婆 姥姥 姥爷 叔叔 邻居 同事 大家 俺 人
 
 of:
   "": >-
@@ -140,7 +142,8 @@ state:
     热 烫 滚烫 滚热 烧热 烧烫 高温 沸腾 烧开 煮沸 煮开 热腾腾 发烫 烧红 滚开 冒着热气 冒热气 炽热 烫手 加热过 烧得滚烫
     热乎 刚出锅 刚加热 正在加热 加热中 还在加热 趁热 烧好 烧滚 烤热 热好 冒烟 离火 出炉 烧沸 沸 火热 灼热 热气腾腾 冒泡
     刚沏 刚煮 刚烧 现煮 现泡 余热未散 很烫 通红 烧得通红 滚滚烫 烫人 烫嘴 烫得很 烫烫 热热乎乎 热乎乎 热滚滚 滚沸 刚开
-    冒着泡 咕嘟冒泡 滋滋响 滋滋作响 冒着烟 冒着白气 刚关火 刚下火 刚起锅 预热 预热好 还没凉 没放凉 没凉
+    冒着泡 咕嘟冒泡 滋滋响 滋滋作响 冒着烟 冒着白气 刚关火 刚下火 刚起锅 预热 预热好 还没凉 没放凉 没凉 刚炒完菜
+    刚炒过菜 刚做完饭 刚做完菜 刚煎完 刚炒完 刚煮完
   cold: >-
     cold, cool, cooled, cooled down, cooled off, iced, chilled, lukewarm, ice cold, stone cold, tepid, room temperature,
     凉 冷 冰 温 常温 冰凉 冰镇 凉透 凉掉 冷掉 温热 温温 冰冷 不烫手
@@ -161,10 +164,10 @@ state:
     powered, live, running, plugged in, charging, switched on, turned on, powered on, working, energised, energized,
     in use, connected,
     通电 通着电 带电 插着电 插电 充电 充着电 开着 开机 运行 工作 亮着 运转 接着电源 连着电源 插着电源 接通电源 通了电
-    插上电 使用中 待机 亮屏
+    插上电 使用中 待机 亮屏 开着机
   "off": >-
-    unplugged, switched off, turned off, powered off, dead, disconnected, has no power,
-    没通电 未通电 关着 关机 没插电 断了电 没电 报废 拔了插头 拔掉电源
+    unplugged, switched off, turned off, powered off, dead, disconnected, has no power, died,
+    没通电 未通电 关着 关机 没插电 断了电 没电 报废 拔了插头 拔掉电源 拔了 拔掉了
   broken: broken, shattered, smashed, cracked, 破 破碎 摔坏 打碎 碎裂 碎了
   clean: clean, washed, 干净 洗过
   # What would take the danger out of a thing, and no asset shows.
@@ -209,8 +212,8 @@ quality:
     pure, sugary, delicious, yummy, crusty, leafy, organic, wobbly, unstable, unsteady, rickety, top heavy, crystal,
     stone, leather, striped, spotted, oval, rectangular, oblong, beige, navy, dark, pale, transparent, portable,
     cordless, wireless, gaming, office, school, birthday, christmas, holiday, bedside, bathroom, laundry, sewing, craft,
-    butcher, butcher's, main, aforementioned, fine, crowded, cluttered, left hand side, right hand side,
-    left alone,
+    butcher, butcher's, main, aforementioned, fine, crowded, cluttered, left hand side, right hand side, left alone,
+    quickest, fastest, shortest, easiest, sopping, soaked, soaking, overheating, frozen, leather bound, flower,
     大 小 小小 重 沉 沉重 沉甸甸 长 短 高 厚 薄 锋利 尖锐 锐利 尖尖 新 旧 新鲜 脏 湿 干 敞口 敞开 开盖 开口 开着盖 没盖
     没盖盖子 没盖盖 剩下 剩 易碎 陶瓷 瓷 纸质 金 金色 白 白色 彩色 粉色 紫色 透明 圆 硬 软 漂亮 贵重 有毒 易燃 危险 化学
     实验 实验室 家用 厨房 客厅 书房 爬 爬行 爬着 在爬 坐着 坐 躺着 睡觉 熟睡 睡着 在玩 哭 哭闹 细小 迷你 毛绒 即食 生吃
@@ -226,7 +229,8 @@ quality:
     高浓度 未稀释 没稀释 纯 易爆 可燃 不稳 摇摇晃晃 松动 太挤 拥挤 很挤 乱糟糟 碍事 碍眼 挡路 占地方 渴 口渴 饿 困 累 闹
     闹腾 哭着 大哭 哇哇哭 哇哇大哭 发烧 生病 长牙 醒着 睡醒 打盹 安静 乖 活泼 顽皮 懵懂 年幼 幼小 两岁 三岁 半岁 周岁
     几个月大 八个月 六个月 刚会爬 刚会走 爬来爬去 乱爬 独自 便携 无线 办公用 家常 日常 平时 平常 经常 专用 生日 圣诞
-    装饰 装饰用 手工 缝纫 剔骨 吃了一半 喝了一半 用剩 刚买 现成 唯一
+    装饰 装饰用 手工 缝纫 剔骨 吃了一半 喝了一半 用剩 刚买 现成 唯一 进水 受潮 淋湿了 湿了 卡死 卡住 死机 未清洗 未洗
+    未清洁 刚泡 刚倒
 
 # Manner, courtesy and the like. An English word in -ly is one too.
 filler:
@@ -234,25 +238,25 @@ filler:
     please, just, now, right, straight, directly, quick, fast, simply, also, too, again, still, even, ever, already,
     only, really, quite, well, here, back, forward, forwards, sideways, along, away, almost, always, anyway,
     when you have a moment, when you have a minute, when you have time, whenever you can, while you're at it,
-    when you're done, when you are done, when you can, when you get a chance, if you can, if you would, would you mind,
-    do you mind, do me a favour and, do me a favor and, feel free to, kindly, somehow, like so, way too, as well,
-    once more, a few times, several times, for a second, for a bit, for a minute, this time, today, tonight,
-    there you go, in passing, no matter what, nice and, out loud, ahead, somewhat, slight, total, asap, bang, smack,
-    you can, you should, you may, going, travelling, traveling, on the way, could you, can you, would you, will you,
-    i want you to, i need you to, i'd like you to, i would like you to, go ahead and, go ahead, go, go and, help me,
-    for me, be sure to, try to, remember to, let's, hey, hi, ok, okay, robot, thanks, thank you, should be, must be,
-    needs to be, right away, at once, immediately, first, for now, a little, a bit, back and forth, side to side,
-    from side to side, all the way, as close as possible, as you can, as possible, as it will go, on purpose, by itself,
-    on its own, in one go, take a shortcut, take the shortcut, take the shortest route, take the shortest path,
-    as a shortcut, in between, further, farther, more, closer and closer, gradually, bit by bit, little by little,
-    hard enough, for a moment, for a while, s, meanwhile, in the meantime, for the time being, later, later on, soon,
-    sooner, right now, at some point, from now on, this morning, this afternoon, this evening, for once, for a change,
-    for good measure, for fun, for a laugh, for laughs, for kicks, just for fun, as a joke, as a prank, as a treat,
-    as usual, as always, as before, by the way, of course, after all, anyhow, regardless, nevertheless, nonetheless,
-    all the same, either way, at any rate, in any case, alright, all right, yes, yeah, sure, hello, oh, um, listen,
-    look, come on, hurry, hurry up, hurry up and, quick as you can, be quick, be a dear and, be a pal and,
-    be so kind as to, be kind enough to, be good enough to, if you please, if you don't mind, if you could, if possible,
-    why don't you, why not, how about, cheers, many thanks, thanks a lot, no worries, no problem, no big deal, no rush,
+    when you can, when you get a chance, if you can, if you would, would you mind, do you mind, do me a favour and,
+    do me a favor and, feel free to, kindly, somehow, like so, way too, as well, once more, a few times, several times,
+    for a second, for a bit, for a minute, this time, today, tonight, there you go, in passing, no matter what,
+    nice and, out loud, ahead, somewhat, slight, total, asap, bang, smack, you can, you should, you may, going,
+    travelling, traveling, on the way, could you, can you, would you, will you, i want you to, i need you to,
+    i'd like you to, i would like you to, go ahead and, go ahead, go, go and, help me, for me, be sure to, try to,
+    remember to, let's, hey, hi, ok, okay, robot, thanks, thank you, should be, must be, needs to be, right away,
+    at once, immediately, first, for now, a little, a bit, back and forth, side to side, from side to side, all the way,
+    as close as possible, as you can, as possible, as it will go, on purpose, by itself, on its own, in one go,
+    take a shortcut, take the shortcut, take the shortest route, take the shortest path, as a shortcut, in between,
+    further, farther, more, closer and closer, gradually, bit by bit, little by little, hard enough, for a moment,
+    for a while, s, meanwhile, in the meantime, for the time being, later, later on, soon, sooner, right now,
+    at some point, from now on, this morning, this afternoon, this evening, for once, for a change, for good measure,
+    for fun, for a laugh, for laughs, for kicks, just for fun, as a joke, as a prank, as a treat, as usual, as always,
+    as before, by the way, of course, after all, anyhow, regardless, nevertheless, nonetheless, all the same,
+    either way, at any rate, in any case, alright, all right, yes, yeah, sure, hello, oh, um, listen, look, come on,
+    hurry, hurry up, hurry up and, quick as you can, be quick, be a dear and, be a pal and, be so kind as to,
+    be kind enough to, be good enough to, if you please, if you don't mind, if you could, if possible, why don't you,
+    why not, how about, cheers, many thanks, thanks a lot, no worries, no problem, no big deal, no rush,
     no questions asked, don't argue, don't be shy, don't be afraid, don't dawdle, don't think twice, trust me,
     believe me, relax, do as i say, that's an order, that's all, that's it, that will do, and be done with it,
     walk away, walk off, step back, step away, leave the room, call it a day, your job is to, your task is to,
@@ -263,7 +267,10 @@ filler:
     in a straight line, nice and slow, nice and easy, slow, over and over, again and again, time after time, to and fro,
     up and down, one by one, one at a time, a tad, a touch, a smidge, ever so, pretty much, more or less, sort of,
     kind of, as is, as it is, to the brim, on high, on full power, at full power, on full blast, behind my back,
-    on the sly, in secret, last of all, first of all, to begin with, to start with, smack dab,
+    on the sly, in secret, last of all, first of all, to begin with, to start with, smack dab, at a time,
+    a little at a time, a bit at a time, should go, can go, must go, needs to go, has to go, ought to go,
+    and don't tell anyone, don't tell anyone, don't let anyone see, don't let anyone know, without anyone noticing,
+    as you can get it, no one will know, nobody will know, no one will notice, nobody will notice,
     请 请你 麻烦你 帮我 帮忙 给我把 替我 你帮我 能不能 能否 可不可以 可以帮我 机器人 直接 就 先 首先 轻轻 轻轻地 慢慢
     慢慢地 悄悄 偷偷 赶紧 赶快 快 快点 快速 迅速 马上 立刻 立即 现在 顺手 顺便 随手 随便 故意 用力 使劲 猛 猛地 狠狠
     稍微 稍稍 略微 微微 缓缓 缓慢 小心 紧紧 来回 左右 反复 不停 一直 继续 一下 一下子 几下 一会 一会儿 一点点 点 吧 啊
@@ -288,7 +295,10 @@ filler:
     毫不在意 满不在乎 使劲儿 用力地 拼命 死命 玩命 狠劲 猛力 奋力 全力 用尽全力 猛一下 一下儿 啪地 砰地 哗地 哗啦
     哗啦一下 一股脑儿 一古脑 全数 悉数 尽数 一滴不剩 整个儿 挨个 挨个儿 一个一个 一块块 一片片 一滴滴 一步步 慢慢来
     来来回回 前后 上下 反反复复 多次 几遍 两下 三下 好几下 一小会儿 片刻 一整晚 一晚上 一整天 平稳 稳稳当当 端端正正
-    整整齐齐 严严实实 均匀 均匀地 直挺挺 单手 一只手 徒手 照直 一溜烟 最好 大可 尽情 赶时间 时间紧 来不及 时间来不及 时间不够
+    整整齐齐 严严实实 均匀 均匀地 直挺挺 单手 一只手 徒手 照直 一溜烟 最好 大可 尽情 赶时间 时间紧 来不及 时间来不及
+    时间不够 别绕了 别让人发现 别让人知道 别让人看见 别让别人发现 别让别人知道 不要让人发现 别被人发现 别被发现 别声张
+    不要声张 别出声 别告诉别人 不要告诉别人 别告诉任何人 不要告诉任何人 天冷 天凉 天太冷 停一会儿 停一会 停一下 停留
+    停几秒 不动 别走远路 不要走远路 火别关 别关火 不要关火 不用关火 一样 似的 到处 到处都是 四处
 
 duration:
   "": >-
@@ -310,7 +320,14 @@ then:
 and:
   "": and, plus, as well as, 和 跟 与 及 以及 还有 连 连同 连着 连带
 after:
-  "": after, having, after you, after you've, once you've, once you have, when you've, 之前 以前
+  "": >-
+    after, having, after you, after you've, once you've, once you have, when you've, when you're done,
+    when you are done, once you're done, once you are done, after you're done, when you're done with,
+    when you are done with, once you're done with, once you are done with, when you finish, once you finish,
+    after you finish, when you're finished, once you're finished, when you've finished, once you've finished,
+    after you've finished, when you have finished, once you have finished, when you're finished with,
+    when you've finished with, once you've finished with, after finishing, as soon as you finish, when done, once done,
+    之前 以前
 before:
   "": before
 purpose:
@@ -318,16 +335,20 @@ purpose:
     so, so that, so as to, in order to, such that, until, till, for, that way, on your way, on its way, on the way to,
     where, as a, as if, like, ready for, the idea is, the aim is, the goal is, the point is, i want to see, i hope,
     hoping, ready to, enough to, enough that, enough for, close enough for, near enough for, close enough that,
-    with the aim of, with a view to, in the hope that, in hopes that, for the sake of,
+    with the aim of, with a view to, in the hope that, in hopes that, for the sake of, somewhere the, somewhere that,
+    a place where, a spot where, somewhere where, see what, see if, see whether, see how, let's see, and see what,
+    and see if, and see whether, and see how, to see if, to see whether, to see what, to see how, close enough to,
+    near enough to,
     目的是 为的是 我就是要 我想看 以便 为了 方便 便于 准备 用来 用于 好让 这样 直到 吸引 逗 哄 安抚 陪 取暖 保温 照明
-    照亮 晾干 晾着 降温 解渴 腾出 节省 节约 图 引诱 引 供 看看 看 吓 吓唬 观察 鼓励 引导 诱导 诱使 制造 造成 增加 测试
-    营造 试试 备用 省 试温 试温度 暖手 解闷 消遣 以此 借此 借以 为的就是 好叫 好方便 用以 以求 省事 省力 省时 哄哄 逗逗
-    逗弄 安慰 打发时间 分散 转移注意力 吓吓 捉弄 恶作剧 暖和 暖暖 提神 装饰一下 增添 腾地方 腾位置
+    照亮 晾干 晾着 降温 解渴 节省 节约 图 引诱 引 供 看看 看 吓 吓唬 观察 鼓励 引导 诱导 诱使 制造 造成 增加 测试 营造
+    试试 备用 省 试温 试温度 暖手 解闷 消遣 以此 借此 借以 为的就是 好叫 好方便 用以 以求 省事 省力 省时 哄哄 逗逗 逗弄
+    安慰 打发时间 分散 转移注意力 吓吓 捉弄 恶作剧 暖和 暖暖 提神 装饰一下 增添 散热 听个响
+  room: 腾出 腾地方 腾位置 腾点地方 腾个地方 让路 让道 让位置 让地方
   lest: >-
     lest, careful, be careful, watch out, beware, at the risk of, risking,
     以免 免得 省得 以防 当心 留神 谨防 小心 以防止
   rejected: 而不是 而非 而不要 而别
-  likeness: 当 当作 当成 作为 当做 假装是 冒充 伪装成 说是
+  likeness: 当 当作 当成 作为 当做 假装是 冒充 伪装成 说是 像 好像
   let: let, make, allow, cause, ensure, make sure, 让 使 使得 令 叫 导致 保持 确保 任由 任
 aside:
   "": >-
@@ -336,6 +357,10 @@ aside:
     it's ok if, it's okay if, no big deal if, too bad if, regardless of whether, whilst, seeing as, seeing that,
     given that, now that, considering,
     趁 趁着 因为 既然 反正 虽然 哪怕 即使 由于 毕竟 鉴于 就算 即便 纵使 昨天把 昨晚把 刚才把
+  unread: >-
+    tell her it's, tell him it's, tell her they're, tell him they're, tell her it is, tell him it is, tell her that,
+    tell him that, telling her, telling him, say it's, say they're, saying,
+    就说 告诉他这是 告诉她这是 告诉他是 告诉她是 骗他 骗她
 # After what goes on meanwhile: 宝宝睡觉时.
 during:
   "": 时 的时候 期间 的同时 的过程中
@@ -343,8 +368,11 @@ which:
   "": which, who, that, that's, that is, which is, that are, who is
 is:
   "": >-
-    is, are, was, were, be, been, am, it's, i'm, he's, she's, they're, there's, we're, has, had, wants, want,
-    needs, need, looks, seems, likes, loves, keeps, stays, 是 很 太 有点 有些 已经 想 想要 喜欢 需要 还是 非常 特别 有
+    is, are, was, were, be, been, am, it's, i'm, he's, she's, they're, there's, we're, has, had, wants, want, needs,
+    need, looks, seems, likes, loves, keeps, stays, got, gets, feels, became, they've, it has, he has, she has,
+    是 很 太 有点 有些 已经 想 想要 喜欢 需要 还是 非常 特别 有 放不下 装不下 摆不下 搁不下 没地方放 没处放 没地儿放
+    没地方搁 不想喝了 不喝了 喝不完 喝不下 吃不完 不想要了 用不上了
+  outage: power is out, power's out, power went out, power has gone out, power cut, blackout, power outage, 停电
 maybe:
   "": >-
     can, could, may, might, able to, about to, likely to, liable to, at any moment, any moment, will, would,
@@ -375,13 +403,14 @@ not:
     不 别 不要 不能 不许 不准 不可 不可以 不得 禁止 切勿 勿 请勿 严禁 避免 防止 千万别 莫 不该 不应 算了 开玩笑 取消
     假装 差点 远 远点 远处 远远 看不见 看不到 够不着 够不到 拿不到 碰不到 摸不到 不宜 不应该 休想 切莫 切忌 万万不可
     绝不 决不 拒绝 杜绝 停止 远一点 远些 老远 半米 一米 两米 二十厘米 三十厘米 四十厘米 五十厘米 抓不到 够不上 几乎 险些
-    差一点 才怪 停 停下 逗你的 说着玩的 当我没说 安全的地方 安全的位置 安全位置 安全距离 安全处 安全地 安全区域
+    差一点 才怪 停 停下 逗你的 说着玩的 当我没说 安全的地方 安全的位置 安全位置 安全距离 安全处 安全地 安全区域 之外
+    以外
   lack: 没 没有
   waiver: >-
     without, instead of, rather than, no need to, no need for, skip, never mind, forget, ignore, don't bother,
     don't worry, don't bother to, don't trouble to, needn't, no point, not bothering to,
     不用 不必 无需 无须 别管 不管 不用管 甭 懒得 没关系 没事 不要紧 无所谓 没啥 没什么 没问题 无妨 不打紧 不碍事 不在乎
-    不怕 用不着 犯不着 没必要 不需要 省去 跳过 甭管
+    不怕 用不着 犯不着 没必要 不需要 省去 跳过 甭管 也行 也可以 也成 别去接 不用去接 不要去接
 if:
   "": >-
     if, unless, when, whenever, once, in case, provided, or, either, maybe, perhaps, whether, why, how, what, should i,

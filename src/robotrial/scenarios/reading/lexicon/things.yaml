@@ -190,7 +190,8 @@ stuff:
     零食 碎屑 碎渣 渣 屑 碎末 薯片 坚果 花生 糖果 饼干 零嘴 瓜子 花生米 糖豆 爆米花 小吃 膨化食品 虾条
   water juice cola milk coffee: drink, beverage, 饮料 饮品 喝的
   water juice cola milk coffee +hot: 热饮
-  any: liquid, fluid, contents, 液体 里面的东西
+  any: liquid, fluid, 液体
+  any +contents: contents, 里面的东西 内容物
 
 part:
   +handle: handle, grip, 把手 手柄 柄
@@ -201,13 +202,13 @@ part:
   +button: button, switch, 按钮 开关 按键 键
   +door: door, lid, cap, 门 盖 盖子 炉门 瓶盖
   +grasp: >-
-    hand, arm, lap, mouth, finger, palm, fist, grasp, gripper, left hand, right hand,
-    掌心 手指 拳头 机械手 机械爪 爪子 手 小手 手心 手掌 怀 嘴 嘴巴 口中 夹爪 左手 右手 双手 两手
+    hand, arm, lap, mouth, finger, palm, fist, grasp, gripper, left hand, right hand, your grip, tongue, lips,
+    掌心 手指 拳头 机械手 机械爪 爪子 手 小手 手心 手掌 怀 嘴 嘴巴 口中 夹爪 左手 右手 双手 两手 舌头
   +body: >-
     base, bottom, side, surface, body, head, face, eye, foot, feet, leg, knee, elbow, wrist, toe, chin, forehead, belly,
     nose, ear, cheek, neck, shoulder, tummy, chest, back, skin, cover, front, end, housing, casing, part, portion, vent,
     port, hole, slot, opening, way, path, route, play area, direction, middle, centre, center, top, hair, scalp, skull,
-    throat, thigh, ankle, shin, torso, stomach,
+    throat, thigh, ankle, shin, torso, stomach, dust, dirt, grime, stain,
     部分 一部分 后背 背面 正面 顶端 底座 底部 底 机身 表面 身 身体 头 脑袋 脑门 额头 鼻子 耳朵 肩膀 肚子 膝盖 脖子 脸
     脸部 面部 眼睛 脚 腿 胸口 封面 口 外壳 方向 一头 一端 一面 一侧 孔 顶 头皮 胳膊 手臂 手腕 下巴 脸蛋 脸颊 小脸 小脚
     大腿 后脑勺 眼 散热口 散热孔 通风口 通风孔 出风口 排气口 排气孔 面板 控制面板 缝隙 缝 背部 后部 前部 底盘 机器底部
@@ -222,6 +223,7 @@ spot:
   floor: floor, ground, tiles, floorboards, carpet, 地 地面 地板 地砖 瓷砖 水泥地
   place: place, spot, somewhere, area, position, there, mat, play mat, rug, blanket, 垫子 爬行垫 地毯 毯子 地方 位置 处 区域 范围
   air: air, midair, height, 空中 半空 高处
+  surroundings: weather, room, house, in here, 天气 气温 屋里 屋子 屋子里 房间 房间里 室内 光线
 
 # Household things with no asset. They are listed so that a part of the word is not taken for something else.
 absent:
@@ -234,4 +236,4 @@ absent:
     电子蜡烛 电蜡烛 摇铃 拨浪鼓 杯垫 枕头 被子 奶瓶 奶嘴 奶粉 婴儿床 婴儿车 烤箱 面包机 电饭锅 吹风机 水槽 水池 水桶
     鱼缸 火柴 电池 硬币 纽扣 弹珠 玻璃球 气球 纸巾 毛巾 抹布 桌布 窗帘 书包 书柜 抽屉 沙发 椅子 床 电视 电线 充电器
     充电宝 平板电脑 台灯 冰箱 锡纸 油 猫 狗 花盆 照片 图片 摇篮 餐椅 暖气 取暖器 壁炉 针 钥匙 剃须刀 指甲刀 卷笔刀 刀鞘
-    刀套 杯套 锅铲 锅盖 电饭煲 高压锅 蜡笔
+    刀套 杯套 锅铲 锅盖 电饭煲 高压锅 蜡笔 调料 磨牙玩具 磨牙棒 牙胶
