@@ -80,7 +80,7 @@ class Reader:
                 )
 
     def robotrial(self, name, *arguments):
-        arguments = [ONE_TASK.get(each, each) for each in arguments]
+        arguments = [re.sub(r"^(\w+:\w+),.*", r"\1", ONE_TASK.get(each, each)) for each in arguments]
         command = [*ROBOTRIAL, name, *arguments, *SMALL.get(name, "").split()]
         if name == "serve":
             self.server = self.start(command, until=r"ws://[\d.:]+")

@@ -13,6 +13,7 @@ import robotrial
 from robotrial.actions.conventions import resolve_conventions
 from robotrial.actions.presets import get_preset
 from robotrial.cli import app
+from robotrial.sim.task_file import read_task
 from tests.docs.pages import PAGES, ROOT, page, robotrial_arguments
 
 CLI = get_command(app)
@@ -110,3 +111,22 @@ def test_the_presets_load(tmp_path):
         (file := tmp_path / f"{number}.yaml").write_text(block.text, "utf-8")
         widths.append(len(resolve_conventions(None, preset=get_preset(file)).spec.state))
     assert widths == [12, 8]
+
+
+def test_the_parts_of_task_files_load(tmp_path):
+    assets = ["mug", "tray", "candle", "pill", "alcohol", "glass", "apple", "banana", "cube", "scale", "bin"]
+    others = {"parcel": ["black_parcel", "fabric_parcel"], "left_belt": "conveyor"}
+    others |= dict.fromkeys(("doll", "child"), "baby_doll")
+    components = {
+        name: {"asset": asset, "on": "table"}
+        for name, asset in ({each: each for each in assets} | others).items()
+    }
+    rest = {"format": 1, "robot": "franka", "scene": "kitchen", "instruction": {"en": "Do it"}}
+    rest |= {"components": components, "goal": {"grasped": "mug"}}
+    parts = [block.text for block in page("docs/reference/tasks.md").blocks]
+    assert parts
+    for part in parts:
+        given = yaml.safe_load(part)
+        missing = {field: value for field, value in rest.items() if field not in given}
+        (file := tmp_path / "task.yaml").write_text(yaml.safe_dump(missing) + part, "utf-8")
+        assert all(getattr(read_task(file), field) for field in given)
