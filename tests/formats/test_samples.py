@@ -52,6 +52,19 @@ def test_a_runs_summary_keeps_its_fields():
     assert all(stored[name] == now[name] for name in ("episodes", "successes", "errors", "success_rate"))
 
 
+def test_a_shard(tmp_path):
+    summary = robotrial.merge([SAMPLES / "shard"], tmp_path)
+    stored = json.loads((SAMPLES / "shard/summary.json").read_text("utf-8"))
+    assert (summary.successes, [*summary.interval]) == (20, pytest.approx(stored["interval"]))
+    assert stored["tasks"]["pick_place"].keys() <= vars(summary.tasks["pick_place"]).keys()
+
+
+def test_a_comparison():
+    stored = read_run(SAMPLES / "against").summary().comparison
+    assert (stored.verdict, stored.lost[-1]) == ("worse", ("pick_place", 19))
+    assert robotrial.compare(SAMPLES / "shard", SAMPLES / "against") == [stored]
+
+
 def test_a_task_file():
     task = read_task(SAMPLES / "task.yaml")
     assert (task.robot, task.max_steps, [*task.components]) == ("franka", 200, ["base", "middle", "top"])
