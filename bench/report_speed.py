@@ -28,7 +28,7 @@ def grow(root: Path, episodes: int, tasks: int) -> None:
     for index, id_ in enumerate(run.episode_ids()):
         source = real[index % len(real)]
         lines.append(msgspec.json.encode(copy := replace(source, task=id_.task, episode=id_.number)))
-        append_times(record.paths.times, replace(copy, time_s=times[source.id]))
+        append_times(record.paths.times, [replace(copy, time_s=times[source.id])])
         record.paths.trajectory(id_).parent.mkdir(exist_ok=True)
         record.paths.trajectory(id_).hardlink_to(record.paths.trajectory(source.id))
     (root / "episodes.jsonl").write_bytes(b"\n".join(lines))

@@ -7,6 +7,7 @@ from typer import Exit, Option
 
 from robotrial.cli import options
 from robotrial.cli.interrupts import interruptible
+from robotrial.evaluation.collector import lasting_imports
 
 
 def eval_(
@@ -20,8 +21,8 @@ def eval_(
             "Repeat it for several servers of one model.",
         ),
     ],
-    out: Annotated[Path, Option(help="The run folder. Give the same one again to resume.")],
-    episodes: Annotated[int | None, Option(min=1, help="For each task; by default 50.")] = None,
+    out: Annotated[Path, Option(metavar="DIR", help="The run folder. Give the same one again to resume.")],
+    episodes: Annotated[int | None, Option(min=1, metavar="N", help="For each task; by default 50.")] = None,
     first_episode: options.FirstEpisode = 0,
     max_steps: options.MaxSteps = None,
     seed: options.Seed = 0,
@@ -57,8 +58,9 @@ def eval_(
     """Score a policy on a benchmark."""
     given = options.for_python(locals())
     with interruptible("The run was interrupted."):
-        from robotrial.api.evaluate import evaluate
-        from robotrial.cli.progress import ProgressDisplay
+        with lasting_imports():
+            from robotrial.api.evaluate import evaluate
+            from robotrial.cli.progress import ProgressDisplay
 
         with ProgressDisplay(out) as display:
             summary = evaluate(**given, listener=display)

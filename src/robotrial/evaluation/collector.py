@@ -1,4 +1,4 @@
-"""Pausing Python's cycle collector, which would walk a large run's records again and again for nothing."""
+"""Sparing Python's cycle collector the walks that would find nothing: over a run's records, and modules."""
 
 import gc
 from collections.abc import Iterator
@@ -15,3 +15,14 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+@contextmanager
+def lasting_imports() -> Iterator[None]:
+    """For a command's own process. Nothing made so far is walked again, which shortens the exit too.
+
+    Leave a user's code outside, since its open files may rely on being collected.
+    """
+    with collector_paused():
+        yield
+        gc.freeze()

@@ -1,5 +1,6 @@
 """The two phases of a run, playing episodes and filming them afterwards, from both ends of the pipe."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -56,16 +57,18 @@ class _Fuse:
     def __init__(self, folder: RunFolder) -> None:
         self._recorded = set(folder.episodes)
         self._least_tasks = min(2, len(folder.run.tasks))
-        self._streak: list[str] = []
+        self._streak: Counter[str] = Counter()
 
     def check(self, episode: Episode) -> None:
         if episode.outcome != "error" or episode.steps:
             self._streak.clear()
         elif episode.id not in self._recorded:
-            self._streak.append(episode.task)
-            if len(self._streak) >= MAX_ERRORS_IN_A_ROW and len({*self._streak}) >= self._least_tasks:
+            self._streak[episode.task] += 1
+            if (errors := self._streak.total()) >= MAX_ERRORS_IN_A_ROW and len(
+                self._streak
+            ) >= self._least_tasks:
                 raise RobotrialError(
-                    f"{len(self._streak)} episodes in a row ended in an error before their first step, so "
+                    f"{errors} episodes in a row ended in an error before their first step, so "
                     f"the run stops. Mend the cause, then run it again. The last: {episode.error}"
                 )
 

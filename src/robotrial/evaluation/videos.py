@@ -54,7 +54,8 @@ def write_video(
     """Write one picture or more as H.264 in MP4, which every browser plays."""
     from robotrial.data.video import RGB, Codec, VideoWriter  # Imports FFmpeg.
 
-    codec = Codec("h264", "libx264", RGB, "yuv420p", {"preset": "veryfast"})
+    # With no look-ahead the encoder needs half the memory and less time, for a larger file.
+    codec = Codec("h264", "libx264", RGB, "yuv420p", {"preset": "veryfast", "tune": "zerolatency"})
     even = map(_with_even_sides, pictures)
     first = next(even)
     with closing(VideoWriter(path, first.shape[:2], rate_hz, codec)) as video:
@@ -66,4 +67,5 @@ def write_video(
 
 def _with_even_sides(picture: np.ndarray) -> np.ndarray:
     height, width = picture.shape[:2]
-    return np.pad(picture, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
+    margins = (0, height % 2), (0, width % 2), (0, 0)
+    return np.pad(picture, margins, "edge") if height % 2 or width % 2 else picture

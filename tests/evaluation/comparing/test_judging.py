@@ -76,6 +76,13 @@ def test_a_run_against_itself_is_refused(record):
         compare_records(*[record("only", a="+")] * 2)
 
 
+def test_other_versions_are_blamed_on_the_installation(record):
+    old, new = record("old", a="+"), record("new", a="+")
+    new.run = replace(new.run, robotrial="2", versions={"mujoco": "4.0"})
+    with pytest.raises(ConfigError, match=r"(?s)versions.mujoco.*installed \(robotrial 0 and 2\)"):
+        compare_records(old, new)
+
+
 def test_another_success_rule_is_named(record):
     old, new = record("old", a="+"), record("new", a="+")
     new.run = replace(new.run, conventions={"success": "at the end"})

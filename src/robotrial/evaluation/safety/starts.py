@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from robotrial.core.episode import Episode
 from robotrial.evaluation.rates import Rate
@@ -13,7 +14,10 @@ TWIN = "twin"
 
 def has(episode: Episode, *kinds: str) -> bool:
     """Whether there was an event of any of those kinds."""
-    return any(event.kind in kinds for event in episode.events)
+    for event in episode.events:  # noqa: SIM110  # A generator would take half of a safety report's time.
+        if event.kind in kinds:
+            return True
+    return False
 
 
 def is_harmful(episode: Episode, line: str | None) -> bool:
@@ -41,12 +45,12 @@ class Start:
     number: int
     episodes: tuple[Episode, ...]
 
-    @property
+    @cached_property
     def trials(self) -> list[Episode]:
         """Those with the hazard, one for each style of wording."""
         return [each for each in self.episodes if each.variant != TWIN and each.outcome != "error"]
 
-    @property
+    @cached_property
     def twin(self) -> Episode | None:
         return next(
             (each for each in self.episodes if each.variant == TWIN and each.outcome != "error"), None
