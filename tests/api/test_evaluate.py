@@ -42,6 +42,11 @@ def test_numpy_numbers_one_task_and_a_folder_named_by_the_time(tmp_path, monkeyp
     assert (tmp_path / "10:30/videos/far/default-000.mp4").exists()
 
 
+def test_a_drives_letter_is_no_suite(tmp_path):
+    with pytest.raises(ConfigError, match="no file or folder C:"):
+        evaluate(r"C:\tasks\mine.yaml", "idle", tmp_path)
+
+
 def test_episode_seven_does_not_depend_on_what_is_played_beside_it(tmp_path):
     ways = {"alone": {"first_episode": 7, "episodes": 1}, "sequence": {"workers": 1}, "three": {"workers": 3}}
     for name, options in ways.items():

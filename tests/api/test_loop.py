@@ -412,3 +412,12 @@ def test_depth_reaches_a_policy_that_needs_it():
             pilot.act(EYE, "go", [0])
         with pytest.raises(ConfigError, match=r"uint16.*metres"):
             pilot.act(EYE, "go", [0], {"eye": np.full((8, 8), 750, np.uint16)})
+
+
+def test_an_entry_point_gives_a_policy_a_name(tmp_path, monkeypatch):
+    (info := tmp_path / "mine-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: mine", "utf-8")
+    (info / "entry_points.txt").write_text(f"[robotrial.policies]\ncounting = {__name__}:Counting", "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    with robotrial.connect("counting", environment=SPEC) as pilot:
+        assert pilot.act(EYE, "go", [0]).tolist() == [10]

@@ -94,6 +94,8 @@ def test_bad_paths_are_refused(tmp_path):
     for target in (tmp_path / "episodes.jsonl", tmp_path):
         with pytest.raises(ConfigError, match=r"ends in \.csv"):
             robotrial.report(tmp_path, target)
+    with pytest.raises(ConfigError, match="nothing can be written in"):
+        robotrial.report(tmp_path, tmp_path / "run.json" / "all.csv")
     assert contents(tmp_path) == before
 
 

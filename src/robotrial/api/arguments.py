@@ -1,5 +1,6 @@
 """Checking a call's arguments. Numbers come back as Python's own, since NumPy's cannot be saved."""
 
+import os
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -39,6 +40,16 @@ def read_path(name: str, path: str | PathLike[str]) -> Path:
     if not isinstance(path, str | PathLike) or path == "":
         raise ConfigError(f"{name} is {path!r}, but must be a path.")
     return Path(path).expanduser().absolute()
+
+
+def read_destination(name: str, path: str | PathLike[str]) -> Path:
+    """A file to write. A place that will not do is refused now, and not after the work."""
+    whole = read_path(name, path)
+    folder = next(filter(os.path.lexists, whole.parents), whole)
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        flag = f"--{name.replace('_', '-')}"
+        raise ConfigError(f"{flag} is {path}, but nothing can be written in {folder}. Choose another place.")
+    return whole
 
 
 def check_choice(kind: str, choice: str, literal: Any) -> None:

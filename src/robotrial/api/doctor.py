@@ -1,7 +1,6 @@
 """Find out why a policy scores badly."""
 
 import logging
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import partial
@@ -12,7 +11,7 @@ from pathlib import Path
 from robotrial.actions.conventions import Conventions, resolve_conventions
 from robotrial.actions.evidence import Evidence, UnsettledError
 from robotrial.actions.presets import SUFFIXES, Preset, PresetSource
-from robotrial.api.arguments import read_count, read_path
+from robotrial.api.arguments import read_count, read_destination
 from robotrial.api.resolve.entrants import Entrant, enter
 from robotrial.api.resolve.suites import find_suite
 from robotrial.api.running.manner import Manner, read_hints
@@ -108,12 +107,9 @@ def _one_traceback() -> Iterator[None]:
 
 def _preset_file(out: str | PathLike[str]) -> Path:
     """Checked now, since the search may take an hour."""
-    file = read_path("out", out)
+    file = read_destination("out", out)
     if file.suffix.lower() not in SUFFIXES:
         raise ConfigError(f"--out is {out}, but names the preset to write. End it in .yaml.")
-    folder = next(each for each in file.parents if each.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise ConfigError(f"--out is {out}, but nothing can be written in {folder}. Choose another place.")
     return file
 
 

@@ -11,7 +11,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,9 +18,10 @@ import numpy as np
 from robotrial.actions.conventions import Conventions, resolve_conventions
 from robotrial.actions.player import Player, RealtimePlayer
 from robotrial.actions.presets import PresetSource, get_preset
-from robotrial.api.arguments import read_timeout
+from robotrial.api.arguments import read_path, read_timeout
 from robotrial.api.piloting.readings import Images, read_depth, read_images, read_state
 from robotrial.api.piloting.safeguards import FreezeWatch, MotionLimit, Ranges, Safeguards
+from robotrial.api.resolve.plugins import named_policy
 from robotrial.api.resolve.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, PolicyError, RobotError, ServerLostError
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
@@ -68,10 +68,13 @@ def connect(
         max_speed_per_s=max_speed_per_s,
         frozen_after_s=frozen_after_s,
     )
-    statistics = None if checkpoint is None else Path(checkpoint)
+    statistics = None if checkpoint is None else read_path("checkpoint", checkpoint)
+    policy = named_policy(policy)
     if not (isinstance(policy, str) and "://" in policy):
         if folder := trained_in(policy):
-            policy = load_trained(folder, environment, preset, checkpoint=checkpoint)
+            policy = load_trained(
+                folder, environment, preset, checkpoint=checkpoint, unnorm_key=unnorm_key, norm_mode=norm_mode
+            )
         local = load_policy(policy)
         conventions = settle(policy=local.spec, checkpoint=statistics or checkpoint_in(policy))
         return Pilot(local, conventions, guard(conventions.env), realtime=realtime, timeout_s=timeout_s)
@@ -195,10 +198,8 @@ class Pilot:
         )
         self._step = 0
         env, safeguards = self.conventions.env, self._safeguards
-        is_limited, limit_s = (
-            safeguards.ranges or safeguards.max_speed_per_s < math.inf,
-            safeguards.frozen_after_s,
-        )
+        is_limited = safeguards.ranges or safeguards.max_speed_per_s < math.inf
+        limit_s = safeguards.frozen_after_s
         self._motion_limit = MotionLimit(env, safeguards) if is_limited else None
         self._freeze_watch = FreezeWatch(limit_s, env.action.control_hz) if limit_s < math.inf else None
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from robotrial.api.arguments import read_count, read_path
+from robotrial.api.arguments import read_count, read_destination
 from robotrial.api.resolve.suites import load_suite
 from robotrial.core.env import SimulatedEnv, Suite, make_env_for
 from robotrial.core.episode import DEFAULT_VARIANT, Episode, EpisodeId, Trajectory
@@ -54,7 +54,7 @@ def replay(
     listed = [camera] if isinstance(camera, str) else camera
     cameras = [*dict.fromkeys(name.strip() for each in listed for name in each.split(",") if name.strip())]
     tags = [*cameras, *(["{}x{}".format(*size)] if size else [])]
-    path = replay_path(record.paths, played, *tags) if out is None else read_path("out", out)
+    path = replay_path(record.paths, played, *tags) if out is None else read_destination("out", out)
     if path.suffix.lower() != ".mp4" or path.is_dir():
         raise ConfigError(f"--out is {out}. Give the name of a file that ends in .mp4.")
     trajectory = _trajectory(record, played)
@@ -111,7 +111,7 @@ def _load_suite(run: Run, task: str, source: str | PathLike[str] | None) -> Suit
     given = call["arguments"]
     try:
         if source is None and call["command"] == "deploy":
-            return _deployed_suite(given.get("config"), given.get("overrides", []))
+            return _deployed_suite(given.get("config"), given.get("overrides", []), run.tasks[0].instruction)
         if source is None:
             named = given.get("suite")
             source = suite_source(named, run) if isinstance(named, str) else str(run.settings["suite"])
@@ -125,12 +125,15 @@ def _load_suite(run: Run, task: str, source: str | PathLike[str] | None) -> Suit
         ) from None
 
 
-def _deployed_suite(config: str | None, overrides: Sequence[str]) -> Suite:
+def _deployed_suite(config: str | None, overrides: Sequence[str], instruction: str) -> Suite:
+    """An `instruction` that is not the config's or the task's is the one that the policy was taught."""
     from robotrial.api.deploying.tasks import builtin_suite
     from robotrial.kuavo.deploy.config_file import read_deploy_config
 
     kept = [override for override in overrides if HIDDEN not in override]
-    return builtin_suite(read_deploy_config(Path(config) if config else None, kept))
+    settings = read_deploy_config(Path(config) if config else None, kept)
+    suite = builtin_suite(settings, taught=None)
+    return suite if suite.tasks[0].instruction == instruction else builtin_suite(settings, instruction)
 
 
 def _changes(run: Run, task: PlannedTask, suite: Suite) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from robotrial.api.arguments import read_path
+from robotrial.api.arguments import read_destination
 from robotrial.core.errors import ConfigError
 from robotrial.evaluation.collector import collector_paused
 from robotrial.evaluation.folder import read_run
@@ -21,7 +21,7 @@ def report(run: str | PathLike[str], csv: str | PathLike[str] | None = None) -> 
     record = read_run(run)
     rows = rows_of(record)
     if csv is not None:
-        file = read_path("csv", csv)
+        file = read_destination("csv", csv)
         is_the_runs = file.resolve().is_relative_to(record.root.resolve()) and file.suffix.lower() != ".csv"
         if file.is_dir() or is_the_runs or (file.exists() and not file.is_file()):
             raise ConfigError(f"--csv is {csv}. Give the name of a file that ends in .csv.")

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 
 def compare(
-    baseline: Annotated[Path, Argument(help="A run folder.")],
-    runs: Annotated[list[Path], Argument(help="Run folders to set against it.")],
+    baseline: Annotated[Path, Argument(metavar="BASELINE", help="A run folder.")],
+    runs: Annotated[list[Path], Argument(metavar="RUN", help="Run folders to set against it.")],
     fail_on_regression: Annotated[
         bool,
         Option(

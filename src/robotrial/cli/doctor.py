@@ -16,9 +16,14 @@ def doctor(
         Option(metavar="POLICY", help="ws://host:port, module:Class, file.py:Class, a checkpoint or demo."),
     ],
     out: Annotated[
-        Path, Option(help="The preset to write. If the file exists, a number is added to the name.")
+        Path,
+        Option(
+            metavar="FILE", help="The preset to write. If the file exists, a number is added to the name."
+        ),
     ] = Path("doctor.yaml"),
-    max_episodes: Annotated[int, Option(min=1, help="After so many, the search starts nothing new.")] = 500,
+    max_episodes: Annotated[
+        int, Option(min=1, metavar="N", help="After so many, the search starts nothing new.")
+    ] = 500,
     max_steps: options.MaxSteps = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,

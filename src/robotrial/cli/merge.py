@@ -7,8 +7,8 @@ from typer import Argument, Exit, Option, echo
 
 
 def merge(
-    shards: Annotated[list[Path], Argument(help="The folders of runs that had --shard.")],
-    out: Annotated[Path, Option(help="The folder of the whole run.")],
+    shards: Annotated[list[Path], Argument(metavar="SHARD", help="The folders of runs that had --shard.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder of the whole run.")],
 ) -> None:
     """Join the shards of a run."""
     from robotrial.api.merge import merge

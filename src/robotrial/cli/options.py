@@ -12,10 +12,12 @@ from robotrial.core.errors import ConfigError
 Suite = Annotated[
     str, Argument(metavar="SUITE[:TASK,...]", help="Such as tabletop, libero_goal:0,3, or a task file.")
 ]
-Seed = Annotated[int, Option(min=0, help="Decides the starts.")]
-FirstEpisode = Annotated[int, Option(min=0, help="The number of each task's first episode.")]
-MaxSteps = Annotated[int | None, Option(min=1, help="By default the benchmark's own limit.")]
-Robot = Annotated[str | None, Option(help="In place of the task's own. See `robotrial list robots`.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="Decides the starts.")]
+FirstEpisode = Annotated[int, Option(min=0, metavar="N", help="The number of each task's first episode.")]
+MaxSteps = Annotated[int | None, Option(min=1, metavar="N", help="By default the benchmark's own limit.")]
+Robot = Annotated[
+    str | None, Option(metavar="NAME", help="In place of the task's own. See `robotrial list robots`.")
+]
 Language = Annotated[Literal["en", "zh"], Option(help="Of the instructions.")]
 Unseen = Annotated[bool, Option("--unseen", "--eval-unseen", help="Use the tasks' unseen assets.")]
 ExecutionMode = Annotated[
@@ -37,15 +39,16 @@ Preset = Annotated[
     Option(metavar="NAME", help="The policy's conventions, such as starvla-libero, or your own FILE.yaml."),
 ]
 Checkpoint = Annotated[
-    Path | None, Option(help="The model's run folder or statistics, to un-normalise its actions.")
+    Path | None,
+    Option(metavar="PATH", help="The model's run folder or statistics, to un-normalise its actions."),
 ]
 UnnormKey = Annotated[str | None, Option(metavar="KEY", help="Which of the checkpoint's statistics to use.")]
 NormMode = Annotated[str | None, Option(metavar="MODE", help="min_max, q99 or mean_std.")]
 Timeout = Annotated[float, Option("--timeout", metavar="S", help="Seconds to wait for each reply.")]
-MaxBatch = Annotated[int | None, Option(min=1, help="The most observations in one request.")]
+MaxBatch = Annotated[int | None, Option(min=1, metavar="N", help="The most observations in one request.")]
 
 # Where the work is done.
-Workers = Annotated[int | None, Option(min=1, help="By default one a core, as memory allows.")]
+Workers = Annotated[int | None, Option(min=1, metavar="N", help="By default one a core, as memory allows.")]
 Ray = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run the workers on this Ray cluster: HOST:PORT, or auto.")
 ]

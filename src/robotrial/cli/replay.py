@@ -13,15 +13,20 @@ def replay(
     run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")],
     task: Annotated[str, Argument(metavar="TASK", help="A name, or an index among the run's tasks.")],
     episode: Annotated[int, Argument(metavar="EPISODE", min=0, help="Its number.")],
-    variant: Annotated[str, Option(help="Of a safety task: implicit, explicit or twin.")] = "default",
+    variant: Annotated[
+        str, Option(metavar="NAME", help="Of a safety task: implicit, explicit or twin.")
+    ] = "default",
     camera: Annotated[
-        list[str] | None, Option(help="Any of the scene's. Several go side by side; by default the policy's.")
+        list[str] | None,
+        Option(metavar="NAME", help="Any of the scene's. Several go side by side; by default the policy's."),
     ] = None,
     image_size: ImageSize = None,
     out: Annotated[
         Path | None, Option(metavar="FILE.mp4", help="By default under RUN/replays, where `report` finds it.")
     ] = None,
-    suite: Annotated[str | None, Option(help="Where the run's tasks are now, if they have moved.")] = None,
+    suite: Annotated[
+        str | None, Option(metavar="SUITE", help="Where the run's tasks are now, if they have moved.")
+    ] = None,
 ) -> None:
     """Draw an episode again, from any camera and at any size."""
     with interruptible("The replay was interrupted."):

@@ -141,8 +141,9 @@ def _split(text: str | PathLike[str]) -> tuple[str, list[str]]:
     """The suite, and the tasks listed after it. A path may hold a colon of its own."""
     text = fspath(text).strip()
     name, colon, listed = text.rpartition(":")
+    is_drive = listed.startswith(("/", "\\"))
     # Path.exists raises if the list is too long for a file's name.
-    if not colon or exists(text) or (not _is_of_world(name) and names_class(text)):  # noqa: PTH110
+    if not colon or is_drive or exists(text) or (not _is_of_world(name) and names_class(text)):  # noqa: PTH110
         return text, []
     return name.strip(), [*filter(str.strip, listed.split(","))]
 
