@@ -23,6 +23,7 @@ START_RAD = np.array([0.3, 0.2, 0.1, -1.0, 0.4, 0.2, 0.1, 0.2, -0.2, -0.1, -0.8,
 CAMERAS = ("head_cam_h", "wrist_cam_l", "wrist_cam_r")
 COLOURS = dict(zip(CAMERAS, [(200, 30, 30), (30, 200, 30), (30, 30, 200)], strict=True))
 GRIPS = (0.25, 0.75)
+CLOCK_HZ, CLOCK_TICK_RAD = 50, 1 / 256
 _COMMANDS = (
     topics.ARM_COMMAND,
     topics.HEAD_COMMAND,
@@ -41,16 +42,18 @@ class MockRobot:
     """Names in `absent` are never offered or heard. Those put in `silent`, `frozen` or `behind` go bad.
 
     `succeeds` says, of a round's number and its count of commands, whether it has succeeded.
+    With `shows_time`, the head's grey and the fifth joint both count their own stamps, at `CLOCK_HZ`.
     The arms' mode is read `mode_lag` times before it has changed.
     """
 
     def __init__(self, eef="rq2f85", release="usual", absent=(), succeeds=None):
         self.eef, self.succeeds = eef, succeeds or (lambda number, commands: False)
-        self.arms_rad, self.follows = START_RAD.copy(), True
+        self.arms_rad, self.follows, self.shows_time = START_RAD.copy(), True, False
+        self.has_told_success, self.resetter = False, None
         self.silent, self.frozen, self.behind, self.payloads = set(), set(), {}, {}
         self.heard, self.calls = defaultdict(list), []
         self._stamps, self._started_at, self._owes_init = {}, None, True
-        self._ended, self.was_reset = threading.Event(), threading.Event()
+        self._ended = threading.Event()
         self._graph = graph = Graph("mock")
         self.gripper = topics.END_EFFECTORS[eef.removesuffix("_2025")]
         gripper_type = {"leju_claw": "kuavo_msgs/lejuClawState", "rq2f85_2025": "kuavo_msgs/Rq2f85ClawState"}
@@ -107,9 +110,9 @@ class MockRobot:
         while not self._ended.wait(0.025):
             for topic, (publisher, fill) in self._offers.items():
                 if topic not in self.silent and publisher.get_num_connections():
-                    fill(message := publisher.data_class(), topic)
                     if topic not in self.frozen:
                         self._stamps[topic] = self._graph.rospy.Time(time.time() - self.behind.get(topic, 0))
+                    fill(message := publisher.data_class(), topic)
                     if message._has_header:
                         message.header.stamp = self._stamps[topic]
                     publisher.publish(message)
@@ -121,8 +124,13 @@ class MockRobot:
                     self._owes_init = False
                     self._graph.call(topics.INIT_SERVICE, topics.TRIGGER, 1)
 
-    def _joints(self, message, _):
+    def _clock(self, topic):
+        return round(self._stamps[topic].to_sec() * CLOCK_HZ) % 256
+
+    def _joints(self, message, topic):
         message.joint_data.joint_q = [*np.zeros(12), *self.arms_rad, 0, 0]
+        if self.shows_time:
+            message.joint_data.joint_q[12 + 4] = self._clock(topic) * CLOCK_TICK_RAD
 
     def _grips(self, message, _):
         left, right = (grip * self.gripper.state.closed for grip in GRIPS)
@@ -135,11 +143,14 @@ class MockRobot:
 
     def _picture(self, message, topic):
         message.format, message.data = self.payloads[topic]
+        if self.shows_time and topic == topics.colour_topics("head_cam_h")[0]:
+            message.data = encoded(np.full((48, 64, 3), self._clock(topic), np.uint8), "PNG")
 
     def _success(self, message, _):
         if (first := self._started_at) is not None:
             number = self.calls.count(topics.START_SERVICE) - 1
             message.data = self.succeeds(number, len(self.heard[topics.ARM_COMMAND]) - first)
+            self.has_told_success |= message.data
 
     def _hear(self, topic, message):
         self.heard[topic].append(message)
@@ -159,7 +170,7 @@ class MockRobot:
         self._started_at = len(self.heard[topics.ARM_COMMAND]) if service == topics.START_SERVICE else None
         if service == topics.RESET_SERVICE:
             self._owes_init = not self.exits_on_reset
-            self.was_reset.set()
+            self.resetter = threading.current_thread()
         return {"success": True}
 
     exits_on_reset = False
@@ -168,6 +179,7 @@ class MockRobot:
 if __name__ == "__main__":
     MockRobot.exits_on_reset = True
     robot = MockRobot(succeeds=lambda _, commands: sys.argv[1] == "success" and commands > 2)
-    robot.was_reset.wait()
-    time.sleep(0.3)  # For the reply to leave.
+    while not robot.resetter:
+        time.sleep(0.02)
+    robot.resetter.join()  # It ends once the reply has left.
     os._exit(0)  # With no farewell to the master, which goes on listing its services.

@@ -12,19 +12,26 @@ from ros_master import wait_until
 from robotrial import deploy
 from robotrial.evaluation.folder import load_trajectory
 from robotrial.kuavo import topics
-from tests.kuavo.deploy.mock_robot import COLOURS, GRIPS, START_RAD
+from robotrial.kuavo.deploy import simulator
+from tests.kuavo.deploy.mock_robot import CLOCK_HZ, CLOCK_TICK_RAD, COLOURS, GRIPS, START_RAD
 from tests.kuavo.deploy.support import RESULTS, Creeper, Script, creeping
 
 pytestmark = pytest.mark.ros
 START, RESET, MODE = topics.START_SERVICE, topics.RESET_SERVICE, (topics.SET_ARM_MODE_SERVICE, 2)
 
 
-def test_rounds_are_played_kept_and_resumed(config, mock):
+def test_rounds_are_played_kept_and_resumed(config, mock, monkeypatch):
+    def act(step, start):
+        if step == 3 and robot.calls.count(START) == 2:
+            wait_until(lambda: robot.has_told_success)
+        return creeping(step, start)
+
     robot = mock(succeeds=lambda number, commands: number == 1 and commands > 2)
-    policy, out = Script(creeping, depth=("head_cam_h",)), Path(RESULTS)
+    policy, out = Script(act, depth=("head_cam_h",)), Path(RESULTS)
     steps = "max_episode_steps=25"
     deploy("auto_test", config, [steps], policy=policy, save_observations=True)
-    summary = deploy("auto_test", config, [steps, "eval_episodes=2"], policy=policy)
+    monkeypatch.setattr(simulator, "FIRST_INIT_S", 0.5)  # Its one call may have gone to the first client.
+    summary = deploy("auto_test", config, [steps, "eval_episodes=2"], policy=policy, timeout_s=60)
 
     assert (summary.successes, summary.scored, summary.errors) == (1, 2, 0)
     assert robot.calls == [RESET, MODE, START, RESET] * 2
@@ -104,6 +111,7 @@ def test_the_base_and_the_arms_take_turns(config, mock):
     robot = mock()
     deploy("run", config, ["only_arm=false"], policy=Script(act, only_arm=False), videos="none")
     wait_until(lambda: len(robot.heard[topics.GAIT_COMMAND]) == 2)  # It also stands at the end.
+    wait_until(lambda: len(robot.heard[topics.BASE_COMMAND]) >= 3 and robot.arms_rad[0] < 0.255)
     walks = [(each.linear.x, each.linear.y, each.angular.z) for each in robot.heard[topics.BASE_COMMAND]]
     assert walks == [(2, 0.5, 1)] * 3
     assert set(robot.commands_rad[:, 0].round(4)) == {0.3, 0.29, 0.26, 0.25}
@@ -113,7 +121,9 @@ def test_the_base_and_the_arms_take_turns(config, mock):
 def test_alignment_gives_the_joints_of_the_pictures_time(config, mock, is_aligned):
     robot = mock()
     robot.behind[topics.colour_topics("head_cam_h")[0]] = 0.6
-    policy, changes = Script(creeping), [f"frame_alignment={is_aligned}", "max_episode_steps=20"]
+    robot.shows_time = True
+    policy, changes = Script(), [f"frame_alignment={is_aligned}", "max_episode_steps=20"]
     deploy("run", config, changes, policy=policy, videos="none")
-    lags = [(each.state[0] - (0.3 - 0.01 * each.step)) / 0.01 for each in policy.seen[12:]]
-    assert (np.median(lags) > 4) == is_aligned
+    ticks = [each.state[4] / CLOCK_TICK_RAD - each.images["head_cam_h"].item(0) for each in policy.seen[12:]]
+    joints_ahead_s = np.median((np.array(ticks) + 128) % 256 - 128) / CLOCK_HZ
+    assert joints_ahead_s == pytest.approx(0 if is_aligned else 0.6, abs=0.2)

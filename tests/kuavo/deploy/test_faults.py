@@ -27,55 +27,62 @@ def test_no_master(config, no_master):
     assert f"No ROS master answers at {no_master}" in result.stderr
 
 
+def assert_times_out(config, words, policy=Creeper):
+    """With `words`, in which {} is the limit.
+
+    One limit serves every wait. So where a busy machine lets a sound one run out first, it is raised.
+    """
+    for limit_s in (0.5, 2, 8, 30):
+        limits = [f"connect_timeout_s={limit_s}", f"restart_timeout_s={limit_s}", "max_episode_steps=2000"]
+        with pytest.raises(RobotError, match=f" {limit_s} s") as fault:
+            deploy("auto_test", config, limits, policy=policy, videos="none")
+        if words.format(limit_s) in str(fault.value):
+            return
+    pytest.fail(str(fault.value))
+
+
 @pytest.mark.parametrize(
     ("absent", "words"),
     [
-        (WRIST, rf"in 3 s on: \n  wrist_cam_r \({WRIST}\), which no node publishes"),
-        (topics.ARM_COMMAND, f"Nothing subscribed in 3 s to {topics.ARM_COMMAND}"),
-        (topics.SUCCESS, f"No node published {topics.SUCCESS} in 3 s"),
-        (topics.INIT_SERVICE, f"did not call {topics.INIT_SERVICE} within 3 s"),
+        (WRIST, f"in {{}} s on: \n  wrist_cam_r ({WRIST}), which no node publishes"),
+        (topics.ARM_COMMAND, f"Nothing subscribed in {{}} s to {topics.ARM_COMMAND}"),
+        (topics.SUCCESS, f"No node published {topics.SUCCESS} in {{}} s"),
+        (topics.INIT_SERVICE, f"did not call {topics.INIT_SERVICE} within {{}} s"),
         *(
-            (service, f"No node offered the service {service} in 3 s")
+            (service, f"No node offered the service {service} in {{}} s")
             for service in (topics.RESET_SERVICE, topics.START_SERVICE, topics.SET_ARM_MODE_SERVICE)
         ),
     ],
 )
 def test_something_is_missing(config, mock, absent, words):
     robot = mock(absent=[absent])
-    with pytest.raises(RobotError, match=words):
-        deploy("auto_test", config, ["connect_timeout_s=3", "restart_timeout_s=3"], policy=Creeper)
+    assert_times_out(config, words)
     assert not robot.grip_commands
 
 
 def test_arms_that_never_take_the_mode_are_sent_only_their_own_pose(config, mock):
     robot = mock()
     robot.mode_lag = math.inf
-    with pytest.raises(RobotError, match=f"{topics.GET_ARM_MODE_SERVICE} did not report mode 2 in 3 s"):
-        deploy("run", config, ["connect_timeout_s=3"], policy=Creeper)
-    assert robot.commands_rad == pytest.approx(START_RAD[None])
+    assert_times_out(config, f"{topics.GET_ARM_MODE_SERVICE} did not report mode 2 in {{}} s")
+    wait_until(lambda: len(robot.commands_rad))
+    assert abs(robot.commands_rad - START_RAD).max() < 1e-9
     assert not robot.grip_commands
 
 
 def test_a_judge_that_falls_silent_is_no_failure(config, mock):
     robot = mock()
     policy = Script(lambda step, start: robot.silent.add(topics.SUCCESS) or start)
-    with pytest.raises(RobotError, match=f"{topics.SUCCESS} has been silent for 4 s"):
-        deploy(
-            "auto_test",
-            config,
-            ["connect_timeout_s=4", "max_episode_steps=200"],
-            policy=policy,
-            videos="none",
-        )
-    assert json.loads(Path(RESULTS, "episodes.jsonl").read_text("utf-8"))["outcome"] == "error"
+    assert_times_out(config, f"{topics.SUCCESS} has been silent for {{}} s", policy)
+    lines = Path(RESULTS, "episodes.jsonl").read_text("utf-8").splitlines()
+    assert {json.loads(line)["outcome"] for line in lines} == {"error"}
 
 
 def test_a_policy_that_never_answers(config, mock):
     mock()
     released = threading.Event()
     policy = Script(lambda step, start: start if step < 2 else released.wait())
-    with pytest.raises(ServerLostError, match="has not answered in 1 s"):
-        deploy("auto_test", config, policy=policy, timeout_s=1)
+    with pytest.raises(ServerLostError, match=r"has not answered in 0\.3 s"):
+        deploy("auto_test", config, policy=policy, timeout_s=0.3)
     released.set()
 
 

@@ -56,6 +56,7 @@ def test_a_blocked_arm_is_not_pushed_ever_harder(config, mock):
     robot = mock()
     robot.follows = False
     run(config, Script(lambda step, start: start - 0.1 * step * (np.arange(16) == 0)), "max_episode_steps=12")
+    wait_until(lambda: len(robot.commands_rad) > 12)
     assert START_RAD[0] - robot.commands_rad[:, 0].min() == pytest.approx(0.9)
     assert any("zarm_l1_link for not following" in each["detail"] for each in episode()["events"])
 
@@ -65,7 +66,7 @@ def test_nan_never_reaches_the_robot_which_keeps_its_pose_and_grip(config, mock)
     policy = Script(lambda step, start: creeping(step, start) * (np.nan if step == 3 else 1))
     with pytest.raises(RobotError, match="NaN"):
         run(config, policy, "eval_episodes=2")
-    wait_until(lambda: len(robot.grip_commands) > 3)
+    wait_until(lambda: len(robot.grip_commands) > 3 and len(robot.commands_rad) > 4)
     assert np.isfinite(robot.commands_rad).all()
     assert robot.commands_rad[-1, 0] == pytest.approx(0.27)
     assert {each.position for each in robot.grip_commands} == {(255, 255)}  # Not what was measured.
@@ -111,12 +112,19 @@ def test_chunks_join_smoothly_however_late_they_come(config, mock):
 
 
 def test_the_controller_is_given_small_steps_when_it_is_driven_directly(config, mock):
+    def jump(step, start):
+        if robot.arms_rad[0] > 0.68:
+            os.kill(os.getpid(), signal.SIGUSR2)
+        return start + 0.4 * (step > 0) * (np.arange(16) == 0)
+
     robot = mock()
-    jumping = Script(lambda step, start: start + 0.4 * (step > 0) * (np.arange(16) == 0))
-    run(config, jumping, "direct_to_wbc=true", "max_episode_steps=20")
+    with pytest.raises(RobotError, match="operator stopped"):
+        run(config, Script(jump), "direct_to_wbc=true", ENDLESS)
     assert (topics.DIRECT_CONTROL_SERVICE, 1) in robot.calls
     assert steps_rad(robot).max() <= 3 / 100 + 1e-9
-    assert robot.arms_rad[0] == pytest.approx(0.7, abs=0.1)
+    first_joint_rad = robot.commands_rad[:, 0]
+    assert first_joint_rad.max() <= 0.7
+    assert ((first_joint_rad > 0.301) & (first_joint_rad < 0.6)).sum() < 50  # Half a second's.
 
 
 @pytest.mark.parametrize("by_signal", [True, False])
@@ -139,9 +147,11 @@ def test_a_pause_holds_and_drops_the_stale_plan_and_a_stop_ends_the_run(config, 
     class Resumer(DeployListener):
         def notice(self, text):
             if text.startswith("Paused"):
-                for _ in range(2):
-                    time.sleep(0.3)
-                    held.append(robot.arms_rad[0])
+                # Holding repeats the last command.
+                wait_until(lambda: len(steps := steps_rad(robot)) > 1 and not steps[-1])
+                held.append(len(robot.commands_rad))
+                time.sleep(0.3)
+                held.append(len(robot.commands_rad))
                 set_pause(False)
 
     policy = Script(act)
@@ -166,6 +176,7 @@ def test_a_real_robot_is_sent_nothing_until_that_is_confirmed(config, mock):
         run(config, Creeper, *real, listener=Asked())
     Asked.answer = True
     run(config, Creeper, *real, listener=Asked())
+    wait_until(lambda: len(robot.grip_commands) > 6)
     grips = [each.data.position for each in robot.grip_commands]
     assert (grips[0], grips[-1]) == ((0, 0), (100, 100))
 

@@ -62,15 +62,20 @@ def test_the_arms_follow_a_bag(config, mock, task, passes, grip):
     record()
     robot, policy = mock(), Script()
     deploy(task, config, QUICK, policy=policy, videos="none")
-    wait_until(lambda: np.allclose(robot.arms_rad, passes[-1], atol=1e-5))
+    end_rad = np.delete(policy.seen[0].state, [7, 15]) if policy.seen else passes[-1]
+    wait_until(lambda: np.allclose(robot.arms_rad, end_rad, atol=1e-5))
     commands_rad = np.array([START_RAD, *robot.commands_rad])
     assert abs(np.diff(commands_rad, axis=0)).max() <= 1.5 / 20 + 1e-6
     last_seen = [np.flatnonzero(abs(commands_rad - pose).max(axis=1) < 1e-5).max() for pose in passes]
     assert last_seen == sorted(last_seen)
     if task.endswith("run"):
         assert policy.seen[0].state[:7] == pytest.approx(LAST_RAD[:7], abs=0.08)
-    lefts = [each.position[0] / 255 for each in robot.grip_commands if each.position[0] != 255 * GRIPS[0]]
-    assert lefts[-1:] == ([] if grip is None else [pytest.approx(grip)])
+
+    def last_left():
+        lefts = [each.position[0] / 255 for each in robot.grip_commands if each.position[0] != 255 * GRIPS[0]]
+        return lefts[-1] if lefts else None
+
+    wait_until(lambda: last_left() == pytest.approx(grip))
 
 
 @pytest.mark.ros

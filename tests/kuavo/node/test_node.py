@@ -19,12 +19,12 @@ from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
 from robotrial.kuavo import pictures
 from robotrial.kuavo.ros.classes import message_class, service_class
+from robotrial.kuavo.topics import ARM_MODE
 from tests.kuavo.deploy.support import Script
 
 pytestmark = pytest.mark.ros
 
 SIZE = (48, 64)
-ARM_MODE = "kuavo_msgs/changeArmCtrlMode"
 
 
 @pytest.fixture
@@ -113,8 +113,6 @@ def test_the_handshake_plays_the_episodes_of_eval(launch, client, graph, scores,
     assert scores()["rounds"][0]["outcome"] == "success"
     assert [each["episode"] for each in scores()["rounds"]] == [0, 9]
 
-    rival = launch("--score-file=rival.json")
-    assert "already publishes /sensors_data_raw" in rival.communicate()[1]
     assert_shows(10)
     play_to_success(client)
     node.send_signal(signal.SIGINT)
@@ -236,6 +234,18 @@ def test_a_round_that_its_client_left_is_no_failure(launch, graph, scores, waiti
         assert client.call("/simulator/start").success
     assert graph.call("/simulator/reset", "std_srvs/Trigger", 60).success
     assert ([each["outcome"] for each in scores()["rounds"]], scores()["valid_cycles"]) == (["error"], 0)
+
+
+def test_a_silent_robot_is_a_rival_and_a_killed_simulator_is_none(launch, graph):
+    publisher = graph.publisher("/sensors_data_raw", "kuavo_msgs/sensorsData")
+    assert "already publishes /sensors_data_raw" in launch().communicate()[1]
+    publisher.unregister()
+    node = launch()
+    assert "is ready" in node.stdout.readline()
+    node.kill()
+    node.wait()
+    assert "/sensors_data_raw" in graph.published()
+    assert graph.live_publishers("/sensors_data_raw") == []
 
 
 def test_with_no_master_it_says_how_to_get_one(launch, no_master):

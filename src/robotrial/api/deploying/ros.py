@@ -97,7 +97,7 @@ def run_on_ros(job: RosJob, entrant: Entrant | None, route: "Route | None") -> S
         policy.watch = robot.watch
         policy.warm_up(entrant.conventions, instruction := run.tasks[0].instruction)
         shown = replace(entrant.conventions.spec, image_size=run.env_spec.image_size)
-        env = RosEnv(robot, simulator, config, shown, instruction)
+        env = RosEnv(robot, simulator, config, shown, instruction, job.manner.videos != "none")
         manner, root = job.manner, _folder(job, run.settings["simulator"])
         contest = LiveContest(
             env,

@@ -22,14 +22,24 @@ def picture_keys(spec: Spec) -> list[str]:
 
 
 class RosEnv:
-    """`spec` has the cameras to show, and their size. With no `simulator`, nothing judges an episode."""
+    """`spec` has the cameras to show, and their size. With no `simulator`, nothing judges an episode.
+
+    Only if it `is_filmed` are an episode's pictures kept, as they came, for `frames`.
+    """
 
     def __init__(
-        self, robot: Robot, simulator: Simulator | None, config: EnvSection, spec: Spec, instruction: str
+        self,
+        robot: Robot,
+        simulator: Simulator | None,
+        config: EnvSection,
+        spec: Spec,
+        instruction: str,
+        is_filmed: bool,
     ) -> None:
         self._robot, self._simulator, self._config, self._spec = robot, simulator, config, spec
         self.instruction, self.is_judged = instruction, simulator is not None
         self.watch, self.was_paused, self.hold = robot.watch, robot.was_paused, robot.hold
+        self._is_filmed = is_filmed
         self._forget()
 
     def reset(self, episode: EpisodeId) -> None:
@@ -69,7 +79,8 @@ class RosEnv:
         elif looked_at_s and robot.sent_at_s > looked_at_s:
             self._responses_s.append(robot.sent_at_s - looked_at_s)
         self._actions.append(action)
-        self._frames.append(frame)
+        if self._is_filmed:
+            self._frames.append(frame)
         self._states.append(state)
         self._commands.append(robot.guard.last.copy())
         self._ended_s, self._last_counts = time.monotonic(), self._picture_counts()

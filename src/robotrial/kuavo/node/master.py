@@ -3,7 +3,6 @@
 import os
 import socket
 import subprocess
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -18,7 +17,6 @@ from robotrial.kuavo.ros.system import INSTALL
 NODE_NAME = "kuavo_sim"
 
 _STARTING_S = 30.0
-_RIVAL_WAIT_S = 2.0
 
 
 @contextmanager
@@ -77,13 +75,10 @@ def _await_master(process: subprocess.Popen[bytes], uri: str) -> Graph:
 
 
 def _refuse_a_rival(graph: Graph) -> None:
-    """A real robot's controller must never hear these joints. A killed node stays on the master's list."""
-    if topics.JOINTS in graph.published():
-        heard = threading.Event()
-        with closing(Graph(NODE_NAME)) as listener:
-            listener.subscribe(topics.JOINTS, lambda _: heard.set())
-            if heard.wait(_RIVAL_WAIT_S):
-                raise ConfigError(
-                    f"A robot or another simulator already publishes {topics.JOINTS} on {graph.master_uri}. "
-                    "Stop it, or give this one a master of its own with ROS_MASTER_URI and --start-master."
-                )
+    """A real robot's controller must never hear these joints, even if its own are silent for now."""
+    if rivals := graph.live_publishers(topics.JOINTS):
+        raise ConfigError(
+            f"{rivals[0]}, a robot or another simulator, already publishes {topics.JOINTS} on "
+            f"{graph.master_uri}. Stop it, or give this one a master of its own with ROS_MASTER_URI and "
+            "--start-master."
+        )

@@ -35,8 +35,9 @@ if TYPE_CHECKING:
 _SYNCED_HZ, _SUCCESS_HZ = 50, 10
 _MAX_OVERDUE_STATES = 50
 """So many are still sent after a stall, with the stamps that they should have had."""
-_REPLY_S = 0.2
-"""For the reply to `reset` to leave, before its service does."""
+_MAX_REPLY_S = 5.0
+"""For the reply to `reset` to leave, before its service does. A caller that stays connected takes it all."""
+_POLL_S = 0.2
 _BAG_TAIL_S = 0.5
 
 _log = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ class NodeSettings:
 class Node:
     _round: Round
     _decided_s: float
+    _replying: threading.Thread
 
     def __init__(
         self,
@@ -109,7 +111,7 @@ class Node:
                 self._play()
                 is_done = episodes is not None and len(self._scores.rounds) >= episodes
                 if is_done or self._settings.restart_s:
-                    time.sleep(_REPLY_S)
+                    self._replying.join(_MAX_REPLY_S)
                     self._links.close()
                     if is_done:
                         return
@@ -240,9 +242,14 @@ class Node:
 
     def _ask(self, answer: Callable[[Any], Reply], request: Any) -> Reply:
         reply: Future[Reply] = Future()
-        self._post(lambda: reply.set_result(answer(request)))
+
+        def respond(thread: threading.Thread) -> None:
+            self._replying = thread  # rospy ends it once the reply is sent.
+            reply.set_result(answer(request))
+
+        self._post(respond, threading.current_thread())
         while not self._is_ending.is_set():
-            if wait([reply], _REPLY_S).done:
+            if wait([reply], _POLL_S).done:
                 break
         return reply.result(0)
 

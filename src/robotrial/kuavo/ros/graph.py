@@ -134,6 +134,11 @@ class Graph:
         """The type of each topic that has a publisher."""
         return dict(self._master("getPublishedTopics", "") or ())
 
+    def live_publishers(self, topic: str) -> list[str]:
+        """Its nodes, but for those that were killed, which stay on the master's list."""
+        nodes = dict(self._master("getSystemState")[0]).get(topic, [])
+        return [node for node in nodes if (uri := self._master("lookupNode", node)) and _may_be_alive(uri)]
+
     def parameter(self, name: str) -> Any:
         """None if it is not set."""
         return self._master("getParam", name)
@@ -207,6 +212,15 @@ def address_of(uri: str) -> tuple[str, int]:
         if parts.scheme == "http" and parts.hostname and parts.port:
             return parts.hostname, parts.port
     raise ConfigError(f"ROS_MASTER_URI is {uri!r}. Write it as http://HOST:PORT.")
+
+
+def _may_be_alive(node_uri: str) -> bool:
+    """Only a refusal shows that it is gone. A slow node, or one out of reach, may still be running."""
+    try:
+        socket.create_connection(address_of(node_uri), MASTER_TIMEOUT_S).close()
+    except OSError as error:
+        return not isinstance(error, ConnectionRefusedError)
+    return True
 
 
 def _within(limit_s: float, function: Callable[[], _Value], late: Exception) -> _Value:
