@@ -5,7 +5,7 @@ from typing import ClassVar
 import gymnasium
 import mujoco
 import numpy as np
-from gymnasium.spaces import Box, Dict, Discrete
+from gymnasium.spaces import Box, Dict, Discrete, Text
 
 from robotrial import ActionSpec, Spec
 
@@ -104,7 +104,11 @@ class Rebuilt(Physical):
 
 
 class Choosing(Slider):
-    action_space = Discrete(3)
+    action_space = Discrete(3, start=-1)
+
+
+class Speaking(Slider):
+    action_space = Text(9)
 
 
 class Steering:

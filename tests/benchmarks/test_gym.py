@@ -3,9 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from gymnasium.spaces import Box, Discrete, MultiDiscrete, flatten
 
 from robotrial import compare, evaluate, load_suite, replay
 from robotrial.api.resolve.suites import find_tasks
+from robotrial.benchmarks.gym_actions import action_in, idle_action
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError
 from robotrial.evaluation.folder import load_trajectory, read_run
@@ -81,7 +83,9 @@ def test_a_file_may_move_but_its_environment_may_not_change(tmp_path, monkeypatc
         Path(name).mkdir()
         file = Path(shutil.copy(gym_envs.__file__, name))
         if name == "c":
-            file.write_text(file.read_text().replace("40 * abs", "20 * abs"))
+            file.write_text(
+                file.read_text(encoding="utf-8").replace("40 * abs", "20 * abs"), encoding="utf-8"
+            )
         evaluate(f"{file}:Seeing", "idle", f"{name}/run", episodes=1, workers=1, videos="none")
     assert compare("a/run", "b/run")[0].episodes == 1
     with pytest.raises(ConfigError, match="definition"):
@@ -103,6 +107,34 @@ def test_a_reward_threshold_judges_what_reports_no_success(tmp_path):
         out = tmp_path / str(successes)
         summary = evaluate(f"{MODULE}:Car-v0", policy, out, episodes=1, workers=1)
         assert (summary.successes, summary.mean_score > 80) == (successes, successes)
+
+
+def test_a_choice_is_played_as_its_highest_column():
+    suite = load_suite(f"{MODULE}:Choosing")
+    (env := suite.make_env("Choosing")).reset(EpisodeId("Choosing", 0))
+    before = env.observe().state
+    env.step(np.array([0.4, -0.7, 0.3]))
+    assert len(suite.spec.action.names) == 3
+    assert env.observe().state == before - 1
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        Discrete(4, start=2),
+        MultiDiscrete([[2, 3], [4, 2]], start=[[0, -1], [5, 0]]),
+        Box(1, 2, (2, 3)),
+        Box(-9, 9, (3,), np.int64),
+    ],
+    ids=repr,
+)
+def test_a_row_that_gymnasium_flattened_gives_its_action_back(space):
+    space.seed(0)
+    assert space.contains(idle_action(space))
+    for action in (space.sample() for _ in range(20)):
+        played = action_in(space, flatten(space, action) - 1e-9)
+        assert space.contains(played)
+        assert np.allclose(played, action)
 
 
 def test_a_folder_of_tasks_wins_over_a_module_of_its_name(tmp_path, monkeypatch):
@@ -128,7 +160,7 @@ def test_a_suite_class_is_built_from_the_seed():
     ("name", "message"),
     [
         ("Silent", "Give `is_success`"),
-        ("Choosing", "Give it a Box"),
+        ("Speaking", "Give it a Box"),
         ("Steering", "Name a gymnasium.Env"),
         ("Unseeded", "starts differently"),
         ("Misdeclared", "no camera .* 'wrist'"),

@@ -11,6 +11,7 @@ import gymnasium
 import mujoco
 import numpy as np
 
+from robotrial.benchmarks.gym_actions import action_in
 from robotrial.benchmarks.gym_spec import cameras_of, model_of, sorted_out
 from robotrial.core.env import RendererName, Step
 from robotrial.core.episode import EpisodeId
@@ -64,7 +65,7 @@ class GymEnv:
         return self.env.reset(seed=seed)
 
     def step(self, action: np.ndarray) -> Step:
-        self._start_seed, action = None, action.astype(self.env.action_space.dtype)
+        self._start_seed, action = None, action_in(self.env.action_space, action)
         with blaming("The environment's step failed", SimulationError):
             self.sensed, reward, terminated, truncated, info = self.env.step(action)
         if model_of(self.env) and self._inner.data.warning.number[_BLOW_UPS].any():

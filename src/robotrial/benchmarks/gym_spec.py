@@ -7,6 +7,7 @@ import gymnasium
 import mujoco
 import numpy as np
 
+from robotrial.benchmarks.gym_actions import column_names
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.spec import ActionSpec, Spec
 
@@ -16,16 +17,11 @@ _MAX_STATE_VALUES = 4096
 
 def spec_of(env: gymnasium.Env[Any, Any]) -> Spec:
     """Its `robotrial_spec`, or what its spaces and a first observation tell."""
-    space = env.action_space
-    if not isinstance(space, gymnasium.spaces.Box) or len(space.shape) != 1:
-        raise ConfigError(
-            f"The environment's action space is {space}, but a policy's action is a row of numbers. "
-            "Give it a Box of one dimension: a gymnasium.ActionWrapper can turn such a row into its actions."
-        )
+    names = column_names(env.action_space)
     images, values = sorted_out(env.reset(seed=0)[0])
     if declared := getattr(env.unwrapped, "robotrial_spec", None):
         cameras = [*images, *cameras_of(env), *["render"] * (env.render_mode == "rgb_array")]
-        return _checked(declared, space.shape[0], cameras, sum(map(len, values.values())))
+        return _checked(declared, len(names), cameras, sum(map(len, values.values())))
     if large := [name for name, value in values.items() if len(value) > _MAX_STATE_VALUES]:
         raise ConfigError(
             f"The environment's {large[0]} has over {_MAX_STATE_VALUES} numbers, and is no picture. "
@@ -37,7 +33,6 @@ def spec_of(env: gymnasium.Env[Any, Any]) -> Spec:
         sizes = {"render": np.shape(env.render())[:2]}  # type: ignore[arg-type]
     if len(set(sizes.values())) > 1:
         raise ConfigError(f"The environment's pictures are of several sizes, {sizes}. Give them one.")
-    names = tuple(f"action_{column}" for column in range(space.shape[0]))
     step_s = getattr(env.unwrapped, "dt", None)
     control_hz = 1 / step_s if step_s else env.metadata.get("render_fps") or _DEFAULT_HZ
     return Spec(

@@ -14,6 +14,7 @@ import gymnasium
 import numpy as np
 from gymnasium.envs.registration import load_env_creator
 
+from robotrial.benchmarks.gym_actions import idle_action
 from robotrial.benchmarks.gym_env import GymEnv, success_in
 from robotrial.benchmarks.gym_spec import sorted_out, spec_of
 from robotrial.core.env import PhysicsName, RendererName, SimulatedEnv, TaskInfo
@@ -132,9 +133,8 @@ def _check_seeded(env: gymnasium.Env[Any, Any]) -> None:
 
 def _least_return(env: gymnasium.Env[Any, Any], limit: int) -> float | None:
     """None if it reports success itself, which some do only as an episode ends."""
-    space: Any = env.action_space
     for _ in range(limit):
-        *_, terminated, truncated, info = env.step(np.zeros_like(space.low).clip(space.low, space.high))
+        *_, terminated, truncated, info = env.step(idle_action(env.action_space))
         if success_in(info) is not None:
             return None
         if terminated or truncated:
