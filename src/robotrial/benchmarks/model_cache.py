@@ -1,4 +1,4 @@
-"""Compiled MuJoCo models, kept on disk: loading one takes a tenth of the time of compiling it.
+"""Compiled MuJoCo models, kept on disk: loading one takes a sixth of the time of compiling it.
 
 A file's name holds a hash of all that went into the model, and a checksum of the file itself, as MuJoCo
 would load damaged numbers without a word. The files that were used longest ago go when the folder is full.
@@ -75,7 +75,7 @@ def _read(folder: Path, key: str) -> mujoco.MjModel | None:
     import mujoco
 
     for path in folder.glob(f"{key}-*.mjb"):
-        # Another process may evict the file at any moment; That, or an empty file, can be a ValueError.
+        # Another process may evict the file at any moment. That, or an empty file, can be a ValueError.
         with suppress(FileNotFoundError, ValueError):
             if path.stem == f"{key}-{_checksum(np.memmap(path, mode='r'))}":
                 with suppress(PermissionError):

@@ -11,7 +11,7 @@ from typing import TypeVar
 import mujoco
 import numpy as np
 from llvmlite.binding import load_library_permanently
-from numba import types
+from numba import njit, types
 from numpy.lib.stride_tricks import as_strided
 
 from robotrial.core.kernel_cache import cached_kernel, named_by_sources
@@ -22,8 +22,14 @@ _folder = Path(mujoco.__file__).parent
 load_library_permanently(str(next(iter([*_folder.glob("libmujoco*"), *_folder.glob("mujoco.dll")]))))
 
 
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls, cached on disk."""
+    return cached_kernel(named_by_sources(function), error_model="numpy", no_cfunc_wrapper=True)
+
+
 def compiled(function: _Function) -> _Function:
-    return cached_kernel(named_by_sources(function), error_model="numpy")
+    """Compile a helper of kernels. A way in from Python would double the time that this takes."""
+    return njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)(function)
 
 
 @compiled

@@ -37,6 +37,14 @@ def physics_xml(xml: str) -> str:
     return ElementTree.tostring(root, encoding="unicode")
 
 
+def drawing_xml(xml: str) -> str:
+    """The whole scene, with each asset once: robosuite gives each of two bowls its own 50 MB texture."""
+    root = _parse(xml)
+    _merge_repeats(root, "texture", user="material")
+    _merge_repeats(root, "mesh", user="geom")
+    return ElementTree.tostring(root, encoding="unicode")
+
+
 def physics_model(xml: str, welded_bodies: Container[str] = ()) -> mujoco.MjModel:
     """Compile the result of `physics_xml`, taking the joints out of some bodies."""
     root = ElementTree.fromstring(xml)
@@ -56,7 +64,7 @@ class Cameras:
         furniture_bodies: np.ndarray,
         size: tuple[int, int] = IMAGE_SIZE,
     ) -> None:
-        self._model = load_model(ElementTree.tostring(_parse(xml), encoding="unicode"))
+        self._model = load_model(drawing_xml(xml))
         self._data = mujoco.MjData(self._model)
         self._furniture_bodies = furniture_bodies
         self._renderer = make_renderer(renderer, self._model, *size)
@@ -94,6 +102,20 @@ def _parse(xml: str) -> ElementTree.Element:
     for size in root.iter("size"):
         size.attrib = {"memory": _ARENA_SIZE}
     return root
+
+
+def _merge_repeats(root: ElementTree.Element, kind: str, user: str) -> None:
+    first_names: dict[frozenset[tuple[str, str]], str] = {}
+    renamed = {}
+    for assets in root.iter("asset"):
+        for asset in assets.findall(f"{kind}[@file][@name]"):
+            name = asset.attrib["name"]
+            first = first_names.setdefault(frozenset(asset.items()) - {("name", name)}, name)
+            if first != name:
+                renamed[name] = first
+                assets.remove(asset)
+    for element in root.iterfind(f".//{user}[@{kind}]"):
+        element.set(kind, renamed.get(element.attrib[kind], element.attrib[kind]))
 
 
 def _is_only_seen(element: ElementTree.Element) -> bool:

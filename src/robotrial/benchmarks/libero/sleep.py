@@ -13,7 +13,7 @@ A thing is whatever can move, apart from the robot. `contacts` are (N, 2) geoms.
 import mujoco
 import numpy as np
 
-from robotrial.benchmarks.libero.engine import compiled
+from robotrial.benchmarks.libero.engine import kernel
 
 # In metres or radians, and seconds. Either would move a thing by 5e-8 in a control step.
 _STILL_SPEED = 1e-6
@@ -40,7 +40,7 @@ class Things:
         return True
 
 
-@compiled
+@kernel
 def touch(contacts: np.ndarray, in_first: np.ndarray, in_second: np.ndarray) -> bool:
     """Whether any contact is between two sets of geoms, given as masks."""
     for contact in range(len(contacts)):

@@ -7,7 +7,7 @@ import numpy as np
 from robotrial.benchmarks.libero import engine
 from robotrial.benchmarks.libero.awake import Contacts
 from robotrial.benchmarks.libero.controller import Arm, Goal, drive_arm, drive_fingers, hold_arm, set_goal
-from robotrial.benchmarks.libero.engine import compiled, copy_into
+from robotrial.benchmarks.libero.engine import copy_into, kernel
 from robotrial.benchmarks.libero.robot import ARM_JOINTS
 from robotrial.benchmarks.libero.sleep import touch
 from robotrial.benchmarks.libero.solver import Solver, solve
@@ -27,7 +27,7 @@ class Seen(NamedTuple):
     fingers_m: np.ndarray
 
 
-@compiled
+@kernel
 def play(
     arm: Arm,
     solver: Solver,
