@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-from yaml import MappingNode
+from yaml import MappingNode, Node
 
 from robotrial.actions.normalization import MODE_FIELDS, NormMode, Statistics
 from robotrial.core.errors import ConfigError
@@ -169,7 +169,8 @@ class _Config(HydraConfig):
     """Only the values that are asked for are resolved: the others may need StarVLA's own resolvers."""
 
     def select(self, key: str, kind: Any) -> Any:
-        node, path = self.root, ""
+        node: Node = self.root
+        path = ""
         for name in key.split("."):
             if is_null(node) or (child := self.entries(node, path).get(name)) is None:
                 return None

@@ -64,11 +64,16 @@ def _run(
     image: np.ndarray, size: Size, flips: Flips, kind: str, gain: float = 1, bias: float = 0
 ) -> np.ndarray:
     plan = _plan(image.shape[:2], size, flips, kind)
+    resized = np.empty((size[0], size[1] * 3), np.uint8)
+    _resample(_source(image), *plan, kind == "bilinear", np.float32(gain), np.float32(bias), resized)
+    return resized.reshape(*size, 3)
+
+
+def _source(image: np.ndarray) -> np.ndarray:
+    """(H, 3 * W) bytes."""
     source = np.ascontiguousarray(image).reshape(len(image), -1)
     source.flags.writeable = False  # On this view only, so that one compiled version serves every input.
-    resized = np.empty((size[0], size[1] * 3), np.uint8)
-    _resample(source, *plan, kind == "bilinear", np.float32(gain), np.float32(bias), resized)
-    return resized.reshape(*size, 3)
+    return source
 
 
 def _bilinear_weights(length: int, new_length: int) -> np.ndarray:
@@ -156,8 +161,8 @@ def _resample(
     row_weights: Any,
     source_rows: Any,
     fixed_point: bool,
-    gain: float,
-    bias: float,
+    gain: np.float32,
+    bias: np.float32,
     out: Any,
 ) -> None:
     """Resize (H, 3 * W) uint8 `source` into `out` by a `_Plan`. Floats end as round(sum * gain + bias)."""
@@ -214,13 +219,24 @@ def _blend_pairs(
 ) -> np.ndarray:
     """`pairs` gives each output pixel's first input pixel, and the next one's share. Weights have 11 bits."""
 
-    def taps(length: int, new_length: int) -> tuple[np.ndarray, ...]:
+    def taps(length: int, new_length: int) -> np.ndarray:
         first, share = pairs(length, new_length)
-        weights = np.rint(np.array([1 - share, share]) * 2048).astype(np.int32)
-        return *np.clip([first, first + 1], 0, length - 1), *weights[..., None]
+        pixels = np.clip([first, first + 1], 0, length - 1)
+        return np.column_stack([*pixels, *np.rint(np.array([1 - share, share]) * 2048)]).astype(np.int32)
 
-    left, right, left_weight, right_weight = taps(image.shape[1], size[1])
-    above, below, above_weight, below_weight = taps(image.shape[0], size[0])
-    rows = (image[:, left] * left_weight + image[:, right] * right_weight) >> 4
-    blend = (rows[above] * above_weight[..., None] >> 16) + (rows[below] * below_weight[..., None] >> 16)
-    return np.ascontiguousarray((blend + 2) >> 2, np.uint8)
+    resized = np.empty((*size, 3), np.uint8)
+    _blend(_source(image), taps(image.shape[0], size[0]), taps(image.shape[1], size[1]), resized)
+    return resized
+
+
+@cached_kernel
+def _blend(source: Any, rows: Any, columns: Any, out: Any) -> None:
+    """Each of `rows` and `columns` holds two input pixels and then their weights."""
+    for y in range(len(rows)):
+        above, below = source[rows[y, 0]], source[rows[y, 1]]
+        for x in range(len(columns)):
+            for channel in range(3):
+                left, right = np.uint32(3 * columns[x, 0] + channel), np.uint32(3 * columns[x, 1] + channel)
+                upper = (above[left] * columns[x, 2] + above[right] * columns[x, 3]) >> 4
+                lower = (below[left] * columns[x, 2] + below[right] * columns[x, 3]) >> 4
+                out[y, x, channel] = ((upper * rows[y, 2] >> 16) + (lower * rows[y, 3] >> 16) + 2) >> 2

@@ -43,7 +43,7 @@ def empty_packed(groups: int) -> Packed:
 
 
 def pack(mesh: Mesh, keep_order: bool, out: Packed, first_packet: int) -> None:
-    keys = np.arange(len(mesh.faces))
+    keys = np.arange(len(mesh.faces), dtype=np.int64)  # On Windows, NumPy 1 would choose int32.
     if not keep_order:
         _add_sort_keys(mesh, keys)
         keys.sort()
