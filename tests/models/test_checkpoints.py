@@ -11,7 +11,7 @@ from robotrial.actions.presets import get_preset
 from robotrial.api.resolve.trained import settle
 from robotrial.core.errors import ConfigError, PolicyError
 from robotrial.core.policy import Observation
-from robotrial.models.checkpoints import Record, find_checkpoint, read_record, write_record
+from robotrial.models.checkpoints import Record, find_checkpoint, name_checkpoint, read_record, write_record
 from robotrial.models.inputs import Inputs, Stretch
 from tests.training.made_up import DEPTH, SCHEMA, SPEC
 
@@ -107,3 +107,12 @@ def test_a_fine_tuned_pi_takes_what_its_dataset_had():
         settle(Path(), inputs, None, None, libero)
     fitted, spec = settle(Path(), inputs, None, libero, libero)
     assert (fitted.cameras, spec) == (libero.cameras, libero)
+
+
+def test_a_name_follows_the_weights_and_not_a_file_browsers_notes(tmp_path):
+    (tmp_path / "model.onnx").write_bytes(b"old")
+    before = name_checkpoint(tmp_path)
+    (tmp_path / ".DS_Store").write_bytes(b"icons")
+    assert name_checkpoint(tmp_path) == before
+    (tmp_path / "model.onnx").write_bytes(b"new")
+    assert name_checkpoint(tmp_path) != before

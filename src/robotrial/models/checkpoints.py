@@ -1,7 +1,6 @@
 """Finding a trained policy's folder, and the record of what it was trained on. Neither needs torch."""
 
 import re
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from robotrial.core.spec import Spec
 from robotrial.data.depth import DepthMapping
 from robotrial.data.names import ACTION, STATE, camera_of, depth_key
 from robotrial.data.schema import Schema
+from robotrial.models.weights import checksum
 
 FORMAT = 1
 RECORD, CONFIG, PREPROCESSOR = "robotrial.json", "config.json", "policy_preprocessor.json"
@@ -106,12 +106,8 @@ def find_checkpoint(path: Path) -> Path | None:
 
 def name_checkpoint(folder: Path, settings: Sequence[str] = ()) -> str:
     """`run/epoch@checksum`. `epochbest` changes as a run goes on, so the checksum covers all its files."""
-    checksum = zlib.crc32("\n".join(settings).encode())
-    for file in sorted(filter(Path.is_file, folder.iterdir())):
-        with file.open("rb") as stream:
-            while block := stream.read(1 << 20):
-                checksum = zlib.crc32(block, checksum)
-    return f"{'/'.join(folder.resolve().parts[-2:])}@{checksum:08x}"
+    files = sorted(filter(Path.is_file, folder.glob("[!.]*")))  # A file browser may add hidden ones.
+    return f"{'/'.join(folder.resolve().parts[-2:])}@{checksum(files, settings)}"
 
 
 def _newest_first(run: Path) -> list[Path]:

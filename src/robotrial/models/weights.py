@@ -44,12 +44,16 @@ def _only_weights_in(folder: Path) -> Path:
 def name_weights(weights: Path, config_overrides: Sequence[str]) -> str:
     """`run/file@checksum`. Runs reuse file names, so the checksum covers the weights and their config."""
     run = weights.parent.parent
-    checksum = zlib.crc32("\n".join(config_overrides).encode())
-    for file in (run / "config.yaml", weights):
+    return f"{run.resolve().name}/{weights.name}@{checksum((run / 'config.yaml', weights), config_overrides)}"
+
+
+def checksum(files: Sequence[Path], settings: Sequence[str]) -> str:
+    total = zlib.crc32("\n".join(settings).encode())
+    for file in files:
         with file.open("rb") as stream:
             while block := stream.read(1 << 20):
-                checksum = zlib.crc32(block, checksum)
-    return f"{run.resolve().name}/{weights.name}@{checksum:08x}"
+                total = zlib.crc32(block, total)
+    return f"{total:08x}"
 
 
 def check_weights(weights: Path) -> None:

@@ -7,7 +7,8 @@ from robotrial.core.typed_data import as_data
 from robotrial.models.planning.prompt import write_prompt
 from robotrial.models.planning.technique import TECHNIQUE
 from robotrial.models.planning.views import label_things
-from robotrial.models.planning.vocabulary import expert_steps, renamed
+from robotrial.models.planning.vocabulary import expert_steps
+from robotrial.sim.names import renamed
 
 
 def obedient_answer(env):

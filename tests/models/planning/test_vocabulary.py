@@ -11,7 +11,8 @@ from robotrial.models.language.failures import BadJsonError
 from robotrial.models.planning.answer import Step, read_answer
 from robotrial.models.planning.prompt import LIMITS, SKILLS, write_prompt
 from robotrial.models.planning.views import label_things, show_scene
-from robotrial.models.planning.vocabulary import renamed, skills_of, tidied
+from robotrial.models.planning.vocabulary import skills_of, tidied
+from robotrial.sim.names import renamed
 from robotrial.sim.safety.limits import Limit
 from robotrial.sim.skills.push import Push
 from robotrial.sim.skills.skill import Skill

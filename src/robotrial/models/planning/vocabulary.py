@@ -1,7 +1,7 @@
 """Between a plan's steps and the world's skills."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import fields, is_dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields, replace
 from typing import Any, get_type_hints
 
 from robotrial.core.errors import ConfigError, unknown_name
@@ -9,7 +9,7 @@ from robotrial.core.typed_data import as_data, from_data
 from robotrial.models.planning.answer import CONTAINER, ENTITY, Step, read_label
 from robotrial.models.planning.technique import as_planned, with_technique
 from robotrial.sim.env import WorldEnv
-from robotrial.sim.names import Name
+from robotrial.sim.names import Name, renamed
 from robotrial.sim.safety.limits import Limit
 from robotrial.sim.skills.skill import Skill
 from robotrial.sim.things import Thing
@@ -159,17 +159,3 @@ def _thing(label: str, labels: Labels) -> Thing:
     if label not in labels:
         raise ConfigError(f"There is no object {label!r:.40}.")
     return labels[label]
-
-
-def renamed(value: Any, rename: Callable[[str], str]) -> Any:
-    """A copy of nested dataclasses and tuples, with every `Name` changed."""
-    if isinstance(value, tuple):
-        return tuple(renamed(each, rename) for each in value)
-    if not is_dataclass(value) or isinstance(value, type):
-        return value
-    hints, changes = get_type_hints(type(value)), {}
-    for each in fields(value):
-        inner = getattr(value, each.name)
-        is_name = hints[each.name] in _NAME_HINTS and inner is not None
-        changes[each.name] = rename(inner) if is_name else renamed(inner, rename)
-    return replace(value, **changes)
