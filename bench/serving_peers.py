@@ -5,6 +5,7 @@ address, and a client its result.
 """
 
 import asyncio
+import math
 import socket
 import statistics
 import subprocess
@@ -14,12 +15,16 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 OPENPI = ("openpi-client==0.1.2", "typing-extensions")
 VLA_EVAL = ("vla-eval==0.8.0",)
-CLIENTS = 16
+CALL_S, EXAMPLE_S = 0.020, 0.001
+TURN_S = 0.03
+REPLY_BYTES = 350
 PROMPT = "pick up the black bowl and place it on the plate"
 STATE = np.zeros(8)
 
@@ -41,13 +46,41 @@ def command(role: Callable, *arguments: object, packages: tuple[str, ...] = ()) 
     return [*python, __file__, role.__name__, *map(str, arguments)]
 
 
+@dataclass(frozen=True)
+class Running:
+    url: str
+    pid: int
+
+    def peak_mib(self) -> float:
+        """Of the server itself, which uv runs as its child. Needs Linux."""
+        import psutil
+
+        pid = next((child.pid for child in psutil.Process(self.pid).children()), self.pid)
+        status = Path(f"/proc/{pid}/status").read_text(encoding="utf-8")
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
 @contextmanager
-def server(line: list[str]) -> Iterator[str]:
+def server(line: list[str]) -> Iterator[Running]:
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, cwd=tempfile.gettempdir()) as process:
         try:
-            yield next(word for word in process.stdout.readline().split() if word.startswith("ws://"))
+            yield Running(process.stdout.readline().strip(), process.pid)
         finally:
             process.terminate()
+
+
+@contextmanager
+def timer(line: list[str]) -> Iterator[Callable[[], float]]:
+    """A function that gives a round-trip client a turn, and returns the median of its seconds."""
+
+    def take_turn() -> float:
+        print(file=process.stdin, flush=True)
+        return float(process.stdout.readline())
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(line, text=True, cwd=tempfile.gettempdir(), **pipes) as process:
+        take_turn()
+        yield take_turn
 
 
 def result(line: list[str]) -> float:
@@ -58,7 +91,7 @@ def _predict(count: int, cost: str) -> np.ndarray:
     """A free model gives a chunk. A costly one gives one row, so that every step is a request to it."""
     if cost == "free":
         return np.zeros((count, 8, 7), np.float32)
-    time.sleep(0.020 + 0.001 * count)
+    time.sleep(CALL_S + EXAMPLE_S * count)
     return np.zeros((count, 1, 7), np.float32)
 
 
@@ -78,12 +111,35 @@ def _images(count: str, height: str, width: str) -> list[np.ndarray]:
     return [rng.integers(0, 256, (int(height), int(width), 3), np.uint8) for _ in range(int(count))]
 
 
-def _median_s(ask: Callable[[], object]) -> float:
-    times_s, deadline = [], time.perf_counter() + 0.4
-    while (start := time.perf_counter()) < deadline:
-        ask()
-        times_s.append(time.perf_counter() - start)
-    return statistics.median(times_s)
+def _take_turns(ask: Callable[[], object]) -> None:
+    for _ in sys.stdin:
+        times_s, deadline = [], time.perf_counter() + TURN_S
+        while not times_s or time.perf_counter() < deadline:
+            start = time.perf_counter()
+            ask()
+            times_s.append(time.perf_counter() - start)
+        print(statistics.median(times_s), flush=True)
+
+
+def _bare(sock: socket.socket) -> socket.socket:
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    _unpace(sock)
+    return sock
+
+
+def tcp_server(*shape: str) -> None:
+    request = bytearray(3 * math.prod(map(int, shape)))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        print(f"tcp://127.0.0.1:{listener.getsockname()[1]}", flush=True)
+        with _bare(listener.accept()[0]) as sock:
+            while sock.recv_into(request, 0, socket.MSG_WAITALL):
+                sock.sendall(bytes(REPLY_BYTES))
+
+
+def tcp_round_trip(url: str, allocator: str, *shape: str) -> None:
+    request = np.array(_images(*shape)).tobytes()
+    with _bare(socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])))) as sock:
+        _take_turns(lambda: sock.sendall(request) or sock.recv(REPLY_BYTES, socket.MSG_WAITALL))
 
 
 def our_server(cost: str, allocator: str) -> None:
@@ -147,13 +203,13 @@ def vla_eval_server(max_batch_size: str, max_wait_s: str) -> None:
     anyio.run(run)
 
 
-def our_round_trip(url: str, allocator: str, *shape: str) -> None:
+def our_round_trip(url: str, allocator: str, idle_clients: str, *shape: str) -> None:
     from robotrial import WebsocketClientPolicy
 
     _set_allocator(allocator)
     request = {"examples": [{"image": _images(*shape), "lang": PROMPT, "state": STATE[None]}]}
-    with WebsocketClientPolicy(url) as client:
-        print(_median_s(lambda: client.predict_action(request)["actions"]))
+    client, *_company = (WebsocketClientPolicy(url) for _ in range(1 + int(idle_clients)))
+    _take_turns(lambda: client.predict_action(request)["actions"])
 
 
 def _openpi_request(*shape: str) -> dict:
@@ -167,7 +223,7 @@ def openpi_round_trip(url: str, allocator: str, *shape: str) -> None:
     _set_allocator(allocator)
     request, client = _openpi_request(*shape), WebsocketClientPolicy(*url.removeprefix("ws://").split(":"))
     _unpace(client._ws.socket)
-    print(_median_s(lambda: client.infer(request)["actions"]))
+    _take_turns(lambda: client.infer(request)["actions"])
     client._ws.close()  # It has no close of its own, and its thread would keep the process alive.
 
 
@@ -178,7 +234,7 @@ def _rate(ends_s: list[float], start_s: float) -> float:
     return (bursts[-1] - bursts[0]) / (ends[bursts[-1]] - ends[bursts[0]])
 
 
-def our_throughput(url: str, seconds: str) -> None:
+def our_throughput(url: str, count: str, seconds: str) -> None:
     from robotrial import WebsocketClientPolicy
 
     def play(client):
@@ -188,14 +244,14 @@ def our_throughput(url: str, seconds: str) -> None:
                 ends_s.append(time.perf_counter())
 
     request, ends_s = _openpi_request("2", "224", "224"), []
-    clients = [WebsocketClientPolicy(url) for _ in range(CLIENTS)]
+    clients = [WebsocketClientPolicy(url) for _ in range(int(count))]
     start_s = time.perf_counter()
-    with ThreadPoolExecutor(CLIENTS) as pool:
+    with ThreadPoolExecutor(len(clients)) as pool:
         list(pool.map(play, clients))
     print(_rate([end for end in ends_s if end < start_s + float(seconds)], start_s))
 
 
-def vla_eval_throughput(url: str, seconds: str) -> None:
+def vla_eval_throughput(url: str, count: str, seconds: str) -> None:
     from vla_eval.connection import Connection
     from vla_eval.protocol.numpy_codec import set_image_format
 
@@ -207,7 +263,7 @@ def vla_eval_throughput(url: str, seconds: str) -> None:
                 ends_s.append(time.perf_counter())
 
     async def run():
-        await asyncio.gather(*(play() for _ in range(CLIENTS)))
+        await asyncio.gather(*(play() for _ in range(int(count))))
 
     set_image_format("raw")  # Its default, PNG, is far slower on loopback.
     _set_allocator("warm")

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import msgpack
 import numpy as np
 import pytest
@@ -25,6 +27,33 @@ def test_arrays_of_any_shape_and_layout_come_back(dtype):
         array = np.asarray(rng.integers(0, 99, rng.integers(0, 4, rng.integers(0, 4)))).astype(dtype)
         for sent in (array, array.T, array[..., ::-1] if array.ndim else array):
             np.testing.assert_array_equal(decode(encode({"x": sent}))["x"], sent, strict=True)
+
+
+@pytest.mark.parametrize("text_keys", [False, True])
+@pytest.mark.parametrize("padding", ["", "a", "ab", "abc"])
+def test_large_pictures_are_not_copied_and_all_arrays_are_aligned_and_read_only(text_keys, padding):
+    rng = np.random.default_rng(0)
+    arrays = [rng.integers(0, 256, (224, 224, 3), np.uint8), rng.random((224, 224), np.float32), np.ones(2)]
+    frame = bytearray(encode({padding: arrays, "after": 1}, text_keys))
+    message = decode(memoryview(frame))
+    assert message["after"] == 1
+    for back, sent in zip(message[padding], arrays, strict=True):
+        np.testing.assert_array_equal(back, sent, strict=True)
+        assert back.flags.aligned
+        assert not back.flags.writeable
+    assert np.shares_memory(message[padding][0], np.frombuffer(frame, np.uint8))
+
+
+def test_a_large_frame_of_every_kind_of_value_reads_as_the_library_reads_it():
+    numbers = [sign * 2**bits for sign in (1, -1) for bits in (0, 7, 8, 16, 32)]
+    texts = ["a" * length for length in (0, 31, 32, 2**8, 2**16)]
+    frame_inside = encode({"x": np.zeros(2**16, np.uint8)})
+    values = [None, True, False, 0.5, *numbers, *texts, *map(str.encode, texts), frame_inside]
+    for is_single in (False, True):
+        tail = encode({"": np.ones(2**16, np.uint8)})[1:]
+        message = decode(b"\x82\xa1x" + msgpack.packb(values, use_single_float=is_single) + tail)
+        assert message["x"] == values
+        assert message[""].sum() == 2**16
 
 
 def test_an_array_has_the_peers_layout():
@@ -80,6 +109,10 @@ BAD_FRAMES = {
     "claims a huge list": b"\xdd\xff\xff\xff\xff",
     "too many values": msgpack.packb({"x": [[None] * 100_000] * 11}),
     "extension": msgpack.packb({"x": msgpack.ExtType(1, b"")}),
+    "empty extension in a large frame": msgpack.packb({"x": msgpack.ExtType(0, b""), "y": bytes(10**4)}),
+    "large array cut short": array_frame(bytes(2**16), "|u1", [2**16])[:-100],
+    "two negative sizes": array_frame(shape=[-1, -1]),
+    "size that is no number": array_frame(shape=[True]),
     "timestamp": msgpack.packb({"x": msgpack.Timestamp(0)}),
     "objects": array_frame(b"\0" * 8, "|O"),
     "records": array_frame(dtype=[["a", "<f4"]]),
@@ -102,6 +135,15 @@ def test_values_in_lists_that_never_end_are_counted_too():
         decode(b"\x81\xa1x" + unfinished * 11)
 
 
+def test_a_small_frame_cannot_reserve_long_lists():
+    tracemalloc.start()
+    with pytest.raises(CodecError):
+        decode(b"\xdc\xff\xff" * 600)
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < 2**20
+
+
 def test_long_lists_and_maps_arrive_unless_cut_short():
     message = {"list": [[1, "a"], {"b": None}] * 200, "map": {str(key): [key] for key in range(70_000)}}
     frame = encode(message)
@@ -111,15 +153,17 @@ def test_long_lists_and_maps_arrive_unless_cut_short():
             decode(frame[:end])
 
 
-def test_damaged_frames_decode_or_are_refused():
+@pytest.mark.parametrize("last", [0, np.zeros(2**16, np.uint8)], ids=["small", "large"])
+def test_damaged_frames_decode_or_are_refused(last):
     rng = np.random.default_rng(0)
-    good = np.frombuffer(encode({"examples": [EXAMPLE], "n": np.int64(3), "x": np.float32(1)}), np.uint8)
+    message = {"examples": [EXAMPLE], "n": np.int64(3), "x": np.float32(1), "last": last}
+    good = np.frombuffer(encode(message), np.uint8)
     refused = 0
-    for _ in range(5000):
+    for _ in range(2000):
         frame = good.copy()
-        frame[rng.integers(len(frame), size=2)] = rng.integers(256, size=2)
+        frame[rng.integers(-30, 360, size=2)] = rng.integers(256, size=2)
         try:
             assert isinstance(decode(frame.tobytes()), dict)
         except CodecError:
             refused += 1
-    assert 0 < refused < 5000
+    assert 0 < refused < 2000

@@ -1,14 +1,13 @@
 """Maps of plain values and arrays as msgpack, byte for byte as StarVLA, openpi and vla-eval write them.
 
-A frame is data only: nothing is unpickled, and an array's type must be on a fixed list. The library is
-msgpack because its hooks can stop a frame of millions of tiny values before it has filled the memory.
+A frame is data only: nothing is unpickled, and an array's type must be on a fixed list.
+Large arrays are not copied, in either direction.
 """
 
 import io
 import math
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -18,23 +17,18 @@ from PIL import Image
 
 from robotrial.core.errors import RobotrialError
 from robotrial.core.spec import MAX_IMAGE_SIDE
+from robotrial.wire.outline import read_outline
 
 MAX_FRAME_BYTES = 128 * 2**20
 MAX_DEPTH = 32
 MAX_LENGTH = 100_000
 """Items in one list or map."""
-MAX_VALUES = 1_000_000
-"""Items in all lists and maps of a frame. An array counts as a few, whatever its size."""
 MAX_PIXELS = 40_000_000
 """In all PNG and JPEG pictures of a frame, which then unpack to about as much as a frame may hold."""
 MAX_PICTURES = 256
 
 _DTYPES = re.compile(r"\|[biu]1|[<>][iuf][248]|([<>]U|\|S)[1-9][0-9]{0,5}")
 _MAX_AXES = 32
-# Hooks see only finished containers, and msgpack lets 1,024 be unfinished. Longer ones are counted ahead.
-_SHORT_LENGTH = 256
-_LIST_MARKERS = frozenset((*range(0x90, 0xA0), 0xDC, 0xDD))
-_MAP_MARKERS = frozenset((*range(0x80, 0x90), 0xDE, 0xDF))
 _BYTES_A_VALUE, _BYTES_A_PIXEL = 100, 8  # Roughly, once unpacked. Pillow and NumPy each hold a picture.
 _PLAIN_TYPES = (str, float, bool, bytes, type(None))
 _BIN_32, _BIN_32_FROM_BYTES = b"\xc6", 2**16
@@ -79,80 +73,46 @@ def decode(frame: bytes | memoryview, spend: Callable[[int], None] = lambda size
     try:
         if len(frame) > MAX_FRAME_BYTES:
             raise ValueError(f"it is larger than {MAX_FRAME_BYTES // 2**20} MiB")
-        try:
-            return _unpack(frame, spend, _SHORT_LENGTH)
-        except ValueError as error:
-            if "exceeds max_" not in str(error):
-                raise
-        _count_ahead(frame)
-        return _unpack(frame, spend, MAX_LENGTH)
+        return _unpack(memoryview(frame).toreadonly(), spend)
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise CodecError(
             f"Cannot read the message: {str(error)[:200] or 'it is not valid msgpack'}."
         ) from None
 
 
-def _unpack(frame: bytes | memoryview, spend: Callable[[int], None], max_length: int) -> dict[Any, Any]:
-    spend(len(frame))
-    reader = _Reader(spend)
+def _unpack(frame: memoryview, spend: Callable[[int], None]) -> dict[Any, Any]:
+    outline = read_outline(frame)
+    spend(len(outline.rest) + _BYTES_A_VALUE * outline.most_values)
+    reader = _Reader(outline.arrays_data, spend)
     message = msgpack.unpackb(
-        frame,
+        outline.rest,
         object_hook=reader.read_map,
-        list_hook=reader.count,
-        ext_hook=_refuse_extension,
-        max_array_len=max_length,
-        max_map_len=max_length,
+        ext_hook=reader.read_extension,
+        max_array_len=min(MAX_LENGTH, outline.most_values),  # It reserves a list's length at once.
+        max_map_len=MAX_LENGTH,
         max_ext_len=0,
     )
     if not isinstance(message, dict):
         raise ValueError(f"it must be a map, not {type(message).__name__}")
-    if reader.containers > MAX_DEPTH:
+    if outline.most_containers > MAX_DEPTH:
         _check_depth(message, 0)
     return message
 
 
-def _count_ahead(frame: bytes | memoryview) -> None:
-    """Check the number of values from the headers alone, before any is built."""
-    unpacker = msgpack.Unpacker(max_buffer_size=len(frame))
-    unpacker.feed(frame)
-    unread, values = 1, 0
-    with suppress(IndexError, msgpack.OutOfData):  # Unpacking will report that it is cut short.
-        while unread:
-            marker = frame[unpacker.tell()]
-            if marker in _LIST_MARKERS:
-                length = following = unpacker.read_array_header()
-            elif marker in _MAP_MARKERS:
-                length = unpacker.read_map_header()
-                following = 2 * length
-            else:
-                unpacker.skip()
-                length = following = 0
-            unread, values = unread + following - 1, values + length
-            _check_values(values)
-
-
-def _check_values(count: int) -> None:
-    if count > MAX_VALUES:
-        raise ValueError(f"it holds more than {MAX_VALUES} values")
-
-
 class _Reader:
-    """Sees each list and map of one frame as it is completed, and keeps the totals."""
+    """Sees each map of one frame as it is completed, and keeps count of its pictures."""
 
-    containers = values = pictures = pixels = 0
+    pictures = pixels = 0
 
-    def __init__(self, spend: Callable[[int], None]) -> None:
-        self._spend = spend
+    def __init__(self, arrays_data: list[memoryview], spend: Callable[[int], None]) -> None:
+        self._arrays_data, self._spend = iter(arrays_data), spend
 
-    def count(self, container: Any) -> Any:
-        self.containers += 1
-        self.values += len(container)
-        _check_values(self.values)
-        self._spend(_BYTES_A_VALUE * len(container))
-        return container
+    def read_extension(self, code: int, data: bytes) -> memoryview:
+        if (array_data := next(self._arrays_data, None)) is None:
+            raise ValueError("it holds a msgpack extension")
+        return array_data
 
     def read_map(self, plain: dict[Any, Any]) -> Any:
-        self.count(plain)
         if b"__ndarray__" in plain:
             return _array(plain.get(b"data"), plain.get(b"dtype"), plain.get(b"shape"))
         if b"__npgeneric__" in plain:
@@ -273,10 +233,6 @@ def _unsendable(path: tuple[Any, ...], reason: str) -> CodecError:
     return CodecError(f"Cannot send message{''.join(f'[{key!r}]' for key in path)}: {reason}.")
 
 
-def _refuse_extension(code: int, data: bytes) -> None:
-    raise ValueError("it holds a msgpack extension")
-
-
 def _dtype(name: Any) -> np.dtype[Any]:
     if not isinstance(name, str):
         raise ValueError("an array has no dtype")
@@ -292,15 +248,13 @@ def _named_dtype(name: str) -> np.dtype[Any]:
 
 def _array(data: Any, dtype_name: Any, shape: Any) -> np.ndarray:
     dtype = _dtype(dtype_name)
-    if (
-        not isinstance(shape, list)
-        or len(shape) > _MAX_AXES
-        or any(type(n) is not int or n < 0 for n in shape)
-    ):
+    if not isinstance(shape, list) or len(shape) > _MAX_AXES or not {int}.issuperset(map(type, shape)):
         raise ValueError(f"an array's shape must be a list of at most {_MAX_AXES} sizes")
-    if not isinstance(data, bytes) or len(data) != math.prod(shape) * dtype.itemsize:
+    size = math.prod(shape) * dtype.itemsize
+    if not isinstance(data, (bytes, memoryview)) or len(data) != size:
         raise ValueError(f"an array's data does not match its shape {tuple(shape)} and dtype {dtype}")
-    return np.ndarray(shape, dtype, data)
+    array = np.ndarray(shape, dtype, data)
+    return array if array.flags.aligned else np.ndarray(shape, dtype, bytes(data))
 
 
 def _scalar(data: Any, dtype_name: Any) -> np.generic:

@@ -10,7 +10,6 @@ import math
 import os
 import socket
 import ssl
-import struct
 import sys
 import time
 from collections import deque
@@ -23,16 +22,13 @@ from websockets.frames import CloseCode, Frame, Opcode
 from websockets.http11 import Request, Response
 from websockets.protocol import Protocol, Side, State
 
+from robotrial.wire import frames
+
 NEVER = math.inf
 
 _READ_BYTES = 2**12
 _PIECE_BYTES = 2**19
 _HEADER_ROOM = 16
-
-# RFC 6455, section 5.2.
-_WHOLE_BINARY, _CONTROL_BIT, _MASK_BIT, _SIZE_BITS = 0x82, 0x08, 0x80, 0x7F
-_LONG_SIZE_BYTES = {126: 2, 127: 8}
-_KEY_BYTES = 4
 
 
 def send_promptly(sock: socket.socket) -> None:
@@ -44,51 +40,42 @@ def send_promptly(sock: socket.socket) -> None:
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, b"reno")
 
 
-def _frame_header(size: int, mask_bit: int) -> bytes:
-    if size < 126:
-        return struct.pack("!BB", _WHOLE_BINARY, mask_bit | size)
-    if size < 2**16:
-        return struct.pack("!BBH", _WHOLE_BINARY, mask_bit | 126, size)
-    return struct.pack("!BBQ", _WHOLE_BINARY, mask_bit | 127, size)
-
-
-def _mask(words: np.ndarray, key: bytes) -> None:
-    """XOR uint32 `words` with `key`, in place. Buffers are padded to whole words for this."""
-    np.bitwise_xor(words, np.frombuffer(key, np.uint32)[0], words)
-
-
-def _words_for(size: int) -> int:
-    return -(-size // _KEY_BYTES)
-
-
 class Connection:
-    """Deadlines are `time.monotonic()` values. Raises TimeoutError past one, and OSError once closed."""
+    """Deadlines are `time.monotonic()` values. Raises TimeoutError past one, and OSError once closed.
+
+    After a TimeoutError, `receive` and `flush` go on where they stopped.
+    """
 
     def __init__(
         self,
         sock: socket.socket,
         protocol: Protocol,
         max_bytes: int,
-        spend: Callable[[int], float] = lambda size: NEVER,
+        spend: Callable[[int], float] = lambda size: math.inf,
     ) -> None:
         """`protocol` must have the same `max_bytes`, since it is the one to refuse a larger message.
 
-        `spend` is told of a message's bytes as they arrive. It gives a deadline for the rest, or raises.
+        `spend` is told of a message's bytes as they arrive. It gives the seconds for the rest, or raises.
         """
         self._spend, self._message_deadline = spend, NEVER
         self._socket, self._protocol, self._max_bytes = sock, protocol, max_bytes
         self._is_client = protocol.side is Side.CLIENT
         self._unread = bytearray()
+        self._body: frames.Body | None = None
+        self._owed_to_protocol, self._is_control = 0, False
         self._fragments = bytearray()
         self._fragments_opcode: Opcode | None = None
         self._messages: deque[memoryview | str] = deque()
-        self._scratch = np.empty(_words_for(_HEADER_ROOM + _PIECE_BYTES) if self._is_client else 0, np.uint32)
+        self._unsent: deque[memoryview] = deque()
+        scratch_bytes = _HEADER_ROOM + _PIECE_BYTES if self._is_client else 0
+        self._scratch = np.empty(frames.words_for(scratch_bytes), np.uint32)
         self._is_mid_frame = False
 
     def receive_http(self, deadline: float) -> Request | Response:
         """The other end's half of the handshake. Raises websockets' InvalidHandshake if it is not HTTP."""
         while True:
-            self._fill(1, deadline)
+            if not self._unread:
+                self._read_some(deadline)
             # A line at a time, so that the frames behind it stay unread.
             self._protocol.receive_data(self._take(self._unread.find(b"\n") + 1 or len(self._unread)))
             for event in self._protocol.events_received():
@@ -97,23 +84,31 @@ class Connection:
             if self._protocol.handshake_exc:
                 raise self._protocol.handshake_exc
 
-    def flush(self, deadline: float) -> None:
-        """Send whatever the protocol has been told to."""
-        for data in self._protocol.data_to_send():
-            self._write(data, deadline)
-
-    def send(self, message: Sequence[bytes | memoryview] | str, deadline: float = NEVER) -> None:
-        """Send text, or one binary message given in parts."""
-        self._check_open()
-        self._is_mid_frame = True
-        if isinstance(message, str):
-            self._protocol.send_text(message.encode(errors="replace"))
-            self.flush(deadline)
-        elif self._is_client:
+    def send(self, message: Sequence[bytes | memoryview], deadline: float = NEVER) -> None:
+        """Send one binary message, given in parts."""
+        if self._is_client:
             self._send_masked(message, deadline)
         else:
-            self._write(b"".join([_frame_header(sum(map(len, message)), 0), *message]), deadline)
-        self._is_mid_frame = False
+            self.post(message)
+            self.flush(deadline)
+
+    def post(self, message: Sequence[bytes | memoryview] | str) -> None:
+        """For a server, from any thread: leave text or a binary message for the next `flush`."""
+        self._check_open()
+        first_byte = frames.WHOLE_BINARY
+        if isinstance(message, str):
+            first_byte, message = frames.WHOLE_TEXT, [message.encode(errors="replace")]
+        header = frames.write_header(first_byte, sum(map(len, message)))
+        self._unsent.append(memoryview(b"".join([header, *message])))
+
+    def flush(self, deadline: float) -> None:
+        """Send what has been posted, and whatever the protocol has been told to."""
+        self._unsent += map(memoryview, filter(None, self._protocol.data_to_send()))
+        while self._unsent:
+            self._limit_wait(deadline)
+            self._unsent[0] = self._unsent[0][self._socket.send(self._unsent[0]) :]
+            if not self._unsent[0]:
+                self._unsent.popleft()
 
     def receive(self, deadline: float = NEVER) -> memoryview | str:
         """The next message. Pings are answered meanwhile."""
@@ -125,12 +120,14 @@ class Connection:
 
     def poll(self, deadline: float = NEVER) -> bool:
         """Answer any pings, and tell whether it is still open. Waits for nothing to arrive."""
+        if self._body or self._owed_to_protocol:  # What comes next is no ping, but the rest of a frame.
+            return self._protocol.state is State.OPEN
         try:
             if len(self._unread) < _READ_BYTES:
                 self._socket.settimeout(0)
                 with suppress(BlockingIOError, ssl.SSLWantReadError):
-                    self._read_some()
-            while self._protocol.state is State.OPEN and self._has_control_frame():
+                    self._unread += self._socket.recv(_READ_BYTES) or _closed_abruptly()
+            while self._has_control_frame() and self._protocol.state is State.OPEN:
                 self._read_frame(deadline)
         except OSError:
             return False
@@ -156,7 +153,7 @@ class Connection:
         Closing on unread data loses our last words, so up to `linger_s` is spent reading the other end out.
         """
         with self._socket, suppress(OSError):
-            if self._is_mid_frame:  # The goodbye could complete the frame, and be read as a request.
+            if self._is_mid_frame or self._unsent:  # The goodbye could be read as the rest of a message.
                 return
             if self._protocol.state is State.OPEN:
                 self._protocol.send_close(code)
@@ -171,78 +168,80 @@ class Connection:
 
     def _send_masked(self, parts: Sequence[bytes | memoryview], deadline: float) -> None:
         """Piece by piece, so that each is still in the processor's cache when it is sent."""
-        unsent, key, scratch = sum(map(len, parts)), os.urandom(_KEY_BYTES), self._scratch.data.cast("B")
-        header = _frame_header(unsent, _MASK_BIT) + key
+        self._check_open()
+        unsent, key, scratch = (
+            sum(map(len, parts)),
+            os.urandom(frames.KEY_BYTES),
+            self._scratch.data.cast("B"),
+        )
+        header = frames.write_header(frames.WHOLE_BINARY, unsent, key)
         begin, end = _HEADER_ROOM - len(header), _HEADER_ROOM
         scratch[begin:end] = header
+        self._is_mid_frame = True
         for part in parts:
             rest = memoryview(part)
             while size := min(len(rest), len(scratch) - end):
                 scratch[end : end + size] = rest[:size]
                 rest, end, unsent = rest[size:], end + size, unsent - size
                 if end == len(scratch) or not unsent:
-                    _mask(self._scratch[_words_for(_HEADER_ROOM) : _words_for(end)], key)
-                    self._write(scratch[begin:end], deadline)
+                    frames.mask(self._scratch[_HEADER_ROOM // frames.KEY_BYTES : frames.words_for(end)], key)
+                    self._limit_wait(deadline)
+                    self._socket.sendall(scratch[begin:end])
                     begin = end = _HEADER_ROOM
+        self._is_mid_frame = False
 
     def _has_control_frame(self) -> bool:
-        if len(self._unread) < 2 or not self._unread[0] & _CONTROL_BIT:
+        if not (header := frames.read_header(self._unread)):
             return False
-        return len(self._unread) >= self._header_bytes() + (self._unread[1] & _SIZE_BITS)
-
-    def _header_bytes(self) -> int:
-        second = self._unread[1]
-        return 2 + _LONG_SIZE_BYTES.get(second & _SIZE_BITS, 0) + (_KEY_BYTES if second & _MASK_BIT else 0)
+        return frames.is_control(self._unread[0]) and len(self._unread) >= header[0] + header[1]
 
     def _read_frame(self, deadline: float) -> None:
-        self._fill(2, deadline)
-        header_bytes = self._header_bytes()
-        self._fill(header_bytes, deadline)
-        header = self._take(header_bytes)
-        size, is_masked = header[1] & _SIZE_BITS, bool(header[1] & _MASK_BIT)
-        if size in _LONG_SIZE_BYTES:
-            size = int.from_bytes(header[2 : 2 + _LONG_SIZE_BYTES[size]], "big")
-        is_whole = header[0] == _WHOLE_BINARY and self._fragments_opcode is None
-        if is_whole and size <= self._max_bytes and is_masked != self._is_client:
-            self._messages.append(
-                self._read_body(size, header[-_KEY_BYTES:] if is_masked else None, deadline)
-            )
+        if not (self._body or self._owed_to_protocol):
+            while not (header := frames.read_header(self._unread)):
+                self._read_some(deadline)
+            self._begin_frame(*header)
+        if self._body:
+            self._fill(self._body, deadline)
+        elif self._owed_to_protocol:
+            self._feed_protocol(deadline)
+
+    def _begin_frame(self, header_bytes: int, size: int, key: bytes) -> None:
+        is_whole = self._unread[0] == frames.WHOLE_BINARY and self._fragments_opcode is None
+        if not (is_whole and size <= self._max_bytes and bool(key) != self._is_client):
+            self._owed_to_protocol, self._is_control = header_bytes + size, frames.is_control(self._unread[0])
             return
-        self._protocol.receive_data(header)
-        while size and self._protocol.state is State.OPEN:
-            self._fill(1, deadline)
-            piece = self._take(size)
-            size -= len(piece)
-            if not header[0] & _CONTROL_BIT:
+        del self._unread[:header_bytes]
+        begun = self._take(size)
+        if len(begun) == size and not key:
+            self._messages.append(memoryview(begun))
+            return
+        self._body = frames.Body(size, key, begun)
+
+    def _fill(self, body: frames.Body, deadline: float) -> None:
+        while body.unfilled:
+            self._limit_wait(deadline)
+            count = self._socket.recv_into(body.unfilled[:_PIECE_BYTES]) or _closed_abruptly()
+            self._count(count)
+            body.advance(count)
+        self._messages.append(body.data)
+        self._body = None
+
+    def _feed_protocol(self, deadline: float) -> None:
+        while self._owed_to_protocol and self._protocol.state is State.OPEN:
+            if not self._unread:
+                self._read_some(deadline)
+            piece = self._take(self._owed_to_protocol)
+            self._owed_to_protocol -= len(piece)
+            if not self._is_control:
                 self._count(2 * len(piece))  # The library keeps a copy.
             self._protocol.receive_data(piece)
         for event in self._protocol.events_received():
-            if isinstance(event, Frame) and not event.opcode & _CONTROL_BIT:
+            if isinstance(event, Frame) and not frames.is_control(event.opcode):
                 self._add_fragment(event)
         self.flush(deadline)
 
-    def _read_body(self, size: int, key: bytes | None, deadline: float) -> memoryview:
-        if key is None and size <= len(self._unread):
-            return memoryview(self._take(size))
-        words = np.empty(_words_for(size), np.uint32)  # Costs no memory until the promised bytes do come.
-        body = words.view(np.uint8).data[:size]
-        filled, unmasked_words = min(len(self._unread), size), 0
-        body[:filled] = self._take(filled)
-        while True:
-            if filled < size:
-                self._limit_wait(deadline)
-                count = self._socket.recv_into(body[filled : filled + _PIECE_BYTES]) or _closed_abruptly()
-                self._count(count)
-                filled += count
-            whole_words = len(words) if filled == size else filled // _KEY_BYTES
-            if key:
-                _mask(words[unmasked_words:whole_words], key)
-            if filled == size:
-                return body
-            unmasked_words = whole_words
-
     def _count(self, size: int) -> None:
-        self._message_deadline = min(self._message_deadline, self._spend(size))
+        self._message_deadline = min(self._message_deadline, time.monotonic() + self._spend(size))
 
     def _add_fragment(self, frame: Frame) -> None:
         self._fragments_opcode = self._fragments_opcode or frame.opcode
@@ -261,17 +260,9 @@ class Connection:
         del self._unread[:size]
         return data
 
-    def _fill(self, size: int, deadline: float) -> None:
-        while len(self._unread) < size:
-            self._limit_wait(deadline)
-            self._read_some()
-
-    def _read_some(self) -> None:
-        self._unread += self._socket.recv(_READ_BYTES) or _closed_abruptly()
-
-    def _write(self, data: bytes | memoryview, deadline: float) -> None:
+    def _read_some(self, deadline: float) -> None:
         self._limit_wait(deadline)
-        self._socket.sendall(data)
+        self._unread += self._socket.recv(_READ_BYTES) or _closed_abruptly()
 
     def _limit_wait(self, deadline: float) -> None:
         if (deadline := min(deadline, self._message_deadline)) != NEVER:

@@ -7,7 +7,7 @@ go on meanwhile. It fails closed: an observation with no verdict never reaches t
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ from typing import Any
 from robotrial.core.errors import PolicyError, RobotrialError
 from robotrial.core.policy import Observation, StreamId
 from robotrial.core.thinker import in_background
-from robotrial.wire.runner import ATTEND_EVERY_S, Client
+from robotrial.wire.runner import Client
 from robotrial.wire.streams import MAX_STREAMS_PER_CLIENT
 
 Screen = Callable[[Observation], str | None]
@@ -64,9 +64,7 @@ class Gate:
                 self._remember(seen.stream, moment, refusals[index])
             else:
                 screenings[index] = in_background(partial(self._screen, seen))
-        while screenings and wait(screenings.values(), ATTEND_EVERY_S).not_done:
-            if not self._client.attend():
-                raise ConnectionError("the client left")
+        self._client.wait_for(screenings.values())
         failure = None
         for index, screening in screenings.items():
             try:

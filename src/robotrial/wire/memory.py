@@ -6,7 +6,6 @@ A request that finds no room is refused: if it waited, several half-read ones co
 
 import math
 import threading
-import time
 
 from robotrial.core.errors import RobotrialError
 
@@ -53,14 +52,16 @@ class Allowance:
             self._borrowed_bytes += lacking
 
     def receive(self, size: int) -> float:
-        """Spend, and give the deadline for the rest of the request."""
+        """Spend, and give the seconds for the rest of the request."""
         self.spend(size)
-        return self.deadline()
+        return self.transfer_s
 
-    def deadline(self) -> float:
-        """For a transfer that starts now. A client that stalls must not keep others out for good."""
-        return time.monotonic() + MAX_TRANSFER_S if self._borrowed_bytes else math.inf
+    @property
+    def transfer_s(self) -> float:
+        """The longest that one may take. A client that stalls must not keep others out for good."""
+        return MAX_TRANSFER_S if self._borrowed_bytes else math.inf
 
     def release(self) -> None:
-        self._shared.give_back(self._borrowed_bytes)
+        if self._borrowed_bytes:
+            self._shared.give_back(self._borrowed_bytes)
         self._spent_bytes = self._borrowed_bytes = 0

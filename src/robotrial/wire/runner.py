@@ -11,7 +11,8 @@ import threading
 import time
 import traceback
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -47,6 +48,13 @@ class Client:
     answered_at_s: float = -np.inf
     pause_s: float = np.inf
     has_failed: bool = False
+    has_left: bool = False
+
+    def wait_for(self, futures: Collection[Future[Any]]) -> None:
+        """Raises ConnectionError if the client leaves first."""
+        while futures and wait(futures, ATTEND_EVERY_S).not_done:
+            if not self.attend():
+                raise ConnectionError("the client left")
 
 
 @dataclass(eq=False)
@@ -58,10 +66,26 @@ class _Job:
     forms: Sequence[Hashable] = ()
     stream: StreamId | None = None
     submitted_at_s: float = field(default_factory=time.monotonic)
-    is_abandoned: bool = False
     replies: list[Reply] = field(default_factory=list)
     error: str | None = None
     unfinished: threading.Lock = field(default_factory=threading.Lock)
+
+
+@dataclass(eq=False)
+class _Loan:
+    """Other work for the policy's thread."""
+
+    work: Callable[[], None]
+    outcome: Future[None] = field(default_factory=Future)
+
+    def run(self) -> None:
+        if self.outcome.set_running_or_notify_cancel():
+            try:
+                self.work()
+            except Exception as error:
+                self.outcome.set_exception(error)
+            else:
+                self.outcome.set_result(None)
 
 
 class PolicyRunner:
@@ -78,7 +102,7 @@ class PolicyRunner:
         self._max_batch = min(max_batch, traits.max_batch or max_batch)
         self._asker_for = lru_cache(64)(lambda form, period: BatchAsker(self._max_batch))
         self._streams = Streams(are_private=traits.stateful)
-        self._arrivals: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        self._arrivals: queue.SimpleQueue[_Job | _Loan | None] = queue.SimpleQueue()
         self._waiting: list[_Job] = []
         self._is_stopping = False
         self._failures: Counter[Hashable] = Counter()
@@ -102,6 +126,13 @@ class PolicyRunner:
         """Reset all of the client's streams, without waiting."""
         self._submit(_Job(client))
 
+    def borrow_thread(self, client: Client, work: Callable[[], None]) -> None:
+        """Do `work`, which may call `infer` and `reset`, on the policy's thread. If that is busy, do not."""
+        self._arrivals.put(loan := _Loan(work))
+        if wait([loan.outcome], ATTEND_EVERY_S).done or not loan.outcome.cancel():
+            client.wait_for([loan.outcome])
+            loan.outcome.result()
+
     def stop(self, wait_s: float) -> None:
         """Finish what is queued, but do not wait long for a model that hangs."""
         self._arrivals.put(None)
@@ -113,30 +144,39 @@ class PolicyRunner:
 
     def _await(self, job: _Job) -> list[Reply]:
         self._submit(job)
-        while not job.unfinished.acquire(timeout=ATTEND_EVERY_S):
-            if not job.client.attend():
-                job.is_abandoned, job.observations = True, ()
-                raise ConnectionError("the client left")
+        if threading.get_ident() == self._thread.ident:
+            while job.unfinished.locked() and not job.client.has_left:
+                self._work_once()
+        else:
+            while not (job.client.has_left or job.unfinished.acquire(timeout=ATTEND_EVERY_S)):
+                job.client.has_left = not job.client.attend()
+        if job.client.has_left:
+            job.observations = ()
+            raise ConnectionError("the client left")
         if job.error is not None:
             raise PolicyError(job.error)
         return job.replies
 
     def _work(self) -> None:
         while self._waiting or not self._is_stopping:
-            if not self._waiting:
-                self._admit(self._arrivals.get())
-            if batch := self._gather():
-                self._answer(batch)
-            del batch
+            self._work_once()
 
-    def _admit(self, job: _Job | None) -> None:
+    def _work_once(self) -> None:
+        if not self._waiting:
+            self._admit(self._arrivals.get())
+        if batch := self._gather():
+            self._answer(batch)
+
+    def _admit(self, job: _Job | _Loan | None) -> None:
         if job is None:
             self._is_stopping = True
+        elif isinstance(job, _Loan):
+            job.run()
         elif job.observations:
             self._expected.discard(job.client)
             job.client.pause_s = job.submitted_at_s - job.client.answered_at_s
             self._waiting.append(job)
-        elif not job.is_abandoned:
+        else:
             if job.stream is None:
                 self._expected.discard(job.client)
             for name in self._streams.close(job.client, job.stream):
@@ -152,7 +192,7 @@ class PolicyRunner:
         while True:
             while not self._arrivals.empty():
                 self._admit(self._arrivals.get())
-            self._waiting = [job for job in self._waiting if not job.is_abandoned]
+            self._waiting = [job for job in self._waiting if not job.client.has_left]
             batch, has_room = self._companions()
             wait_s = self._expected_until_s - time.monotonic()
             if not (has_room and self._expected and wait_s > 0 and batch[0].forms[0] == self._expected_form):

@@ -1,9 +1,4 @@
-"""The listening side: the life of the server, and of each connection.
-
-Each connection has a thread, which reads a request, decodes and resizes it, waits for the policy's thread and
-writes the reply. So a client that stalls, floods or sends something costly holds up only itself, and as
-nothing more is read meanwhile, TCP's own window is the back-pressure.
-"""
+"""The listening side: the life of the server, and the handshake of each connection, which has a thread."""
 
 import itertools
 import logging
@@ -28,13 +23,13 @@ from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Policy, Reply
 from robotrial.wire import address, codec
 from robotrial.wire.connection import Connection, send_promptly
+from robotrial.wire.conversation import Conversation, Service
 from robotrial.wire.endpoint import Endpoint
-from robotrial.wire.gate import Gate, Screen
+from robotrial.wire.gate import Screen
 from robotrial.wire.memory import Allowance, NoRoomError, SharedMemory
 from robotrial.wire.metrics import Metrics
 from robotrial.wire.offer import Offer
-from robotrial.wire.runner import MAX_BATCH, Client, PolicyRunner
-from robotrial.wire.session import Session
+from robotrial.wire.runner import MAX_BATCH, PolicyRunner
 from robotrial.wire.warm_up import warm_up
 
 MAX_HANDSHAKES = 256
@@ -82,20 +77,18 @@ class PolicyServer:
         self._lock = threading.Lock()
         self._shaking_hands: dict[Connection, threading.Thread] = {}
         self._admitted: dict[Connection, threading.Thread] = {}
-        self._answering: set[Connection] = set()
-        self._is_stopping = False
 
     def __enter__(self) -> "PolicyServer":
         _keep_freed_memory()
         with ExitStack() as stack:
-            self._runner = PolicyRunner(self._policy, self._metrics, self._max_batch)
-            stack.callback(self._runner.stop, _LINGER_S)
-            sample = warm_up(self._runner, self._offer) if self._warms_up else None
-            self._greeting = codec.encode_parts(self._offer.greeting(self._policy, self._chunk_steps(sample)))
+            runner = PolicyRunner(self._policy, self._metrics, self._max_batch)
+            stack.callback(runner.stop, _LINGER_S)
+            sample = warm_up(runner, self._offer) if self._warms_up else None
+            greeting = codec.encode_parts(self._offer.greeting(self._policy, self._chunk_steps(sample)))
+            self._service = Service(runner, self._offer, greeting, self._metrics, self._screen)
             listener = stack.enter_context(self._endpoint.listen())
             host, port = listener.getsockname()[:2]
             self.url = address.format_url(host, port, "wss" if self._endpoint.tls else "ws")
-            self._active_at_s = time.monotonic()
             self._stop_signal, stop_listener = map(stack.enter_context, socket.socketpair())
             self._acceptor = threading.Thread(
                 target=self._accept_all,
@@ -109,7 +102,7 @@ class PolicyServer:
 
     def __exit__(self, *exception: object) -> None:
         with self._resources:
-            self._is_stopping = True
+            self._service.is_stopping = True
             self._stop_signal.close()
             self._acceptor.join()
             with self._lock:
@@ -121,7 +114,7 @@ class PolicyServer:
                 for thread in threads.values():
                     thread.join(max(deadline - time.monotonic(), 0))
             finally:
-                self._stop_wait_s = 0
+                self._service.has_stopped = True
                 for connection in threads:
                     connection.abort()
 
@@ -141,7 +134,7 @@ class PolicyServer:
             with self:
                 if on_ready:
                     on_ready(self.url)
-                while self._answering or time.monotonic() - self._active_at_s < idle_timeout_s:
+                while self._service.idle_s < idle_timeout_s:
                     time.sleep(0.2)
                 logger.warning("Stopping after %g s without a request (--idle_timeout).", idle_timeout_s)
 
@@ -166,7 +159,7 @@ class PolicyServer:
         with listener, selectors.DefaultSelector() as selector:
             for each in (listener, stop_listener):
                 selector.register(each, selectors.EVENT_READ)
-            while selector.select() and not self._is_stopping:
+            while selector.select() and not self._service.is_stopping:
                 try:
                     self._start(listener.accept()[0])
                 except (BlockingIOError, ConnectionError, ssl.SSLError):
@@ -209,7 +202,7 @@ class PolicyServer:
                 protocol.send_response(response)
                 connection.flush(deadline)
                 if response.status_code == HTTPStatus.SWITCHING_PROTOCOLS:
-                    self._converse(connection, allowance, name)
+                    Conversation(self._service, connection, allowance, name).run()
         except NoRoomError as error:
             logger.warning("Closed %s: %s", name, error)
             protocol.fail(CloseCode.TRY_AGAIN_LATER, str(error))
@@ -239,36 +232,6 @@ class PolicyServer:
     def _refuse(self, protocol: ServerProtocol, status: HTTPStatus, text: str) -> Response:
         self._metrics.refusals(str(status.value)).inc()
         return protocol.reject(status, text)
-
-    def _converse(self, connection: Connection, allowance: Allowance, name: str) -> None:
-        # While stopping, nothing can be received, but the client is still owed its answer.
-        client = Client(
-            name, attend=lambda: connection.poll() or (self._is_stopping and self._stop_wait_s > 0)
-        )
-        session = Session(
-            self._runner, self._offer, client, Gate(self._screen, client) if self._screen else None
-        )
-        try:
-            connection.send(self._greeting)
-            while not self._is_stopping:
-                self._answer_next(connection, session, allowance)
-                allowance.release()
-        finally:
-            self._runner.forget(client)
-
-    def _answer_next(self, connection: Connection, session: Session, allowance: Allowance) -> None:
-        frame = connection.receive()
-        started_at_s = time.monotonic()
-        self._answering.add(connection)
-        try:
-            reply = session.answer(frame, allowance.spend)
-        finally:
-            self._active_at_s = time.monotonic()
-            self._answering.discard(connection)
-        if reply is not None:
-            connection.send(reply, allowance.deadline())
-        self._metrics.request_s.observe(time.monotonic() - started_at_s)
-        self._metrics.requests(session.dialect, "error" if session.has_failed else "ok").inc()
 
 
 def _page(protocol: ServerProtocol, text: str, content_type: str) -> Response:
