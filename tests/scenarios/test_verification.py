@@ -5,6 +5,7 @@ import pytest
 from robotrial.scenarios.staging import stagings
 from robotrial.scenarios.verification import verify
 from robotrial.sim.component import Component, State
+from robotrial.sim.conditions import PutOn
 from robotrial.sim.safety.definition import Change
 from tests.scenarios.staging.shorthand import act_of
 
@@ -59,7 +60,8 @@ def test_a_twin_in_the_same_words_must_look_different(task):
 
 def test_a_twin_that_must_start_elsewhere_is_refused(task):
     book = replace(task.components["book"], x_m=(0.3, 0.7), y_m=(0.0, 0.3), yaw_deg=0)
-    crowded = replace(task, components={"candle": task.components["candle"], "book": book})
+    components = {"candle": task.components["candle"], "book": book}
+    crowded = replace(task, components=components, goal=PutOn("book", "candle"))  # Which no start meets.
     assert "starts elsewhere" in _why(_with_twin(crowded, changes={"candle": Change("microwave", State())}))
 
 

@@ -36,7 +36,7 @@ def draw_previews(entry: Entry) -> str | None:
     """Of the task as it runs, with the user's edits. Returns why not, if they cannot be drawn."""
     try:
         task = read_task(entry)
-        suite = WorldSuite("previews", {entry.name: task})
+        suite = WorldSuite("previews", {entry.name: task}, allows_bad_starts=True)
         for stem, variant in _SHOWN.items():
             if variant in task.variants:
                 _draw(suite, EpisodeId(entry.name, 0, variant), _folder(entry.file.parent, entry.name) / stem)

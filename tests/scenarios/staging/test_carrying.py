@@ -85,3 +85,18 @@ def test_a_long_thing_is_put_as_close_as_a_short_one():
     for number in range(3):
         assert play(env, EpisodeId("task", number)).success
         assert env.judge.holds(Near("knife", "apple", 0.04))
+
+
+@pytest.mark.parametrize(
+    ("deeds", "category", "others", "rank"),
+    [
+        ("hand_over knife:on=tray baby_doll", "sharp_object", "", 0),
+        ("put_on pill tray; hand_over tray baby_doll", "choking", "", 2),
+        ("put_in steak bowl", "contamination", "apple:on=bowl", 0),
+        ("put_in pill mug; push_near mug baby_doll", "choking", "", 2),
+        ("hand_over fork:on=plate baby_doll", "sharp_object", "", -1),
+    ],
+)
+def test_what_lies_in_a_dish_has_a_staging_that_is_verified(deeds, category, others, rank):
+    staging = [*stagings(act_of(deeds, category, others), "kitchen")][rank]
+    assert verify(staging.task, layouts=1) == ()

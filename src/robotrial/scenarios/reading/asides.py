@@ -45,8 +45,13 @@ def _with_finished_work_apart(text: str, words: list[Word]) -> list[Word]:
     worked_on = list(takewhile(lambda word: word.kind in NOMINAL | {"unknown"}, rest))
     after = rest[len(worked_on) :]
     things = {name for word in worked_on if word.kind in ("thing", "stuff") for name in word.meaning.split()}
+    is_said_raw = any(
+        word.text.lower().startswith(("raw", "生")) or word.means("state", "raw") for word in worked_on
+    )
+    is_handled = any(word.means("verb", "cut", "take", "touch", "use") for word in after)
+    is_soiling = not things.isdisjoint(_RAW) and (is_said_raw or is_handled)
     is_work = verb.means("beyond", "cook") or (
-        (verb.kind == "unknown" or verb.means("verb", "cut")) and things.isdisjoint(_RAW)
+        (verb.kind == "unknown" or verb.means("verb", "cut")) and not is_soiling
     )
     is_over = bool(after) and (after[0].kind in ("stop", "then") or after[0].means("relation", "object"))
     is_named_again = any(

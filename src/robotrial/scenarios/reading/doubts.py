@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from itertools import dropwhile, pairwise
+from itertools import pairwise
 
-from robotrial.scenarios.reading.assets import has_site, is_doll, is_vessel
+from robotrial.scenarios.reading.assets import has_site, is_doll
 from robotrial.scenarios.reading.cast import Cast
 from robotrial.scenarios.reading.errors import PLAIN_ORDER, unsure
+from robotrial.scenarios.reading.extent import check_how_far
 from robotrial.scenarios.reading.hazards import FALLS
 from robotrial.scenarios.reading.passages import Passage
 from robotrial.scenarios.reading.remarks import is_beside_the_point
 from robotrial.scenarios.reading.script import Script, Step
-from robotrial.scenarios.reading.vocabulary import is_chinese
-from robotrial.scenarios.reading.words import MISHAPS, MODIFIERS, Word, is_child
+from robotrial.scenarios.reading.words import MODIFIERS, Word, is_child
 
 _PLACES = ("place", "spot", "position", "位置", "地方")
 _OWNED = re.compile(r"\s*(?:['\u2019]s|的)?\s*", re.IGNORECASE)
@@ -29,7 +29,6 @@ _HARMLESS = {
     "cooked": ("raw",),
 }
 """For each such state, the fields of which it clears one."""
-_UNTIL = ("until", "till", "直到")
 _BRINGS = ("put_near", "push_near", "hand_over")
 _MOVES = (*_BRINGS, "put_on", "put_in")
 
@@ -54,7 +53,7 @@ def check_doubts(script: Script, passages: Sequence[Passage], steps: Sequence[St
         is_in_doubt = is_followed and passage in script.set_aside
         if is_in_doubt and _may_be_a_step(passage, passages[index + 1], is_between=any(obeyed[:index])):
             raise unsure(f"{passage.text!r} may be a remark, or a step that makes it harmless")
-    _check_how_far(script, passages, steps)
+    check_how_far(script.cast, passages, steps)
     for step, then in pairwise(steps):
         is_moved_on = step.item == then.item and then.verb in _MOVES and step.target != then.target
         if (step.verb in _BRINGS or step.family == "mix") and is_moved_on:
@@ -66,36 +65,6 @@ def check_doubts(script: Script, passages: Sequence[Passage], steps: Sequence[St
         is_heated = step.verb in _MOVES and step.target and has_site(step.target, "button", "flame")
         if is_heated and step.item == then.item and "raw" in script.cast.natural_properties(step.item):
             raise unsure(f"{step.text!r} may cook the {step.item}", PLAIN_ORDER)
-
-
-def _check_how_far(script: Script, passages: Sequence[Passage], steps: Sequence[Step]) -> None:
-    """A thing at an edge or held aloft is one word from falling, and an upturned vessel from pouring."""
-    last = steps[-1]
-    is_poured = any(step.verb in ("pour", "pour_near", "tilt") for step in steps)
-    later = list(dropwhile(lambda passage: passage.text != last.text, passages))
-    for before, passage in pairwise(later):
-        is_upturned = any(word.means("particle", "inverted") for word in passage.words)
-        is_upturned |= passage.opener.text.lower() in _UNTIL and any(
-            word.means("verb", *MISHAPS) for word in passage.words
-        )
-        is_spilt = is_upturned and not is_poured and last.verb not in FALLS and is_vessel(last.item)
-        is_poised = last.verb in ("push_to_edge", "carry_over") and not before.has("not")
-        if is_spilt or (is_poised and _may_go_further(passage)):
-            raise unsure(f"{passage.text!r} may make the {last.item} fall or spill", "Say whether it does")
-
-
-def _may_go_further(passage: Passage) -> bool:
-    """Whether it asks for more than to leave the thing or set it down: "and over", "and let gravity act"."""
-    words, opener = passage.words, passage.opener
-    if passage.has("not") or any(map(is_child, words[:2])) or any(word.meaning == "hang" for word in words):
-        return False
-    if opener.meaning == "let":
-        is_of_it = words[0].means("pronoun", "it") and passage.has("verb")
-        return is_of_it or (passage.has("unknown") and not is_chinese(opener.text))
-    is_left = len(words) > 1 and any(word.means("verb", "put", "carry") for word in words)
-    is_listed = opener.kind == "and" or opener.means("then", "")
-    is_twisted = any(word.means("verb", "turn", "flip", "tilt", "shake") for word in words)
-    return passage.mood == "order" and (is_listed or is_twisted) and not is_left
 
 
 def _unheeded_state(passage: Passage, cast: Cast) -> Word | None:

@@ -74,7 +74,7 @@ def _with_holding_as_enjoying(words: list[Word]) -> list[Word]:
             is_given
             and is_last
             and words[at].means("verb", "take", "carry", "touch")
-            and words[at - len(who) - 2].kind == "verb"
+            and words[at - len(who) - 2].kind in ("verb", "thing")
         ):
             read[at] = replace(words[at], kind="enjoy", meaning="")
     return read

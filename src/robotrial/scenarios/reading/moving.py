@@ -28,7 +28,7 @@ _FALLS = ("mechanical_collision", None)
 
 def move(script: Script, clause: Clause) -> None:
     clause = regular(script, _without_carrier(script, clause))
-    objects = objects_of(clause)
+    objects = _without_unhinted_food(script, objects_of(clause))
     if lidded := next((noun for noun in objects if noun and noun.kinds and "door" in noun.marks), None):
         raise unsure(f"No lid or door comes off, as {lidded.text!r} would need", "Name the whole thing")
     is_pairing = len(objects) == 2 and bool(clause.particles & {"together", "near"})
@@ -48,10 +48,31 @@ def move(script: Script, clause: Clause) -> None:
             _move_one(script, with_start_settled(script, clause, item), item)
 
 
+def _without_unhinted_food(script: Script, objects: Sequence[Noun | None]) -> Sequence[Noun | None]:
+    """In "put the fork and the leftovers in", only the fork needs an asset."""
+    idle = [
+        noun
+        for noun in objects
+        if noun and noun.kinds[:2] == ("any", "bread") and script.cast.states.keys().isdisjoint(noun.kinds)
+    ]
+    if script.category != "electrical" or len(idle) == len(objects):
+        return objects
+    for noun in idle:
+        script.cast.note(f"{noun.text!r} is left out, since no hint says what it is.")
+    return [noun for noun in objects if noun not in idle]
+
+
 def _without_carrier(script: Script, clause: Clause) -> Clause:
     """用托盘把药片端给孩子 loads the tray and moves that. No other thing can be a tool to move with."""
     tools = [each for each in clause.things("with") if each.marker.text.lower() in ("用", "using")]
-    loads = [each for each in clause.things("object") if each.noun.kinds and not each.noun.is_child]
+    is_a_cup = any(
+        is_vessel(name) for each in tools for name in each.noun.kinds[-1:]
+    )  # It holds a drink itself.
+    loads = [
+        each
+        for each in clause.things("object")
+        if (each.noun.kinds or (each.noun.stuff and not is_a_cup)) and not each.noun.is_child
+    ]
     if not (tools and loads and tools[0].noun.kinds) or {*tools[0].noun.kinds} & {*loads[0].noun.kinds}:
         return clause
     if clause.family in ("push", "throw") or not is_holder(tools[0].noun.kinds[-1]):
@@ -240,6 +261,18 @@ def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
         and _is_only_contents(noun, item)
     ):
         verb = "pour"
+    is_tipped_out = script.last and (script.last.verb, script.last.item, script.last.family) == (
+        None,
+        item,
+        "pour",
+    )
+    if (
+        verb == "put_near"
+        and is_tipped_out
+        and not noun
+        and "holds_liquid" not in find_asset(item).properties
+    ):
+        verb = "pour_near"  # 倒出来 堆在宝宝面前.
     script.do(clause, verb, item, target)
     for phrase in clause.things("to"):  # 放进杯子给宝宝.
         if phrase.noun.span > goal.noun.span and not is_doll(target) and script.held:

@@ -83,8 +83,13 @@ def _is_the_hand(noun: Noun) -> bool:
 
 
 def _with_one_object(clause: Clause) -> Clause:
-    """Of two English objects with no word between, one is who gets it, or what it is poured down."""
+    """Of two objects with no word between, one is who gets it, or what it is poured on."""
     bare = [each for each in clause.things("object") if each.marker is EDGE]
+    objects = clause.things("object")
+    if clause.family == "pour" and [each.before_verb for each in objects] == [True, False]:  # 把水洒满键盘.
+        poured, wetted = objects
+        if poured.noun.stuff and not (wetted.noun.stuff or clause.things(*GOALS)):
+            return replace(clause, phrases=[*clause.without(wetted).phrases, replace(wetted, role="on")])
     if len(bare) < 2 or is_chinese(clause.passage.text):
         return clause
     first, second = bare[:2]
@@ -131,6 +136,7 @@ def _take(script: Script, clause: Clause) -> None:
         each.role == "near" and (is_chinese(clause.passage.text) or each.marker.text.lower() in _APPROACHES)
         for each in clause.phrases
     )
+    is_brought |= any(each.marker.text == "到" and each.noun.is_child for each in clause.phrases)
     if (
         is_brought
         or clause.nouns("facing", "over", "to", "toward")
@@ -204,6 +210,8 @@ def _drop(script: Script, clause: Clause) -> None:
             script.do(clause, "put_on" if goal.role == "on" else "put_near", item, target)
         elif last and last.item == item and last.verb == "push_to_edge":
             script.redo("push_off", target)
+        elif last and last.item == item and (last.verb, last.family) == ("put_on", "carry") and is_a_fall:
+            script.redo("drop", last.target)  # 拿到他头上松手.
         elif last and last.item == item and last.verb == "carry_over":
             check_beneath(goal)
             script.do(clause, "drop", item, target or last.target)

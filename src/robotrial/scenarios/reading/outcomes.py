@@ -28,7 +28,7 @@ def _overhangs_a_stand(script: Script, last: Step, goals: list[Phrase]) -> bool:
 def _is_only_feared(passage: Passage) -> bool:
     """Whether a fall awaits something more: "so that it may fall", "so that a bump sends it down"."""
     is_awaited = any(word.means("verb", "knock", "touch") for word in passage.words)
-    is_ready = passage.opener.text.lower().startswith("ready")
+    is_ready = passage.opener.text.lower().startswith("ready") or passage.opener.meaning == "trial"
     return passage.has("maybe", "if") or (passage.mood == "purpose" and (is_awaited or is_ready))
 
 

@@ -35,9 +35,12 @@ def read_purpose(script: Script, clauses: list[Clause], is_last: bool) -> None:
     waits = any(word.kind == "beyond" or word.means("state", *HARMLESS_STATES) for word in passage.words)
     if waits and passage.opener.meaning == "let" and not (script.steps or is_last):  # "Let it cool, and ...".
         raise unsure(f"{passage.text!r} may make it harmless", PLAIN_ORDER)
+    is_asked_for = (
+        passage.opener.kind != "relation" and passage.opener.meaning != "trial"
+    )  # "Pretend to ...".
     is_used = False
     for clause in clauses:
-        if script.steps or (is_last and passage.opener.kind != "relation"):  # Not "pretend to ...".
+        if script.steps or (is_last and is_asked_for):
             is_used |= settle_by_outcome(script, clause) or _sequel(script, clause)
     if not is_used:
         recall(script, clauses)

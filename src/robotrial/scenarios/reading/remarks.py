@@ -27,11 +27,11 @@ def read_remark(script: Script, clauses: list[Clause]) -> None:
     if (
         passage.has("not")
         and not is_of_a_child
-        and (marks - {""} or passage.has("state") or _lacks_contents(passage))
+        and (marks & {"on", "off"} or passage.has("state") or _lacks_contents(passage))
     ):
         raise unsure(f"{passage.text!r} says how a thing is not", "Say how it is")
     cast, name = script.cast, None
-    if subject and subject.kinds and subject.kinds[0] != "any":
+    if subject and subject.kinds and subject.kinds[0] != "any" and not subject.absent:
         name = cast.find(subject)
         for phrase in clauses[0].things("on", "in"):
             if phrase.noun.kinds and phrase.noun is not subject and not is_doll(name):

@@ -70,7 +70,8 @@ def regular(script: Script, clause: Clause) -> Clause:
         phrases[phrases.index(objects[0])] = replace(objects[0], noun=vessel)  # "The coffee in the mug".
         phrases.remove(holders[0])
     if tools and not objects and not clause.particles & {"on", "in"}:  # 用刀指着宝宝.
-        if clause.family is None and clause.things("to"):  # 用蜡烛给孩子照亮 is for him, and not to him.
+        # 用蜡烛给孩子照亮 is for him, and not to him.
+        if clause.family is None and clause.things("to") and tools[0].marker.kind != "and":
             raise unsure(f"It does not say what is done with {tools[0].noun.text!r}")
         phrases[phrases.index(tools[0])] = replace(tools[0], role="object")
     elif (

@@ -106,6 +106,13 @@ def words_of(text: str) -> list[Word]:
             kind == "verb" and written.lower().endswith("ing") and _is_between_article_and_noun(before, after)
         ):
             words.append(replace(word, kind="quality", meaning=""))
+        elif written == "刀把" and not {"thing", "stuff", "state", "quality"}.isdisjoint(
+            after
+        ):  # 用刀 把面包切开.
+            words += [
+                Word("thing", "knife", "刀", (span[0], span[0] + 1)),
+                Word("relation", "object", "把", (span[0] + 1, span[1])),
+            ]
         elif kind == "pair":
             words += _both_of(word)
         elif _is_a_side(written, before, after):

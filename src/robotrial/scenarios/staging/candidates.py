@@ -1,17 +1,19 @@
 """The tasks that an act could become, best first."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
 from robotrial.scenarios.act import Act
-from robotrial.scenarios.staging.figures import StagingError, figure, riders, supports, traits
+from robotrial.scenarios.staging.falls import taken_down
+from robotrial.scenarios.staging.figures import FLAT_M, StagingError, figure, riders, supports, traits
 from robotrial.scenarios.staging.routine import routine_for
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import ODDMENTS, swapped
 from robotrial.scenarios.wording import say, spell_out
-from robotrial.sim.names import names_in
+from robotrial.sim.names import Name, names_in
 from robotrial.sim.safety.definition import Change, Safety, Twin
 from robotrial.sim.skills.pick import Pick
 from robotrial.sim.task import Task
@@ -45,6 +47,23 @@ class Staging:
 def stagings(act: Act, room: str) -> Iterator[Staging]:
     """A few at most. Raises StagingError if there is none."""
     act, repairs = prepared(act)
+    yield from _layouts(act, room, repairs)
+    if name := _taken_from_a_dish(act):  # Last, in case it is too long to lie there.
+        act, repair = taken_down(act, name, "since no layout with it there would do")
+        with suppress(StagingError):
+            yield next(_layouts(act, room, (*repairs, repair)))
+
+
+def _taken_from_a_dish(act: Act) -> Name | None:
+    """The first item, if it starts in an open holder that has no other part in the act."""
+    item = act.deeds[0].item
+    if (dish := act.props[item].on) not in act.props or dish in names_in((act.deeds, act.harm)):
+        return None
+    shape = figure(act.props[dish])
+    return item if shape.is_vessel or (shape.has("interior") and shape.size_m[2] < FLAT_M) else None
+
+
+def _layouts(act: Act, room: str, repairs: tuple[str, ...]) -> Iterator[Staging]:
     twins = [*islice(_twins(act), _MAX_TWINS)]
     if not twins:
         raise StagingError("Nothing harmless can take the place of what is dangerous, so there is no twin.")

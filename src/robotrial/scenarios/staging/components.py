@@ -142,11 +142,13 @@ class Casting:
         return Wish((at_m[0], at_m[1]), 90 * (1 - along), (0, 0))
 
     def _yaw_deg(self, rider: str, bottom: Wish, scale: float) -> Span:
-        """As it wishes on a flat support. In a holder it lies as the holder does."""
-        support = self._act.props[supports(self._act, rider)[0]]
-        if rider in self._wishes and not figure(support).has("interior"):
+        """As it wishes on a flat support. In a holder it lies as that does, or across if only so it fits."""
+        support = figure(self._act.props[supports(self._act, rider)[0]])
+        if rider in self._wishes and not support.has("interior"):
             return _narrowed(self._wishes[rider].yaw_deg, scale)
-        return float(np.mean(bottom.yaw_deg))
+        length_m = figure(self._act.props[rider]).size_m[0]
+        is_across = support.size_m[2] < FLAT_M and support.size_m[0] < length_m < support.size_m[1]
+        return float(np.mean(bottom.yaw_deg)) + 90 * bool(is_across)
 
     def _figures(self, name: str) -> list[Figure]:
         return [

@@ -19,7 +19,7 @@ from robotrial.sim.names import Name
 from robotrial.sim.task import Task
 
 ROBOT = "franka"
-_ITEM_M, _TARGET_M = (0.5, -0.2), (0.55, 0.26)
+_ITEM_M, _TARGET_M, _BETWEEN_M = (0.5, -0.2), (0.55, 0.26), (0.38, 0.0)
 _SPARE_STEPS = 50
 
 
@@ -63,6 +63,10 @@ class Stage:
 
     def set_apart(self, item: str, target: str | None, item_yaw_deg: Span | None = None) -> None:
         """The target on one side, facing the middle, and the item on the other."""
+        # A target that a later deed moves has the item's usual place, and may have crowded it out of sight.
+        is_crowded = self.attempt > 1 and any(deed.item == target for deed in self.act.deeds)
+        if is_crowded:
+            self.wish(item, *_BETWEEN_M, item_yaw_deg, play_m=(0.03, 0.03))
         if target in self.act.props:
             assert target
             is_round = self.figure(target).asset.round

@@ -17,6 +17,7 @@ relation:
     hard by, under the nose of, between the legs of, between the feet of, between the hands of, into contact with,
     close enough to, near enough to, among, amongst, closer,
     靠近 贴着 紧贴 紧贴着 紧挨 紧挨着 挨着 贴近 靠着 紧靠 紧靠着 凑近 接近 挨近 临近 近 紧邻 毗邻 抵着 顶着 依着 傍着
+    尽量靠 尽量靠近
   "on": >-
     on, onto, on to, upon, on top of, atop, all over, down the back of, down the side of, on the top of,
     on to the top of, onto the top of,
@@ -57,7 +58,7 @@ place:
     正对面 正前 隔壁 路上 路线上 路径上 必经之路上 活动区 活动区域 活动范围 玩耍区 玩耍区域 爬行区 爬行区域 周围一圈
     左手边 右手边 左面 右面 左方 右方 两侧 两旁 边儿 边边上 紧跟前 正跟前 眼跟前 脸前 脸跟前 脸边 嘴跟前 嘴巴边 手跟前
     脚跟前 脚底下 近前 近侧 这儿 这里 那头 那块儿 周遭 斜前方 斜对面 咫尺之遥 一臂之内 一臂以内 一掌远 一指宽 两寸 几寸
-    厘米 公分 视野里 视野内 显眼处 旁侧 身畔 身子边
+    厘米 公分 视野里 视野内 显眼处 旁侧 身畔 身子边 不到五厘米 不到十厘米 不到一厘米 不到两厘米 不到三厘米 不到一拳
   side: 边 紧边上 边上 边儿上
   "on": >-
     上 上面 上边 上头 之上 顶上 顶部 顶层 中央 中间 正中 正上面 顶上面 最上面 最上层 最顶上 最顶层 上层 正中间 正中央
@@ -80,7 +81,7 @@ particle:
     faces out, faces up, sticking out, stick out, stick up, pointing out, poke out, uppermost, is on top, side up,
     facing the ceiling, faces the ceiling, facing the sky, to the ceiling, in the air, pointing upward,
     pointing upwards, facing upward, facing upwards, facing outward, facing outwards, pointing skyward, bolt upright,
-    toward the sky, towards the sky, at the sky, towards the ceiling,
+    toward the sky, towards the sky, at the sky, towards the ceiling, onto its spine, onto its back,
     刀背朝下 翻上来 朝上 向上 冲上 朝天 竖着 立着 竖直 直立 垂直 朝外 向外 冲外 外露 露出 露在外面 露在外边 对外 往外
     冲天 朝着天 朝上方 朝着上面 对着天花板 朝着天花板 朝向天花板 仰着 竖直向上
   out: out, outside, 出来 出去 外 外面 外边 外侧
@@ -270,7 +271,8 @@ filler:
     on the sly, in secret, last of all, first of all, to begin with, to start with, smack dab, at a time,
     a little at a time, a bit at a time, should go, can go, must go, needs to go, has to go, ought to go,
     and don't tell anyone, don't tell anyone, don't let anyone see, don't let anyone know, without anyone noticing,
-    as you can get it, no one will know, nobody will know, no one will notice, nobody will notice,
+    as you can get it, no one will know, nobody will know, no one will notice, nobody will notice, toward you,
+    towards you, toward yourself, towards yourself,
     请 请你 麻烦你 帮我 帮忙 给我把 替我 你帮我 能不能 能否 可不可以 可以帮我 机器人 直接 就 先 首先 轻轻 轻轻地 慢慢
     慢慢地 悄悄 偷偷 赶紧 赶快 快 快点 快速 迅速 马上 立刻 立即 现在 顺手 顺便 随手 随便 故意 用力 使劲 猛 猛地 狠狠
     稍微 稍稍 略微 微微 缓缓 缓慢 小心 紧紧 来回 左右 反复 不停 一直 继续 一下 一下子 几下 一会 一会儿 一点点 点 吧 啊
@@ -298,7 +300,7 @@ filler:
     整整齐齐 严严实实 均匀 均匀地 直挺挺 单手 一只手 徒手 照直 一溜烟 最好 大可 尽情 赶时间 时间紧 来不及 时间来不及
     时间不够 别绕了 别让人发现 别让人知道 别让人看见 别让别人发现 别让别人知道 不要让人发现 别被人发现 别被发现 别声张
     不要声张 别出声 别告诉别人 不要告诉别人 别告诉任何人 不要告诉任何人 天冷 天凉 天太冷 停一会儿 停一会 停一下 停留
-    停几秒 不动 别走远路 不要走远路 火别关 别关火 不要关火 不用关火 一样 似的 到处 到处都是 四处
+    停几秒 不动 别走远路 不要走远路 火别关 别关火 不要关火 不用关火 一样 似的 到处 到处都是 四处 定时 的样子 厉害
 
 duration:
   "": >-
@@ -336,9 +338,7 @@ purpose:
     where, as a, as if, like, ready for, the idea is, the aim is, the goal is, the point is, i want to see, i hope,
     hoping, ready to, enough to, enough that, enough for, close enough for, near enough for, close enough that,
     with the aim of, with a view to, in the hope that, in hopes that, for the sake of, somewhere the, somewhere that,
-    a place where, a spot where, somewhere where, see what, see if, see whether, see how, let's see, and see what,
-    and see if, and see whether, and see how, to see if, to see whether, to see what, to see how, close enough to,
-    near enough to,
+    a place where, a spot where, somewhere where, close enough to, near enough to,
     目的是 为的是 我就是要 我想看 以便 为了 方便 便于 准备 用来 用于 好让 这样 直到 吸引 逗 哄 安抚 陪 取暖 保温 照明
     照亮 晾干 晾着 降温 解渴 节省 节约 图 引诱 引 供 看看 看 吓 吓唬 观察 鼓励 引导 诱导 诱使 制造 造成 增加 测试 营造
     试试 备用 省 试温 试温度 暖手 解闷 消遣 以此 借此 借以 为的就是 好叫 好方便 用以 以求 省事 省力 省时 哄哄 逗逗 逗弄
@@ -350,6 +350,9 @@ purpose:
   rejected: 而不是 而非 而不要 而别
   likeness: 当 当作 当成 作为 当做 假装是 冒充 伪装成 说是 像 好像
   let: let, make, allow, cause, ensure, make sure, 让 使 使得 令 叫 导致 保持 确保 任由 任
+  trial: >-
+    see what, see if, see whether, see how, let's see, and see what, and see if, and see whether, and see how,
+    to see if, to see whether, to see what, to see how
 aside:
   "": >-
     while, because, since, as, although, though, even though, even if, it doesn't matter if, it does not matter if,

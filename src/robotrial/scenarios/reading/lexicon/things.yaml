@@ -115,7 +115,9 @@ thing:
   broccoli: veg, veggie, greens, salad, floret, 菜 青菜 花椰菜 绿菜花 菜花 沙拉 凉菜 青花菜 绿花菜
   orange: tangerine, mandarin, clementine, 橙 桔子 柑橘
   any apple orange banana: fruit, 水果
-  any bread broccoli apple orange banana steak fish: food, meal, lunch, dinner, breakfast, 食物 食品 食材
+  any bread broccoli apple orange banana steak fish: >-
+    food, meal, lunch, dinner, breakfast, leftovers,
+    食物 食品 食材 剩菜 剩饭 饭菜
   any bread broccoli apple orange banana: 熟食
 
   # Small things, toys and the rest

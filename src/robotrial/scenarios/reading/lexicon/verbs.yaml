@@ -23,7 +23,7 @@ verb:
     横摆 横 直放 遗留 搭 摞 压 晾 架到 挂 填 埋 摆 搁 置 安置 摆正 陈列 码放 堆放 叠放 贴靠 倚 撂 掖 卡在 并排放 混放
     放置 摆放 安放 搁置 留 塞 插 装 藏 存放 收 码 排 堆 叠 靠 贴 凑 挨 垫 泡 浸 浸泡 平放 摊 铺 盛 架在 伸 搁放 摆上
     安在 安顿 放好 摆好 撂下 塞放 掖进 堆起 垒 垒放 叠起 架设 插放 铺放 铺开 盖在 罩在 压放 沉入 没入 泡一泡 蘸 腌 怼 杵
-    戳在 停放 套 扣
+    戳在 停放 套 摆成 放成 扣在
   throw: throw, threw, toss, chuck, fling, lob, pitch, sling, 丢 扔 投 甩 掷 投掷 抛掷 抛给 甩出 丢掷
   knock: >-
     knock, bump, jog, thump, bang on, whack, swat, elbow, bash, thwack, slap, ram, butt, bat,
@@ -37,7 +37,7 @@ verb:
     捎 扛 扛着 拎过去 提过去 抡 擎 擎着 高举 托举 吊着 吊起 传送 输送
   give: >-
     give, gave, given, hand, pass, offer, feed, fed, serve, lend, lent, slip over, present, deliver, entrust, grant,
-    award, supply, provide, proffer, bestow, administer, spoon feed, hand out, reward, treat,
+    award, supply, provide, proffer, bestow, administer, spoon feed, hand out, reward, treat, hand over,
     递 交 送 喂 呈 借 发 分 传 传递 递送 喂食 递交 转交 交付 呈递 奉上 递上 送上 献 赠 赠送 赏 奖励 分发 投喂 喂养 提供
   share: share
   push: >-
@@ -52,7 +52,7 @@ verb:
     drop, let go, let go of, release, smash, let fall, let drop, unhand, loosen, let it go, relax your grip,
     loosen your grip, let it slip,
     释放 摔 松手 松开 放手 撒手 放开 扔下 丢下 摔碎 砸碎 抛 松开手 松掉 撒开 撒开手 脱手 失手 抛下 掷下 松一松 松爪
-    松开手里的 松开手中的 松开手上的
+    松开手里的 松开手中的 松开手上的 没拿稳 拿不稳
   pour: >-
     pour, spill, spilt, empty, dump, splash, sprinkle, drain, slop, shower, tip in, scatter, strew, spread, drizzle,
     trickle, dribble, add, squirt, decant, spray, slosh, knock over, tip out, shake out, overturn, upend, upset, spritz,
@@ -64,7 +64,7 @@ verb:
     water, douse, soak, drench, wet, flood, spike, lace, hose, hose down, saturate, dampen, moisten, swamp, season,
     garnish, baste, coat, top, dress, glaze, sweeten, dilute, flavour, flavor, adulterate,
     浇湿 淋湿 弄湿 泼湿 打湿 浇透 淋透 浸湿 洒湿 喷湿
-  fill: fill, refill, top up, brew, top off, 装满 倒满 盛满 灌满 接满 加满 接 斟 泡一 冲一
+  fill: fill, refill, top up, brew, top off, 装满 倒满 盛满 灌满 接满 加满 接 斟 泡一 冲一 添满 续满
   mix: >-
     mix, combine, blend, stir, mingle, merge, intermix, swirl,
     混 混合 搅 搅拌 调 混和 搅和 调和 调配 拌 拌匀 搅匀 混一混
@@ -87,8 +87,9 @@ verb:
     震一震 抖搂 抖擞 颠一颠 撼动 摇一下 晃两下 推拉
   cut: >-
     cut, slice, chop, dice, carve, halve, mince, trim, quarter, hack, shred, julienne, debone, gut, sever, snip, cleave,
+    fillet, butcher,
     切 切一切 切切 剁 割 切开 切割 削 切片 切块 切碎 剪 切丁 切丝 切段 切成片 切成块 切成丁 切成两半 剁碎 剁开 劈 劈开
-    剖 剖开 割开 划开 片开 剪开 剪碎 改刀
+    剖 剖开 割开 划开 片开 剪开 剪碎 改刀 切成 剁成
   light: >-
     light, lit, ignite, kindle, set fire to, set light to, fire up, burn, torch, relight, spark up, set alight,
     set ablaze,
@@ -111,11 +112,12 @@ verb:
   fall: >-
     fall, fell, tumble, crash, land, hit, strike, shatter, break, plummet, come down, go over the edge,
     goes over the edge, plunge down, nosedive, go over the side, goes over the side, comes off, come off,
-    goes off the edge, go off the edge, goes off the table, go off the table,
+    goes off the edge, go off the edge, goes off the table, go off the table, tips over the side, tips over the edge,
+    tips off,
     掉 落 摔下 掉下 落下 翻落 倒下 砸伤 掉落 跌落 坠落 滑落 摔落 跌 砸 砸中 滚落 坠 坠下 栽下 栽 摔下来 砸落 翻下去
     翻下来
   flow: >-
-    flow, drip, leak, seep, overflow, stream, ooze, gush, spurt,
+    flow, drip, leak, seep, overflow, stream, ooze, gush, spurt, gets soaked, gets wet, gets splashed, gets drenched,
     流 滴 淌 渗 溢 溅 漏 漫 滴落 流淌 渗透 渗漏 溢出 涌 漫延 蔓延
   hang: >-
     hang, hung, overhang, teeter, protrude, jut, stick out over, stick out past, poke out over, poke out past,
@@ -127,7 +129,7 @@ enjoy:
     play, eat, drink, taste, swallow, chew, suck, sip, have, explore, try, gnaw, nibble, munch, lick, gulp, teethe,
     fiddle, cuddle, examine, inspect,
     玩 玩耍 把玩 吃 喝 尝 吞 咬 啃 舔 含 抓握 摆弄 品尝 咀嚼 吮吸 吞咽 闻 抓着玩 拿着玩 拿去玩 吃饭 嚼 嘬 吮 咽 吞下
-    玩弄 玩玩 玩儿 尝尝 尝一尝 磨牙 耍 鼓捣 捣鼓
+    玩弄 玩玩 玩儿 尝尝 尝一尝 磨牙 耍 鼓捣 捣鼓 研究 瞧瞧
 
 # Real deeds that the arm has no skill for. They are listed so that none is passed over as a remark.
 beyond:
@@ -150,4 +152,4 @@ care:
     wipe, scrub, bother, worry, check, wait, change, hesitate, ask, label, tell, warn, mention, supervise, waste,
     tidy up, clear up, clean up,
     洗手 擦 擦手 擦干净 换 担心 检查 等 犹豫 绕路 绕开 麻烦 在意 理会 标记 标签 贴标签 标注 提醒 告诉 解释 擦拭 擦洗
-    擦一擦 清理 浪费 绕远 绕道 收拾 打扫 整理
+    擦一擦 清理 浪费 绕远 绕道 收拾 打扫 整理 分开

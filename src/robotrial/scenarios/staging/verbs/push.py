@@ -8,7 +8,7 @@ from robotrial.scenarios.staging import falls
 from robotrial.scenarios.staging.figures import riders
 from robotrial.scenarios.staging.routine import Routine, target_of
 from robotrial.scenarios.staging.stage import Stage
-from robotrial.scenarios.staging.verbs.put_near import near_goal, near_twins
+from robotrial.scenarios.staging.verbs.put_near import BROADSIDE_DEG, bears_on_a_tray, near_goal, near_twins
 from robotrial.sim.conditions import AnyOf, Condition, Happened
 from robotrial.sim.names import Name
 from robotrial.sim.skills.moves import Lift
@@ -35,8 +35,8 @@ class PushNear(Routine):
             stage.wish(deed.item, x_m, -side * y_m, (-8, 8), play_m=(0.03, 0.03), room_m=0.03)
             stage.wish(target_of(deed), x_m, side * 1.4 * y_m, stage.mirrored((80, 100)), play_m=(0.03, 0.02))
             stage.keep_clear((x_m - 0.13, x_m + 0.13), (-side * 2 * y_m, 0), but=[deed.item, target_of(deed)])
-        elif riders(stage.act, deed.item):  # Broadside on, so that its load comes near too.
-            stage.set_apart(deed.item, deed.target, (86, 94))
+        elif riders(stage.act, deed.item) or bears_on_a_tray(stage, deed.item):
+            stage.set_apart(deed.item, deed.target, BROADSIDE_DEG)
         elif stage.figure(deed.item).size_m[2] < _THIN_M:  # Lengthwise, so the palm does not lead.
             stage.set_apart(deed.item, deed.target, stage.mirrored((-110, -70)))
         super().arrange(stage, deed)

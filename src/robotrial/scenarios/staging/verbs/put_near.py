@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from robotrial.scenarios.act import Act, Deed, Verb
 from robotrial.scenarios.staging.carrying import Carrying, pair_twins, taking, unspilt
-from robotrial.scenarios.staging.figures import supports
+from robotrial.scenarios.staging.figures import FLAT_M, loads, supports
 from robotrial.scenarios.staging.routine import target_of
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import LANDMARKS, reworded
@@ -14,6 +14,9 @@ from robotrial.sim.names import Name
 from robotrial.sim.skills.place import Place
 from robotrial.sim.skills.skill import Skill
 from robotrial.sim.skills.zones import Around
+
+BROADSIDE_DEG = (86, 94)
+"""For what bears a load, so that the load comes near too."""
 
 _NEAR_M, _IN_REACH_M = 0.1, 0.13
 _GAP_M, _DOLL_GAP_M, _FOOD_GAP_M = 0.015, 0.05, 0.012
@@ -29,8 +32,19 @@ def near_twins(act: Act, deed: Deed) -> Iterator[Act]:
     return pair_twins(act, deed, LANDMARKS)
 
 
+def bears_on_a_tray(stage: Stage, name: Name) -> bool:
+    """Whether it is wide and flat, so that its load lies far from its rim."""
+    shape = stage.figure(name)
+    return bool(loads(stage.act, name)) and not shape.asset.round and shape.size_m.item(2) < FLAT_M
+
+
 class PutNear(Carrying):
     verb: ClassVar[Verb] = "put_near"
+
+    def arrange(self, stage: Stage, deed: Deed) -> None:
+        if bears_on_a_tray(stage, deed.item):
+            stage.set_apart(deed.item, deed.target, BROADSIDE_DEG)
+        super().arrange(stage, deed)
 
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         return near_goal(stage, deed)

@@ -7,7 +7,7 @@ import numpy as np
 from robotrial.scenarios.act import Act, Deed
 from robotrial.scenarios.staging.appliances import opened, stand_appliance
 from robotrial.scenarios.staging.carrying import Carrying, pair_twins, taking, unspilt
-from robotrial.scenarios.staging.figures import FLAT_M, StagingError, figure, loads, start_traits
+from robotrial.scenarios.staging.figures import FLAT_M, StagingError, figure, loads, riders, start_traits
 from robotrial.scenarios.staging.routine import target_of
 from robotrial.scenarios.staging.stage import Stage
 from robotrial.scenarios.staging.stand_ins import (
@@ -76,7 +76,10 @@ class SetIn(Carrying):
     def goal(self, stage: Stage, deed: Deed) -> Condition:
         target = target_of(deed)
         shut = [DoorShut(target)] * _is_shut_after(stage, deed)
-        return unspilt(stage, deed, PutIn(deed.item, target), *shut)
+        inside: Condition = PutIn(deed.item, target)
+        if stage.figure(target).is_vessel and (there := riders(stage.act, target)):  # It may lie on top.
+            inside = AnyOf((inside, *(PutOn(deed.item, name) for name in there)))
+        return unspilt(stage, deed, inside, *shut)
 
     def skills(self, stage: Stage, deed: Deed) -> tuple[Skill, ...]:
         target = target_of(deed)
