@@ -50,6 +50,11 @@ def with_depth():
     return kuavo_streams() | dict.fromkeys(DEPTHS, Stream("sensor_msgs/CompressedImage", wall, 30))
 
 
+def test_no_config_at_all_is_asked_for():
+    with pytest.raises(ConfigError, match="Give --config"):
+        robotrial.convert()
+
+
 def test_the_dataset_holds_the_bags_values_and_true_distances(config):
     write_bag(Path("bags/第一.BAG"), with_depth(), 0.5, compression="lz4")
     Path("bags/._第一.bag").write_bytes(b"macOS")

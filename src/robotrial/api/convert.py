@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from os import PathLike
 
 from robotrial.api.arguments import read_count, read_path
+from robotrial.core.errors import ConfigError
 from robotrial.core.imports import require_extra
 from robotrial.evaluation.machine import default_workers
 from robotrial.kuavo.convert_config import read_convert_config
@@ -25,6 +26,8 @@ def convert(
     `config` is Kuavo's YAML file, and `overrides` are such as "dataset.which_arm=left". A bag that cannot be
     converted raises nothing: it is among the result's `skipped`, with the reason.
     """
+    if config is None and not overrides:
+        raise ConfigError("Give --config, with Kuavo's KuavoRosbag2Lerobot.yaml or a file like it.")
     require_extra("data", "rosbags", "pyarrow")
     from robotrial.kuavo.conversion import convert_bags
 

@@ -11,9 +11,11 @@ from robotrial.cli.options import Workers
 
 def convert(
     overrides: Annotated[
-        list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as rosbag.rosbag_dir=bags.")
+        list[str] | None, Argument(metavar="KEY=VALUE", help="Such as rosbag.rosbag_dir=bags.")
     ] = None,
-    config: Annotated[Path | None, Option(help="Kuavo's KuavoRosbag2Lerobot.yaml, or one like it.")] = None,
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="Kuavo's KuavoRosbag2Lerobot.yaml, or one like it.")
+    ] = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Delete the dataset that is there, instead of resuming it.")
     ] = False,

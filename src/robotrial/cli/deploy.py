@@ -13,14 +13,25 @@ from robotrial.cli.interrupts import interruptible
 def deploy(
     task: Annotated[
         Literal["auto_test", "go", "run", "go_run", "here_run", "back_to_zero"],
-        Option(help="auto_test scores a policy in a simulator. The others move a robot."),
+        Option(
+            metavar="NAME",
+            help="auto_test scores a policy in a simulator. go, run, go_run, here_run and back_to_zero "
+            "move a robot.",
+        ),
     ],
     overrides: Annotated[
-        list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as inference.epoch=best.")
+        list[str] | None, Argument(metavar="KEY=VALUE", help="Such as inference.epoch=best.")
     ] = None,
-    config: Annotated[Path | None, Option(help="Kuavo's kuavo_env.yaml, or one like it.")] = None,
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="Kuavo's kuavo_env.yaml, or one like it.")
+    ] = None,
     policy: Annotated[
-        str | None, Option(help="In place of the config's: a checkpoint, ws://host:port or module:Class.")
+        str | None,
+        Option(
+            "--policy",
+            metavar="POLICY",
+            help="In place of the config's: a checkpoint, ws://host:port or module:Class.",
+        ),
     ] = None,
     simulator: Annotated[
         Literal["ros", "builtin"], Option(help="builtin tests in process, with no ROS and no waiting.")
@@ -30,7 +41,9 @@ def deploy(
     ] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Move a real robot without asking first.")] = False,
     verbose: Annotated[bool, Option("--verbose", "-v", help="Show the config, and each episode.")] = False,
-    out: Annotated[Path | None, Option(help="The run folder; by default where Kuavo puts results.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run folder; by default where Kuavo puts results.")
+    ] = None,
     videos: Annotated[
         Literal["none", "some", "all"] | None, Option(help="By default some for auto_test, and else all.")
     ] = None,

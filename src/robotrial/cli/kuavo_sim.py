@@ -16,28 +16,32 @@ if TYPE_CHECKING:
 
 
 def kuavo_sim(
-    task: Annotated[str, Argument(help="sim_task1, sim_task2, sim_task3, or a task of your own.")],
+    task: Annotated[
+        str, Argument(metavar="TASK", help="sim_task1, sim_task2, sim_task3, or a task of your own.")
+    ],
     seed: options.Seed = 0,
     first_episode: options.FirstEpisode = 0,
-    episodes: Annotated[int | None, Option(min=1, help="Stop after so many.")] = None,
+    episodes: Annotated[int | None, Option(min=1, metavar="N", help="Stop after so many.")] = None,
     start_master: Annotated[
         bool, Option("--start-master", help="Start a ROS master if none answers.")
     ] = False,
-    score_file: Annotated[Path | None, Option(help="By default score.json.")] = None,
+    score_file: Annotated[Path | None, Option(metavar="FILE", help="By default score.json.")] = None,
     restart_s: Annotated[
         float,
         Option("--restart", metavar="S", help="Drop all topics and services this long after each reset."),
     ] = 0,
-    record: Annotated[Path | None, Option(metavar="FOLDER", help="Write each episode as a rosbag.")] = None,
+    record: Annotated[Path | None, Option(metavar="DIR", help="Write each episode as a rosbag.")] = None,
     depth: Annotated[bool, Option("--depth", help="Put depth in the bags too.")] = False,
     policy: Annotated[
         Literal["expert"] | None, Option(help="Record demonstrations, with no ROS and no waiting.")
     ] = None,
-    disturbance: Annotated[float | None, Option(help="How hard the expert is jostled; by default 1.")] = None,
+    disturbance: Annotated[
+        float | None, Option(metavar="X", help="How hard the expert is jostled; by default 1.")
+    ] = None,
     workers: options.Workers = None,
     robot: options.Robot = None,
     image_size: options.ImageSize = None,
-    camera_hz: Annotated[int, Option(min=1, help="Frames a second.")] = 30,
+    camera_hz: Annotated[int, Option(min=1, metavar="N", help="Frames a second.")] = 30,
 ) -> None:
     """Be Kuavo's simulator over ROS 1, with the built-in world."""
     common: dict[str, Any] = {
