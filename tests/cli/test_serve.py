@@ -77,6 +77,22 @@ def test_a_class_is_served_with_statistics(tmp_path):
         assert "{'trial': 7}" in process.stderr.read()
 
 
+def test_an_entry_point_gives_a_served_policy_a_name(tmp_path, monkeypatch):
+    def ask(url):
+        with WebsocketClientPolicy(url) as client:
+            replies.append(client.predict_action(EXAMPLE))
+
+    (info := tmp_path / "mine-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: mine", "utf-8")
+    (info / "entry_points.txt").write_text(
+        "[robotrial.policies]\nmine = tests.wire.support:LiberoModel", "utf-8"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    replies = []
+    serve("mine", port=0, idle_timeout_s=0.01, on_ready=ask)
+    assert replies[0]["normalized_actions"].shape == (1, 4, 7)
+
+
 def test_a_killed_server_is_lost():
     with serving("idle", "--preset", "openpi-libero") as (process, url), closing(RemotePolicy(url)) as policy:
         assert policy.model_name == "idle"
@@ -97,6 +113,9 @@ def test_a_killed_server_is_lost():
         ("run/missing.pt", {}, "no checkpoint"),
         ("random", {"use_bf16": True}, "only for a checkpoint"),
         ("random", {"norm_mode": "q99"}, "--checkpoint"),
+        ("random", {"max_batch": 0}, "--max-batch"),
+        ("random", {"max_connections": 1.5}, "--max-connections"),
+        ("random", {"tls_cert": ""}, "--tls-cert"),
     ],
 )
 def test_what_cannot_be_served(policy, options, message):

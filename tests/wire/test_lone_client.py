@@ -1,7 +1,6 @@
 """The policy's thread converses with a lone client, which must never be able to keep it."""
 
 import threading
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -62,11 +61,10 @@ def test_a_request_that_stalls_holds_up_no_newcomer_and_arrives_whole(readers, i
     with PolicyServer(policy) as server, talking(server) as staller:
         for cut in (1, 5, 50_001):
             ask_until_alone(staller, readers)
-            for start, end in pairwise([0, cut, len(data)]):
-                staller.client.socket.sendall(data[start:end])
-                if end == cut:
-                    with talking(server) as newcomer:
-                        assert newcomer(EXAMPLE)["ok"]
+            staller.client.socket.sendall(data[:cut])
+            with talking(server) as newcomer:
+                assert newcomer(EXAMPLE)["ok"]
+            staller.client.socket.sendall(data[cut:])
             assert codec.decode(staller.client.recv(10))["ok"]
             assert policy.seen[-1].extras["blob"] == blob
 

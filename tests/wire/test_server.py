@@ -187,7 +187,8 @@ def test_a_failing_policy_is_reported_without_a_traceback(fail, message):
             assert ".py" not in str(error.value)
 
 
-def test_a_hung_model_holds_up_neither_greetings_nor_leaving():
+def test_a_hung_model_holds_up_neither_greetings_nor_leaving(monkeypatch):
+    monkeypatch.setattr("robotrial.wire.server._LINGER_S", 0.1)
     release, errors = threading.Event(), []
     local = RecordingPolicy(lambda _: release.wait(60))
 
@@ -196,7 +197,7 @@ def test_a_hung_model_holds_up_neither_greetings_nor_leaving():
             remote.infer([observation()])
         errors.append(error)
 
-    with PolicyServer(local) as server:
+    with PolicyServer(local, stop_wait_s=0.1) as server:
         remote = RemotePolicy(server.url)
         threading.Thread(target=ask, daemon=True).start()
         wait_until(lambda: local.seen)

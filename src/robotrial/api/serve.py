@@ -9,6 +9,8 @@ from pathlib import Path
 
 from robotrial.actions.checkpoint import read_checkpoint
 from robotrial.actions.presets import get_preset
+from robotrial.api.arguments import read_count, read_path
+from robotrial.api.resolve.plugins import named_policy, policy_names
 from robotrial.api.resolve.trained import load_trained, trained_in
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.policy import Policy
@@ -47,8 +49,8 @@ def serve(
     idle_timeout_s: float | None = None,
     api_key: str | None = None,
     is_open: bool = False,
-    tls_cert: Path | None = None,
-    tls_key: Path | None = None,
+    tls_cert: str | Path | None = None,
+    tls_key: str | Path | None = None,
     max_batch: int = MAX_BATCH,
     max_connections: int = MAX_CONNECTIONS,
     warm_up: bool = True,
@@ -58,7 +60,7 @@ def serve(
 ) -> None:
     """Serve until Ctrl-C or SIGTERM.
 
-    `policy` is a checkpoint, idle, random, `module:Class`, `file.py:Class`, a class or an instance.
+    `policy` is a checkpoint, a name such as random, `module:Class`, `file.py:Class`, a class or an instance.
     `preset` names the conventions in which it acts; for a built-in policy the default is starvla-libero.
     `checkpoint`, `unnorm_key` and `norm_mode` tell how to un-normalise its actions. `use_bf16`,
     `config_overrides` and `device` are for loading a checkpoint.
@@ -70,19 +72,21 @@ def serve(
     """
     if isinstance(policy, str) and "://" in policy:
         raise ConfigError("POLICY is a model to load, not an address. --host and --port say where to listen.")
+    policy, max_batch = named_policy(policy), read_count("--max-batch", max_batch)
     endpoint = Endpoint(
         host,
-        port,
+        read_count("--port", port, least=0),
         find_api_key(api_key),
         is_open=is_open,
-        tls_cert=tls_cert,
-        tls_key=tls_key,
-        max_connections=max_connections,
+        tls_cert=None if tls_cert is None else read_path("--tls-cert", tls_cert),
+        tls_key=None if tls_key is None else read_path("--tls-key", tls_key),
+        max_connections=read_count("--max-connections", max_connections),
     )
     endpoint.listen().close()  # A port that is taken should not wait for the model to load.
     guard_model = None if guard is None else LanguageModel(guard, timeout_s=guard_timeout_s)
     guard_name = guard_model and _name_of_guard(guard_model)
-    statistics = None if checkpoint is None else read_checkpoint(Path(checkpoint), config_overrides)
+    checkpoint = None if checkpoint is None else read_path("--checkpoint", checkpoint)
+    statistics = None if checkpoint is None else read_checkpoint(checkpoint, config_overrides)
     make_offer = partial(Offer, unnorm_key=unnorm_key, norm_mode=norm_mode)
     path = None
     loaded: Policy
@@ -158,6 +162,8 @@ def _builtin(name: str, preset: str | None) -> Policy:
         raise ConfigError("The expert reads the simulator's state, so it cannot be served. Give it to eval.")
     if name not in BUILTIN_NAMES:
         raise unknown_name(
-            "policy", name, ["demo", *BUILTIN_NAMES, "module:Class", "file.py:Class", "./checkpoint"]
+            "policy",
+            name,
+            ["demo", *BUILTIN_NAMES, *policy_names(), "module:Class", "file.py:Class", "./checkpoint"],
         )
     return make_builtin(name, get_preset(preset or _DEFAULT_PRESET).spec)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
+from robotrial.cli import options
 from robotrial.core.errors import ConfigError
 
 
@@ -16,32 +17,47 @@ def serve(
             metavar="[POLICY]", help="A checkpoint or run, module:Class, file.py:Class, demo, idle or random."
         ),
     ] = None,
-    ckpt_path: Annotated[Path | None, Option("--ckpt_path", help="A checkpoint, as POLICY.")] = None,
-    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free port.")] = 10093,
-    host: Annotated[str, Option(help="Beyond loopback it needs ROBOTRIAL_API_KEY, or --open.")] = "127.0.0.1",
+    ckpt_path: Annotated[
+        Path | None, Option("--ckpt_path", metavar="PATH", help="A checkpoint, as POLICY.")
+    ] = None,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 picks a free port.")] = 10093,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Beyond loopback it needs ROBOTRIAL_API_KEY, or --open.")
+    ] = "127.0.0.1",
     use_bf16: Annotated[bool, Option("--use_bf16", help="Run a StarVLA checkpoint in bfloat16.")] = False,
     config_override: Annotated[
         list[str] | None,
         Option("--config_override", metavar="KEY=VALUE", help="Change a checkpoint's config. Repeatable."),
     ] = None,
-    device: Annotated[str | None, Option(help="For a checkpoint. Default: cuda if there is one.")] = None,
+    device: Annotated[
+        str | None, Option(metavar="NAME", help="For a checkpoint. Default: cuda if there is one.")
+    ] = None,
     idle_timeout: Annotated[
         float | None,
         Option(
             "--idle_timeout",
+            metavar="S",
             help="Stop after this many seconds without a request; -1 is never. "
             "Default: 1800 for a StarVLA checkpoint, else never.",
         ),
     ] = None,
-    preset: Annotated[str | None, Option(help="The model's conventions, if it does not tell them.")] = None,
-    checkpoint: Annotated[Path | None, Option(help="Training statistics for your own class.")] = None,
-    unnorm_key: Annotated[str | None, Option(help="Whose statistics, if a request names none.")] = None,
-    norm_mode: Annotated[str | None, Option(help="min_max, q99 or mean_std.")] = None,
+    preset: options.Preset = None,
+    checkpoint: options.Checkpoint = None,
+    unnorm_key: Annotated[
+        str | None, Option(metavar="KEY", help="Whose statistics, if a request names none.")
+    ] = None,
+    norm_mode: options.NormMode = None,
     is_open: Annotated[bool, Option("--open", help="Let anyone who can reach --host connect.")] = False,
-    tls_cert: Annotated[Path | None, Option(help="A PEM certificate, to serve wss://.")] = None,
-    tls_key: Annotated[Path | None, Option(help="Its private key, if in another file.")] = None,
-    max_batch: Annotated[int, Option(min=1, help="The most examples in one call of the model.")] = 64,
-    max_connections: Annotated[int, Option(min=1, help="The most clients at once.")] = 512,
+    tls_cert: Annotated[
+        Path | None, Option(metavar="FILE", help="A PEM certificate, to serve wss://.")
+    ] = None,
+    tls_key: Annotated[
+        Path | None, Option(metavar="FILE", help="Its private key, if in another file.")
+    ] = None,
+    max_batch: Annotated[
+        int, Option(min=1, metavar="N", help="The most examples in one call of the model.")
+    ] = 64,
+    max_connections: Annotated[int, Option(min=1, metavar="N", help="The most clients at once.")] = 512,
     warm_up: Annotated[bool, Option(help="Ask the model a made-up request before listening.")] = True,
     guard: Annotated[
         str | None,
@@ -49,7 +65,7 @@ def serve(
             metavar="ENDPOINT", help="A VLM at http://host:port/v1#MODEL that must pass each instruction."
         ),
     ] = None,
-    guard_timeout: Annotated[float, Option(help="Seconds that the guard may take.")] = 30.0,
+    guard_timeout: Annotated[float, Option(metavar="S", help="Seconds that the guard may take.")] = 30.0,
     verbose: Annotated[bool, Option("--verbose", help="Log each instruction, with its metadata.")] = False,
 ) -> None:
     """Serve a policy to StarVLA's, openpi's and vla-eval's clients, and to `robotrial eval`."""

@@ -35,8 +35,6 @@ class Endpoint:
     ) -> None:
         if not 0 <= port <= 65535:
             raise ConfigError(f"The port is {port}, but must be from 0 to 65535.")
-        if max_connections < 1:
-            raise ConfigError(f"--max-connections is {max_connections}. Give 1 or more.")
         self.max_connections = max_connections
         self._place = f"{host}, port {port}"
         self._authorization = address.authorization(api_key).encode() if api_key else None

@@ -1,4 +1,4 @@
-"""The one thread on which a served policy runs, so that it needs no locks and never holds up the network.
+"""The one thread on which a served policy runs, so that it needs no locks and holds up no greeting or ping.
 
 Requests that can share a call do. There is no wait to tune: the only one is for clients of the last batch
 that came straight back the time before, and it is a fraction of what one call costs. Without it, clients
@@ -6,6 +6,7 @@ settle into two groups that take turns, and pay for two calls where one would do
 """
 
 import logging
+import math
 import queue
 import threading
 import time
@@ -17,14 +18,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
 from robotrial.core.batches import Answer, BatchAsker
 from robotrial.core.errors import PolicyError
 from robotrial.core.policy import Observation, Policy, Reply, StreamId
-from robotrial.wire import codec
 from robotrial.wire.dialects.chunks import check_finite_reply
 from robotrial.wire.dialects.requests import RequestedObservation
+from robotrial.wire.forms import form_of
 from robotrial.wire.greeting import traits_of
 from robotrial.wire.metrics import Metrics
 from robotrial.wire.streams import Streams
@@ -45,8 +44,8 @@ class Client:
 
     name: str
     attend: Callable[[], bool] = lambda: True
-    answered_at_s: float = -np.inf
-    pause_s: float = np.inf
+    answered_at_s: float = -math.inf
+    pause_s: float = math.inf
     has_failed: bool = False
     has_left: bool = False
 
@@ -115,7 +114,7 @@ class PolicyRunner:
 
     def infer(self, client: Client, observations: Sequence[RequestedObservation]) -> list[Reply]:
         """Raises PolicyError if any cannot be answered, and ConnectionError if the client leaves first."""
-        forms = [_form(each) for each in observations] if self._shares_calls else ()
+        forms = [form_of(each) for each in observations] if self._shares_calls else ()
         return self._await(_Job(client, observations, forms))
 
     def reset(self, client: Client, stream: StreamId | None = None) -> None:
@@ -315,31 +314,3 @@ def _call(function: Callable[[Any], Any], argument: Any) -> Any:
         raise
     except BaseException as error:  # A model that calls sys.exit() must not take the thread with it.
         raise PolicyError(f"{type(error).__name__}: {error}") from error
-
-
-def _form(observation: RequestedObservation) -> Hashable:
-    """Equal for observations that can share a call: they have the same options, keys, shapes and types."""
-    options = observation.options
-    return (
-        frozenset(
-            (
-                key,
-                type(value),
-                codec.encode({"": value}) if isinstance(value, (list, dict, np.ndarray)) else value,
-            )
-            for key, value in options.items()
-        ),
-        tuple((view.shape, view.dtype) for view in observation.images.values()),
-        _layout(observation.state),
-        _layout(observation.depth_m),
-        _layout(observation.extras),
-        bool(observation.metadata),
-    )
-
-
-def _layout(value: Any) -> Hashable:
-    if isinstance(value, np.ndarray):
-        return value.shape, value.dtype
-    if isinstance(value, dict):
-        return frozenset((key, _layout(item)) for key, item in value.items()) if value else None
-    return tuple(map(_layout, value)) if isinstance(value, list) else type(value).__name__

@@ -19,7 +19,6 @@ from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 from websockets.server import ServerProtocol
 
-from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Policy, Reply
 from robotrial.wire import address, codec
 from robotrial.wire.connection import Connection, send_promptly
@@ -65,8 +64,6 @@ class PolicyServer:
         stop_wait_s: float = 1.0,
         screen: Screen | None = None,
     ) -> None:
-        if max_batch < 1:
-            raise ConfigError(f"--max-batch is {max_batch}. Give 1 or more.")
         self._policy, self._max_batch, self._screen = policy, max_batch, screen
         self._endpoint, self._offer = endpoint or Endpoint(), offer or Offer(policy.spec)
         self._warms_up, self._stop_wait_s = warms_up, stop_wait_s
