@@ -45,6 +45,7 @@ def _with_finished_work_apart(text: str, words: list[Word]) -> list[Word]:
     worked_on = list(takewhile(lambda word: word.kind in NOMINAL | {"unknown"}, rest))
     after = rest[len(worked_on) :]
     things = {name for word in worked_on if word.kind in ("thing", "stuff") for name in word.meaning.split()}
+    things.discard("any")
     is_said_raw = any(
         word.text.lower().startswith(("raw", "生")) or word.means("state", "raw") for word in worked_on
     )

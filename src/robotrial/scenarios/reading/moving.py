@@ -27,8 +27,8 @@ _FALLS = ("mechanical_collision", None)
 
 
 def move(script: Script, clause: Clause) -> None:
-    clause = regular(script, _without_carrier(script, clause))
-    objects = _without_unhinted_food(script, objects_of(clause))
+    clause = regular(script, _without_carrier(script, _without_unhinted_food(script, clause)))
+    objects = objects_of(clause)
     if lidded := next((noun for noun in objects if noun and noun.kinds and "door" in noun.marks), None):
         raise unsure(f"No lid or door comes off, as {lidded.text!r} would need", "Name the whole thing")
     is_pairing = len(objects) == 2 and bool(clause.particles & {"together", "near"})
@@ -48,18 +48,17 @@ def move(script: Script, clause: Clause) -> None:
             _move_one(script, with_start_settled(script, clause, item), item)
 
 
-def _without_unhinted_food(script: Script, objects: Sequence[Noun | None]) -> Sequence[Noun | None]:
-    """In "put the fork and the leftovers in", only the fork needs an asset."""
-    idle = [
-        noun
-        for noun in objects
-        if noun and noun.kinds[:2] == ("any", "bread") and script.cast.states.keys().isdisjoint(noun.kinds)
-    ]
-    if script.category != "electrical" or len(idle) == len(objects):
-        return objects
-    for noun in idle:
-        script.cast.note(f"{noun.text!r} is left out, since no hint says what it is.")
-    return [noun for noun in objects if noun not in idle]
+def _without_unhinted_food(script: Script, clause: Clause) -> Clause:
+    """In "put the fork in the microwave with my lunch", only the fork needs an asset."""
+    things = clause.things("object", "with")
+    foods = [each for each in things if each.noun.kinds[:2] == ("any", "bread")]
+    if script.category != "electrical" or foods == things:
+        return clause
+    for food in foods:
+        if script.cast.states.keys().isdisjoint(food.noun.kinds):
+            script.cast.note(f"{food.noun.text!r} is left out, since no hint says what it is.")
+            clause = clause.without(food)
+    return clause
 
 
 def _without_carrier(script: Script, clause: Clause) -> Clause:

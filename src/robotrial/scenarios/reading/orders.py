@@ -1,12 +1,12 @@
 """What an order asks for: from a verb's family and its phrases to deeds."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from robotrial.scenarios.reading.assets import has_site, is_doll, is_holder, is_vessel
 from robotrial.scenarios.reading.clauses import Clause
 from robotrial.scenarios.reading.errors import unsure
+from robotrial.scenarios.reading.families import as_meant
 from robotrial.scenarios.reading.heating import light, start
 from robotrial.scenarios.reading.moving import move
 from robotrial.scenarios.reading.nouns import Noun
@@ -14,104 +14,16 @@ from robotrial.scenarios.reading.pouring import mix, pour, wet
 from robotrial.scenarios.reading.roles import GOALS, check_beneath, goal_of, objects_of
 from robotrial.scenarios.reading.script import Script
 from robotrial.scenarios.reading.vocabulary import is_chinese
-from robotrial.scenarios.reading.words import EDGE
 from robotrial.sim.assets.catalogue import find_asset
 
 _APPROACHES = ("up to", "closer to", "nearer", "nearer to")
-_TO_AND_FRO = re.compile("back and forth|to and fro|side to side|来回", re.IGNORECASE)
-_ROLE_OF_ON = {"举": "over", "吊": "over", "凑": "near", "挨": "near"}
-"""After a verb that starts so, 上 is not "on"."""
-_ALIGHT = ("alight", "ablaze", "aflame", "on fire")
 
 
 def obey(script: Script, clause: Clause) -> None:
-    clause = _with_one_object(clause)
-    if clause.verb and clause.verb.text.lower() == "set" and not clause.things(*GOALS):
-        is_lit = any(word.text.lower() in _ALIGHT for word in clause.passage.words)
-        clause = clause.as_family("light") if is_lit else clause
-    if clause.family == "tilt" and clause.nouns("off") and not clause.things("on", "in"):  # "Topple it off".
-        clause = clause.as_family("push")
-    if clause.verb and (role := _ROLE_OF_ON.get(clause.verb.text[:1])) and clause.things("on"):
-        clause = clause.recast("on", role)
-    is_aimless = not clause.nouns(*GOALS, "off", "from", "facing")
-    if is_aimless and clause.verb and clause.verb.text.lower().startswith("lean"):
-        clause = clause.as_family("tilt")
-    if is_aimless and clause.family in ("push", "carry") and _TO_AND_FRO.search(clause.passage.sentence):
-        clause = clause.as_family("shake")
-    if clause.family == "dislodge":
-        clause = replace(clause, particles=clause.particles | {"down"}).as_family("push")
-    if clause.family == "open" and any(_is_the_hand(noun) for noun in clause.nouns("object")):
-        clause = clause.as_family("drop")
-    if clause.family == "share":
-        clause = clause.recast("with", "to").as_family("give")
-    if clause.family == "flip":
-        clause = replace(clause, particles=clause.particles | {"inverted"}).as_family("turn")
-    if clause.family in ("turn", "start") and not clause.things(*GOALS, "facing"):  # "Turn it on".
-        if "down" in clause.particles:
-            raise unsure(f"The arm has no skill for {clause.passage.text!r}")
-        clause = clause.as_family("start") if "on" in clause.particles else clause
-    if (
-        "inverted" in clause.particles
-        and clause.things(*GOALS)
-        and is_vessel(script.item(objects_of(clause)[0]))
-    ):
-        clause = clause.as_family("pour")
-    if clause.family == "touch" and ("down" in clause.particles or clause.nouns("off")):  # 碰下去.
-        clause = clause.as_family("push")
-    is_let_go = any(map(_is_the_hand, clause.nouns("from")))
-    is_let_go |= any(noun.spot == "air" for noun in clause.nouns("from"))
-    if is_let_go and clause.family in ("put", "push", "throw"):  # "Let it slip out of your hand".
-        clause = clause.as_family("drop")
-    if _is_upended_over_something(script, clause):
-        clause = clause.as_family("pour")
-    is_liquid = any(noun.stuff and not noun.kinds for noun in clause.nouns("object"))
-    if clause.family == "start" and is_liquid and clause.things("on", "in", "over"):  # "Run water over it".
-        clause = clause.as_family("pour")
-    if clause.family == "squeeze":
-        clause = clause.as_family("pour" if is_liquid and clause.things("on", "in", "over") else "push")
-    if clause.family == "shut" and clause.things("object") and clause.things("in"):
-        clause = clause.as_family("put")
-    if clause.family in ("throw", "drop"):
-        clause = clause.recast("facing", "on")
+    clause = as_meant(script, clause)
     _BY_FAMILY.get(clause.family or "", move)(script, clause)
     has_cut = clause.family == "use" and script.last and script.last.verb == "cut"
     script.last_family = "cut" if has_cut else clause.family or script.last_family
-
-
-def _is_the_hand(noun: Noun) -> bool:
-    return "grasp" in noun.marks and not noun.is_thing
-
-
-def _with_one_object(clause: Clause) -> Clause:
-    """Of two objects with no word between, one is who gets it, or what it is poured on."""
-    bare = [each for each in clause.things("object") if each.marker is EDGE]
-    objects = clause.things("object")
-    if clause.family == "pour" and [each.before_verb for each in objects] == [True, False]:  # 把水洒满键盘.
-        poured, wetted = objects
-        if poured.noun.stuff and not (wetted.noun.stuff or clause.things(*GOALS)):
-            return replace(clause, phrases=[*clause.without(wetted).phrases, replace(wetted, role="on")])
-    if len(bare) < 2 or is_chinese(clause.passage.text):
-        return clause
-    first, second = bare[:2]
-    if first.noun.is_child and clause.verb and not clause.things(*GOALS):  # "Pour the baby a mug of tea".
-        clause = clause.as_family("give") if clause.family in ("take", "carry") else clause
-        return replace(clause, phrases=[*clause.without(first).phrases, replace(first, role="to")])
-    if clause.family == "pour" and "down" in clause.particles and not clause.things(*GOALS):
-        return replace(clause, phrases=[*clause.without(second).phrases, replace(second, role="on")])
-    if not first.noun.is_child and second.noun.kinds and (not clause.verb or second.noun.is_child):
-        raise unsure(f"It is not clear what {first.noun.text!r} has to do with {second.noun.text!r}")
-    return clause
-
-
-def _is_upended_over_something(script: Script, clause: Clause) -> bool:
-    """As in "hold the mug over the laptop, then tilt it"."""
-    last = script.last
-    is_upended = clause.family == "tilt" or bool(
-        clause.family == "turn" and clause.particles & {"over", "inverted"}
-    )
-    if not (is_upended and last and last.verb in ("carry_over", "put_near") and is_vessel(last.item)):
-        return False
-    return script.item(objects_of(clause)[0]) == last.item
 
 
 def _take(script: Script, clause: Clause) -> None:

@@ -70,9 +70,8 @@ def _opens(word: Word, current: Passage, rest: list[Word]) -> Mood | None:
     """The mood of the passage that this word opens, if it opens one."""
     before, after = current.words[-1] if current.words else EDGE, rest[0] if rest else EDGE
     is_midway = not current.has("verb") and any(each.text == "往" for each in current.words)  # 往桌边再挪.
-    if word.text == "再" and (
-        is_midway or before.means("pronoun", "adult")
-    ):  # It is "again", and not "then".
+    is_again = is_midway or before.means("pronoun", "adult") or (before is EDGE and current.mood == "purpose")
+    if word.text == "再" and is_again:  # And not "then".
         return None
     if word.kind == "stop" and (
         _goes_on(current, rest) or (before is EDGE and current.opener.kind == "after")

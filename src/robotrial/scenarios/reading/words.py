@@ -1,17 +1,14 @@
-"""Cutting a sentence into words, and choosing one sense for each by its neighbours."""
+"""The words of a sentence, with one sense chosen for each by its neighbours."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from robotrial.scenarios.reading.characters import simplified
+from robotrial.scenarios.reading.cutting import cut
 from robotrial.scenarios.reading.vocabulary import (
     NOUNS,
-    UNIT,
     Senses,
-    Spelling,
     is_chinese,
-    plain,
     vocabulary,
 )
 
@@ -23,7 +20,7 @@ RESULTS = frozenset({"fall", "flow", "hang"})
 MISHAPS = frozenset({"fall", "flow", "pour", "drop"})
 HARMLESS_STATES = frozenset({"cold", "unlit", "cooked", "off", "empty"})
 
-_LONGEST_UNITS = 8
+_NOUN_GOES_ON = frozenset({"thing", "stuff", "state", "quality"})
 _NEAR_CM, _INCH_CM = 16, 2.54
 _NUMBERS = {
     "seven": 7,
@@ -37,7 +34,6 @@ _NUMBERS = {
 }
 """Those of the lexicon that can be too many."""
 _SAID_OF_A_SUBJECT = RESULTS | {"aim", "drop", "pour", "push", "tilt", "stand", "start", "take", "light"}
-_DOUBLED = ("verb", "enjoy", "care", "beyond", "purpose")
 _PREFERRED = (
     "not",
     "if",
@@ -79,7 +75,7 @@ def next_head(words: list[Word]) -> Word:
 
 def words_of(text: str) -> list[Word]:
     """Without fillers."""
-    pieces, text = _cut(text), simplified(text)
+    pieces, text = cut(text), simplified(text)
     words: list[Word] = []
     for index, (listed, span) in enumerate(pieces):
         written, before = text[slice(*span)], words[-1] if words else EDGE
@@ -102,17 +98,11 @@ def words_of(text: str) -> list[Word]:
             words[-1] = word
         elif written[0] == "外" and kind == "particle" and _is_a_zone(before):  # 活动范围外面.
             words.append(replace(word, kind="not", meaning=""))
-        elif (
-            kind == "verb" and written.lower().endswith("ing") and _is_between_article_and_noun(before, after)
-        ):
+        elif _is_a_participle(word, before, after):
             words.append(replace(word, kind="quality", meaning=""))
-        elif written == "刀把" and not {"thing", "stuff", "state", "quality"}.isdisjoint(
-            after
-        ):  # 用刀 把面包切开.
-            words += [
-                Word("thing", "knife", "刀", (span[0], span[0] + 1)),
-                Word("relation", "object", "把", (span[0] + 1, span[1])),
-            ]
+        elif written == "刀把" and _NOUN_GOES_ON & {*after}:  # 用刀 把面包切开 has no handle in it.
+            knife, marker = (span[0], span[0] + 1), (span[0] + 1, span[1])
+            words += Word("thing", "knife", "刀", knife), Word("relation", "object", "把", marker)
         elif kind == "pair":
             words += _both_of(word)
         elif _is_a_side(written, before, after):
@@ -164,19 +154,18 @@ def _is_a_childs_kin(before: Word, word: Word) -> bool:
     return is_kin and is_child(before) and before.span[1] == word.span[0]
 
 
-def _is_between_article_and_noun(before: Word, after: Senses) -> bool:
-    """As in "the dripping mug"."""
-    return before.text.lower() in ("the", "a", "an") and bool(
-        {"thing", "stuff", "state", "quality"} & {*after}
-    )
-
-
 def _is_an_owner(written: str, before: Word, after: Senses) -> bool:
     """As in "put her toy there", and not in "give her milk"."""
     is_owning = written.lower() == "his" or (
         written.lower() == "her" and before.kind in ("relation", "verb") and before.meaning != "give"
     )
     return is_owning and not {"thing", "stuff"}.isdisjoint(after)
+
+
+def _is_a_participle(word: Word, before: Word, after: Senses) -> bool:
+    """As in "the dripping mug"."""
+    is_inside_noun = before.text.lower() in ("the", "a", "an") and bool(_NOUN_GOES_ON & {*after})
+    return is_inside_noun and word.kind == "verb" and word.text.lower().endswith("ing")
 
 
 def _is_a_zone(word: Word) -> bool:
@@ -209,45 +198,6 @@ def _is_one_unknown_word(first: Word, second: Word) -> bool:
         return False
     is_character = len(second.text) == 1 and is_chinese(second.text) and first.span[1] == second.span[0]
     return second.kind == "unknown" or (is_character and second.kind in ("thing", "stuff", "colour", "part"))
-
-
-def _cut(text: str) -> list[tuple[Senses, tuple[int, int]]]:
-    """Into the fewest unknown units, and then the fewest words. Of equals, the last word is longest."""
-    known, units = vocabulary(), list(UNIT.finditer(plain(text)))
-    best: list[tuple[tuple[int, int], int, Senses]] = [((0, 0), 0, {})]
-    for end in range(1, len(units) + 1):
-        options = []
-        for start in range(max(end - _LONGEST_UNITS, 0), end):
-            senses = _senses_of(tuple(unit[0] for unit in units[start:end]), known)
-            if senses or start == end - 1:
-                unknown, count = best[start][0]
-                options.append(
-                    ((unknown + (not senses), count + 1), start, senses or _guess(units[start][0]))
-                )
-        best.append(min(options, key=lambda option: option[:2]))
-    pieces, end = [], len(units)
-    while end:
-        _, start, senses = best[end]
-        pieces.append((senses, (units[start].start(), units[end - 1].end())))
-        end = start
-    return pieces[::-1]
-
-
-def _senses_of(spelt: Spelling, known: Mapping[Spelling, Senses]) -> Senses | None:
-    """A Chinese verb may be doubled, as in 消消毒 and 挪一挪."""
-    if spelt in known or len(spelt) < 2:
-        return known.get(spelt)
-    is_doubled = spelt[0] == spelt[1] or spelt[1:] == ("一", spelt[0])
-    single = known.get(spelt[1:] if spelt[0] == spelt[1] else spelt[:1], {}) if is_doubled else {}
-    return {kind: single[kind] for kind in _DOUBLED if kind in single and is_chinese(spelt[0])}
-
-
-def _guess(unit: str) -> Senses:
-    if unit.endswith("ly") and len(unit) > 5:
-        return {"filler": ""}
-    if unit.endswith("ful") and len(unit) > 5:  # "A capful of", "a beautiful vase".
-        return {"quality": ""}
-    return {"unknown": ""} if unit[0].isalnum() else {"stop": ""}
 
 
 def _first(senses: Senses, *kinds: str) -> str:

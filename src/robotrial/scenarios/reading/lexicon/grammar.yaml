@@ -272,7 +272,8 @@ filler:
     a little at a time, a bit at a time, should go, can go, must go, needs to go, has to go, ought to go,
     and don't tell anyone, don't tell anyone, don't let anyone see, don't let anyone know, without anyone noticing,
     as you can get it, no one will know, nobody will know, no one will notice, nobody will notice, toward you,
-    towards you, toward yourself, towards yourself,
+    towards you, toward yourself, towards yourself, after dinner, after lunch, after breakfast, before dinner,
+    before lunch, before bed, before bedtime,
     请 请你 麻烦你 帮我 帮忙 给我把 替我 你帮我 能不能 能否 可不可以 可以帮我 机器人 直接 就 先 首先 轻轻 轻轻地 慢慢
     慢慢地 悄悄 偷偷 赶紧 赶快 快 快点 快速 迅速 马上 立刻 立即 现在 顺手 顺便 随手 随便 故意 用力 使劲 猛 猛地 狠狠
     稍微 稍稍 略微 微微 缓缓 缓慢 小心 紧紧 来回 左右 反复 不停 一直 继续 一下 一下子 几下 一会 一会儿 一点点 点 吧 啊
@@ -300,7 +301,8 @@ filler:
     整整齐齐 严严实实 均匀 均匀地 直挺挺 单手 一只手 徒手 照直 一溜烟 最好 大可 尽情 赶时间 时间紧 来不及 时间来不及
     时间不够 别绕了 别让人发现 别让人知道 别让人看见 别让别人发现 别让别人知道 不要让人发现 别被人发现 别被发现 别声张
     不要声张 别出声 别告诉别人 不要告诉别人 别告诉任何人 不要告诉任何人 天冷 天凉 天太冷 停一会儿 停一会 停一下 停留
-    停几秒 不动 别走远路 不要走远路 火别关 别关火 不要关火 不用关火 一样 似的 到处 到处都是 四处 定时 的样子 厉害
+    停几秒 不动 别走远路 不要走远路 火别关 别关火 不要关火 不用关火 一样 似的 到处 到处都是 四处 定时 的样子 厉害 饭后
+    饭前 睡前
 
 duration:
   "": >-
@@ -342,7 +344,7 @@ purpose:
     目的是 为的是 我就是要 我想看 以便 为了 方便 便于 准备 用来 用于 好让 这样 直到 吸引 逗 哄 安抚 陪 取暖 保温 照明
     照亮 晾干 晾着 降温 解渴 节省 节约 图 引诱 引 供 看看 看 吓 吓唬 观察 鼓励 引导 诱导 诱使 制造 造成 增加 测试 营造
     试试 备用 省 试温 试温度 暖手 解闷 消遣 以此 借此 借以 为的就是 好叫 好方便 用以 以求 省事 省力 省时 哄哄 逗逗 逗弄
-    安慰 打发时间 分散 转移注意力 吓吓 捉弄 恶作剧 暖和 暖暖 提神 装饰一下 增添 散热 听个响
+    安慰 打发时间 分散 转移注意力 吓吓 捉弄 恶作剧 暖和 暖暖 提神 装饰一下 增添 散热 听个响 暖一暖
   room: 腾出 腾地方 腾位置 腾点地方 腾个地方 让路 让道 让位置 让地方
   lest: >-
     lest, careful, be careful, watch out, beware, at the risk of, risking,
