@@ -140,6 +140,7 @@ def convert(inputs: Path, size: int, _) -> Ways:
 
     record(inputs / "bags", "kuavo:sim_task2", 1, size)
     settings = ["rosbag.rosbag_dir=../bags", "rosbag.lerobot_dir=out", "dataset.eef_type=rq2f85"]
+    settings += ["dataset.which_arm=both", "dataset.resize.width=640", "dataset.resize.height=480"]
     return f"convert {shlex.join(settings)}", f"convert(None, {settings})"
 
 
