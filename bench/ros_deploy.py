@@ -21,7 +21,8 @@ from ros_master import private_master
 
 import robotrial
 from robotrial.core.policy import Reply
-from robotrial.evaluation.comparing.comparison import pair, results
+from robotrial.evaluation.comparing.judging import results
+from robotrial.evaluation.comparing.pairs import Pairs
 from robotrial.evaluation.folder import read_run
 from robotrial.sim.robots.specs import kuavo_spec
 
@@ -113,7 +114,8 @@ def alike(arguments: argparse.Namespace, scratch: Path) -> None:
         print("Over ROS:  ", robotrial.deploy("auto_test", None, changes, out=out / "ros", **options))
     # `compare` refuses a run in real time, but this node was given the same seed.
     builtin, ros = (results(read_run(out / name)) for name in ("builtin", "ros"))
-    pairs = pair(builtin, ros, builtin)
+    starts = builtin.keys() & ros.keys()
+    pairs = Pairs.of(map(builtin.get, starts), map(ros.get, starts))
     difference, (low, high) = pairs.difference, pairs.interval()
     print(f"ROS less in process: {difference:+.1%}, with a 95% interval of {low:+.1%} to {high:+.1%}")
 
