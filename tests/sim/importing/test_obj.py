@@ -1,6 +1,7 @@
 """OBJ files, from the text to the registered asset."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -265,3 +266,21 @@ def test_cutting_has_a_deadline(add, monkeypatch):
     monkeypatch.setattr("robotrial.sim.importing.hulls.MAX_CUTTING_S", 0.01)
     with pytest.raises(ConfigError, match="not cut into convex pieces within"):
         add(obj_text(extrusion([(0, 0), (0.1, 0), (0.1, 0.02), (0.02, 0.02), (0.02, 0.1), (0, 0.1)], 0.03)))
+
+
+def test_a_fan_of_thousands_keeps_its_creases_in_little_memory():
+    from robotrial.sim.importing.model import PLAIN, Mesh, Model
+    from robotrial.sim.importing.writing import Writer
+
+    can = Mesh(lathe([(0, 0), (0.03, 0), (0.03, 0.1), (0, 0.1)], 3000).corners_m)
+    tracemalloc.start()
+    (msh,) = Writer(Model(((can, PLAIN),), ())).with_sites({}).files.values()
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < 30e6
+    count = np.frombuffer(msh, "<i4", 1).item()
+    vertices_m, normals = np.frombuffer(msh, "<f4", 6 * count, 16).reshape(2, count, 3)
+    on_wall = abs(normals[:, 2]) < 0.5
+    assert on_wall.mean() == pytest.approx(0.5, abs=0.01)
+    assert normals[on_wall] == pytest.approx(vertices_m[on_wall] * (1, 1, 0) / 0.03, abs=0.002)
+    assert normals[~on_wall, 2] == pytest.approx(np.sign(vertices_m[~on_wall, 2] - 0.05))

@@ -10,13 +10,15 @@ from pkgutil import iter_modules
 from robotrial.core.errors import ConfigError
 from robotrial.sim.assets import objects
 from robotrial.sim.assets.asset import Asset
-from robotrial.sim.assets.imported import imported_assets
+from robotrial.sim.assets.imported import imported_asset, imported_assets
 
 
 def find_asset(name: str) -> Asset:
     """By name, alias, or English or Chinese noun, in any letter case. `_`, `-` and space are alike."""
     key = plain_name(name)
     if found := built_in_names().get(key):
+        return found
+    if found := imported_asset(key):  # By its own name, which needs no look at the others.
         return found
     imported = _index(imported_assets().values())
     if found := imported.get(key):

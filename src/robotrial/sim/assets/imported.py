@@ -62,6 +62,12 @@ def imported_assets() -> Mapping[str, Asset]:
     return assets_in(assets_folder()) | {asset.name: asset for asset in _CANDIDATES.get()}
 
 
+def imported_asset(name: str) -> Asset | None:
+    """The one that `imported_assets` has under this name."""
+    candidates = {asset.name: asset for asset in _CANDIDATES.get()}
+    return candidates.get(name) or (_asset_at(assets_folder() / name) if name.isidentifier() else None)
+
+
 @contextmanager
 def on_trial(asset: Asset) -> Iterator[None]:
     """Let this thread's tasks name an asset that is not registered yet."""
@@ -78,14 +84,15 @@ def assets_in(folder: Path) -> dict[str, Asset]:
         homes = sorted(home for home in folder.iterdir() if not home.name.startswith("."))
     except OSError:
         return {}
-    found = {}
-    for home in homes:
-        try:
-            status = (home / DESCRIPTION).stat()
-        except OSError:
-            continue
-        found[home.name] = _read(home, (status.st_ino, status.st_mtime_ns, status.st_size))
-    return found
+    return {home.name: asset for home in homes if (asset := _asset_at(home))}
+
+
+def _asset_at(home: Path) -> Asset | None:
+    try:
+        status = (home / DESCRIPTION).stat()
+    except OSError:
+        return None
+    return _read(home, (status.st_ino, status.st_mtime_ns, status.st_size))
 
 
 @lru_cache(maxsize=4096)
@@ -104,8 +111,13 @@ class _Stored:
 
     def __call__(self) -> Mjcf:
         xml = read_limited(self.home / MODEL, MAX_FILE_BYTES).decode("utf-8-sig", errors="replace")
-        names = _NAMED_FILE.findall(xml)
-        return Mjcf(xml, {name: read_limited(self.home / name, MAX_FILE_BYTES) for name in names})
+        return _with_files(self.home, xml)
+
+
+@lru_cache(maxsize=8)
+def _with_files(home: Path, xml: str) -> Mjcf:
+    """A file is named for its content, and hundreds of tasks may use one large scan."""
+    return Mjcf(xml, {name: read_limited(home / name, MAX_FILE_BYTES) for name in _NAMED_FILE.findall(xml)})
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def _skin(
     owners = np.repeat(np.arange(len(shapes)), [len(each.uv) for each in shapes])
     areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     kept = np.linalg.norm(areas, axis=1) > 1e-11
-    normals = creased_normals(corners[kept], areas[kept], owners[kept])
+    normals = _creased_normals(corners[kept], areas[kept], owners[kept])
     columns = [corners[kept], normals] + ([uv[kept] * (1, -1) + (0, 1)] if image else [])
     vertices, faces = _distinct(np.concatenate(columns, axis=-1).reshape(3 * len(normals), -1))
     mesh = {"vertex": numbers(vertices[:, :3]), "normal": numbers(vertices[:, 3:6]), "face": numbers(faces)}
@@ -94,14 +94,23 @@ def _skin(
     return Skin(mesh | {"texcoord": numbers(vertices[:, 6:])}, material, png.getvalue())
 
 
-def creased_normals(corners: np.ndarray, areas: np.ndarray, owners: np.ndarray) -> np.ndarray:
+def _creased_normals(corners: np.ndarray, areas: np.ndarray, owners: np.ndarray) -> np.ndarray:
     """(T, 3, 3) At each corner, the mean over those faces of its shape that meet there with no crease."""
-    edges = np.roll(corners, -1, axis=1) - corners
-    edges /= np.linalg.norm(edges, axis=-1, keepdims=True)
-    angles = np.arccos(np.clip(-(edges * np.roll(edges, 1, axis=1)).sum(axis=-1), -1, 1))
-    weighted = (areas[:, None] * (angles[..., None] + 1e-9)).reshape(-1, 3)
+    weighted = (areas[:, None] * corner_angles_rad(corners)[..., None]).reshape(-1, 3)
     facing = (areas / np.linalg.norm(areas, axis=1, keepdims=True)).repeat(3, axis=0)
     places = _distinct(np.column_stack([corners.reshape(-1, 3), owners.repeat(3)]))[1]
+    return smoothed(weighted, facing, places).reshape(-1, 3, 3)
+
+
+def corner_angles_rad(corners: np.ndarray) -> np.ndarray:
+    """(T, 3), never quite 0."""
+    edges = np.roll(corners, -1, axis=1) - corners
+    edges /= np.linalg.norm(edges, axis=-1, keepdims=True)
+    return np.arccos(np.clip(-(edges * np.roll(edges, 1, axis=1)).sum(axis=-1), -1, 1)) + 1e-9
+
+
+def smoothed(weighted: np.ndarray, facing: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """(N, 3) For each row, the direction of all that is `weighted` at its place and `facing` alike."""
     order, counts = np.argsort(places, kind="stable"), np.bincount(places)
     # Every pair of corners at one place.
     sharers = counts[places]
@@ -110,7 +119,7 @@ def creased_normals(corners: np.ndarray, areas: np.ndarray, owners: np.ndarray) 
     other = order[np.arange(len(corner)) + shift[corner]]
     smooth = np.einsum("ij,ij->i", facing[corner], facing[other]) > _CREASE
     sums = np.column_stack([np.bincount(corner, axis[other] * smooth) for axis in weighted.T])
-    return (sums / np.linalg.norm(sums, axis=1, keepdims=True)).round(3).reshape(-1, 3, 3)
+    return (sums / np.linalg.norm(sums, axis=1, keepdims=True)).round(3)
 
 
 def _distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -18,7 +18,7 @@ from fast_simplification import simplify
 from scipy.spatial import ConvexHull, QhullError
 
 from robotrial.core.errors import ConfigError
-from robotrial.sim.importing.model import Geom, Mesh, bounds_of, corners_of, welded
+from robotrial.sim.importing.model import Geom, Mesh, areas_of, bounds_of, corners_of, welded
 
 MAX_CUTTING_S = 300
 
@@ -53,8 +53,7 @@ def hull_of(points_m: np.ndarray) -> Mesh | None:
     with suppress(QhullError):
         hull = ConvexHull(points_m)
         corners_m = points_m[hull.simplices]
-        facing = np.cross(corners_m[:, 1] - corners_m[:, 0], corners_m[:, 2] - corners_m[:, 0])
-        inwards = (facing * hull.equations[:, :3]).sum(axis=1) < 0
+        inwards = (areas_of(corners_m) * hull.equations[:, :3]).sum(axis=1) < 0
         corners_m[inwards] = corners_m[inwards, ::-1]
         if hull.volume > 1e-6 * hull.area**1.5:
             return Mesh(corners_m)

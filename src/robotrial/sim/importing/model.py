@@ -69,9 +69,9 @@ class Mesh:
 
     def moved(self, pose: Pose, scale: float) -> "Mesh":
         normals = None if self.normals is None else _turned(self.normals, pose.rot)
-        return replace(
-            self, corners_m=_turned(self.corners_m, scale * pose.rot) + pose.pos_m, normals=normals
-        )
+        corners_m = _turned(self.corners_m, scale * pose.rot)
+        corners_m += pose.pos_m
+        return replace(self, corners_m=corners_m, normals=normals)
 
 
 Geom = Primitive | Mesh
@@ -140,7 +140,14 @@ class Model:
 
 
 def corners_of(geoms: Iterable[Geom]) -> np.ndarray:
-    return np.concatenate([geom.corners_m for geom in geoms])
+    """Not to be written to: it is a lone mesh's own array."""
+    corners_m = [geom.corners_m for geom in geoms]
+    return corners_m[0] if len(corners_m) == 1 else np.concatenate(corners_m)
+
+
+def areas_of(corners_m: np.ndarray) -> np.ndarray:
+    """(T, 3) Each triangle's normal, as long as twice its area."""
+    return np.cross(corners_m[:, 1] - corners_m[:, 0], corners_m[:, 2] - corners_m[:, 0])
 
 
 def bounds_of(points_m: np.ndarray) -> np.ndarray:

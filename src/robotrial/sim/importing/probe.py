@@ -3,14 +3,21 @@
 import numpy as np
 
 from robotrial.sim.geometry import cross_2d
+from robotrial.sim.importing.model import areas_of
 
 _ANGLES = (np.arange(24) + 0.013) * 2 * np.pi / 24
 HEADINGS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 """(24, 2) from +x, anticlockwise, and a hair off the axes, where meshes have their seams."""
+_SLACK_M = 1e-6
 
 
 def heights_m(corners_m: np.ndarray, xy_m: np.ndarray) -> np.ndarray:
     """Where the upright line through `xy_m` meets them, in no order."""
+    for axis in range(2):
+        beyond_m = [corner[:, axis] - xy_m[axis] for corner in corners_m.swapaxes(0, 1)]
+        corners_m = corners_m[
+            (np.minimum.reduce(beyond_m) <= _SLACK_M) & (np.maximum.reduce(beyond_m) >= -_SLACK_M)
+        ]
     flat_m = corners_m[..., :2] - xy_m
     shares = cross_2d(flat_m[:, [1, 2, 0]], flat_m[:, [2, 0, 1]])
     totals = shares.sum(axis=1)
@@ -44,7 +51,7 @@ def nearest_m(section_m: np.ndarray, xy_m: np.ndarray) -> np.ndarray:
 
 def scattered(corners_m: np.ndarray, spacing_m: float, most: int) -> tuple[np.ndarray, np.ndarray]:
     """(N, 3) points spread over them, the same each time, and the normal at each."""
-    normals = np.cross(corners_m[:, 1] - corners_m[:, 0], corners_m[:, 2] - corners_m[:, 0])
+    normals = areas_of(corners_m)
     areas_m2 = np.linalg.norm(normals, axis=1)
     count = int(np.clip(areas_m2.sum() / 2 / spacing_m**2, most / 8, most))
     chosen = np.searchsorted(areas_m2.cumsum(), (np.arange(count) + 0.5) / count * areas_m2.sum())

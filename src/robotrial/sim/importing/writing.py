@@ -6,11 +6,13 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from robotrial.sim.assets.body import CONTACT, placing
-from robotrial.sim.assets.meshes import creased_normals, numbers
-from robotrial.sim.importing.model import ROOT, Geom, Joint, Look, Mesh, Model, Primitive, welded
+from robotrial.sim.assets.meshes import corner_angles_rad, numbers, smoothed
+from robotrial.sim.importing.model import ROOT, Geom, Joint, Look, Mesh, Model, Primitive, areas_of, welded
 from robotrial.sim.mjcf import COLLISION_GROUP, SITE_GROUP, UNFELT, Mjcf, file_name
 
 _SIZES = {"sphere": 1, "capsule": 2, "cylinder": 2}
+_HEADINGS = 6
+"""Normals are told apart to a sixth, which is about ten degrees."""
 
 
 class Writer:
@@ -93,18 +95,30 @@ def _shape(primitive: Primitive) -> dict[str, str]:
 
 def _msh(mesh: Mesh) -> bytes:
     """Four counts; then positions, normals and places in the picture, for each vertex; then faces."""
-    corners_m = mesh.corners_m
-    areas = np.cross(corners_m[:, 1] - corners_m[:, 0], corners_m[:, 2] - corners_m[:, 0])
+    areas = areas_of(mesh.corners_m)
     kept = areas.any(axis=1)
+    corners_m = mesh.corners_m[kept]
     if mesh.normals is not None and (abs(np.linalg.norm(mesh.normals[kept], axis=-1) - 1) < 0.5).all():
         normals = mesh.normals[kept]
     else:
-        normals = creased_normals(corners_m[kept], areas[kept], np.zeros(kept.sum()))
-    columns = [corners_m[kept], np.nan_to_num(normals), *([] if mesh.uv is None else [mesh.uv[kept]])]
-    vertices, faces = welded(np.concatenate(columns, axis=-1).reshape(3 * kept.sum(), -1))
+        normals = _creased_normals(corners_m, areas[kept])
+    columns = [corners_m, normals, *([] if mesh.uv is None else [mesh.uv[kept]])]
+    vertices, faces = welded(np.concatenate(columns, axis=-1, dtype=np.float32).reshape(3 * kept.sum(), -1))
     vertices = np.resize(vertices, (max(len(vertices), 4), vertices.shape[1]))  # MuJoCo's least.
     counts = np.array(
         [len(vertices), len(vertices), 0 if mesh.uv is None else len(vertices), kept.sum()], "<i4"
     )
     parts = [counts, *(part.astype("<f4") for part in np.hsplit(vertices, [3, 6])), faces.astype("<i4")]
     return b"".join(part.tobytes() for part in parts)
+
+
+def _creased_normals(corners_m: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    """(T, 3, 3) Faces that meet and face nearly one way count as one: thousands may meet at a fan's hub."""
+    places = welded(corners_m.reshape(-1, 3).round(6))[1].reshape(-1, 3)
+    headings, heading = welded((_HEADINGS * areas / np.linalg.norm(areas, axis=1, keepdims=True)).round())
+    facets, facet = np.unique((places * len(headings) + heading[:, None]).ravel(), return_inverse=True)
+    angles_rad = corner_angles_rad(corners_m)
+    weighted = np.column_stack([np.bincount(facet, (axis[:, None] * angles_rad).ravel()) for axis in areas.T])
+    facing = weighted / np.linalg.norm(weighted, axis=1, keepdims=True)
+    normals = smoothed(weighted, facing, facets // len(headings)).astype(np.float32)
+    return np.nan_to_num(normals)[facet].reshape(-1, 3, 3)
