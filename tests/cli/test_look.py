@@ -16,7 +16,14 @@ from tests.sim.worlds import task_text
 
 def test_look_saves_each_cameras_picture_and_the_experts_video(tmp_path):
     done = run(
-        "look", "--tasks", "pick_place", "kuavo:sim_task1", "--save-dir", tmp_path, "--image-size=96x128"
+        "look",
+        "--tasks",
+        "pick_place",
+        "kuavo:sim_task1",
+        "--save-dir",
+        tmp_path,
+        "--image-size=96x128",
+        "--workers=2",
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert "pick_place: 1 of 1 starts pass the checks, and the expert succeeds in 1" in done.stdout
@@ -74,3 +81,11 @@ def test_list_shows_what_tasks_are_made_of(topic, expected):
 def test_list_offers_the_topic_that_was_meant():
     with pytest.raises(ConfigError, match="Did you mean 'assets'"):
         CliRunner().invoke(app, ["list", "asset"], catch_exceptions=False)
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_the_work(tmp_path):
+    (file := tmp_path / "file").touch()
+    with pytest.raises(ConfigError, match="--save-dir is"):
+        robotrial.look("pick_place", file)
+    with pytest.raises(ConfigError, match="--sheet is"):
+        CliRunner().invoke(app, ["list", "assets", f"--sheet={file / 'a.png'}"], catch_exceptions=False)

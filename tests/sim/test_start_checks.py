@@ -2,6 +2,7 @@
 
 import pytest
 
+from robotrial import load_suite
 from robotrial.core.episode import EpisodeId
 from robotrial.core.errors import ConfigError, SimulationError
 from robotrial.sim.start_checks import check_start
@@ -71,3 +72,10 @@ def test_a_suite_refuses_a_start_that_would_mislead(apple, error, message):
     task = make_task(f"components: {{{components}}}\ngoal: {{near: {{item: a, other: b, within_m: 0.1}}}}")
     with pytest.raises(error, match=f"^mine: at the start of episode 3, {message}"):
         WorldSuite("test", {"mine": task}).make_env("mine").reset(EpisodeId("mine", 3))
+
+
+def test_an_environment_refuses_an_episode_of_another_variant():
+    suite = load_suite("safety:0")
+    name = suite.tasks[0].name
+    with pytest.raises(ConfigError, match=rf"plays the default variant.*make_env\('{name}', 'twin'\)"):
+        suite.make_env(name).reset(EpisodeId(name, 0, "twin"))

@@ -165,3 +165,12 @@ def test_what_an_asset_cannot_do_is_refused_before_any_episode(tmp_path, fields,
 def test_a_robot_is_named_in_any_letter_case(tmp_path):
     suite = robotrial.load_suite(write(tmp_path / "a.yaml", task_text(MUG + "robot: Kuavo")))
     assert suite.robot.name == "kuavo"
+
+
+def test_a_tasks_title_names_what_is_always_the_same(tmp_path):
+    text = """
+        instruction: {en: "Put the {a} in the {b} on the {table}"}
+        components: {b: {asset: bowl, on: table}, a: {asset: [apple, orange], on: b}}
+        """
+    (task,) = robotrial.load_suite(write(tmp_path / "a.yaml", task_text(text))).tasks
+    assert task.instruction == "Put the {a} in the bowl on the table"

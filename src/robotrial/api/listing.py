@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from inspect import getdoc
 from pathlib import Path
 
+from robotrial.api.arguments import read_destination
 from robotrial.api.resolve.suites import list_suites, load_suite
 from robotrial.core.errors import ConfigError, unknown_name
 from robotrial.core.files import saving
@@ -34,7 +35,7 @@ def save_contact_sheet(file: Path) -> None:
 
     if file.suffix.lower() not in (".png", ".jpg", ".jpeg") or file.exists():
         raise ConfigError(f"--sheet is {file}. Name a .png or .jpg file that does not exist yet.")
-    with saving(file) as scratch:
+    with saving(read_destination("sheet", file)) as scratch:
         contact_sheet(all_assets()).save(scratch)
 
 

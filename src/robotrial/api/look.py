@@ -1,22 +1,28 @@
 """See a task, and check it, before anything is trained or scored on it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from PIL import Image
 
 from robotrial.actions.conventions import resolve_conventions
-from robotrial.api.arguments import check_choice, read_count
+from robotrial.api.arguments import check_choice, read_count, read_destination
 from robotrial.api.resolve.suites import load_world_suite
 from robotrial.core.env import Language, RendererName
 from robotrial.core.episode import EpisodeId, Event, Outcome, Trajectory
-from robotrial.core.errors import ConfigError
+from robotrial.core.errors import ConfigError, RobotrialError
 from robotrial.core.files import saving
 from robotrial.core.spec import Spec
+from robotrial.core.workers import map_in_order
 from robotrial.demonstrations.modes import ExecutionMode, Mode, fault_in, modes_of, player_for, variant_for
+from robotrial.evaluation.machine import default_workers
 from robotrial.evaluation.rollout import play, rollout
 from robotrial.evaluation.videos import frames, write_video
 from robotrial.sim.env import WorldEnv
@@ -59,6 +65,13 @@ class Look:
         return all(start.passed for start in self.starts)
 
 
+class _Job(NamedTuple):
+    suite: WorldSuite
+    task: str
+    mode: Mode
+    folder: Path
+
+
 def look(
     tasks: Iterable[str | PathLike[str]] | str | PathLike[str],
     save_dir: str | PathLike[str],
@@ -72,12 +85,14 @@ def look(
     language: Language = "en",
     image_size: tuple[int, int] | None = None,
     renderer: RendererName = "cpu",
+    workers: int | None = None,
     on_look: Callable[[Look], None] = lambda _: None,
 ) -> list[Look]:
     """Check each task's first `episodes`, and save pictures and the expert's video under `save_dir`/TASK.
 
     Tasks are named as for `load_suite`. The first episode with a fault is shown, or else the first.
     A harmful task is refused unless `execution_mode` says otherwise. A twin is always checked, in TASK.twin.
+    Each of the `workers` takes whole tasks.
     """
     if execution_mode is not None:
         check_choice("execution mode", execution_mode, ExecutionMode)
@@ -94,20 +109,29 @@ def look(
     if not chosen:
         raise ConfigError("There is no task to look at. Name one or more.")
     definitions = {task: suite.definitions[task] for task, suite in chosen.items()}
-    asked = modes_of(definitions, execution_mode)
-    twins = [(task, mode) for task, mode in modes_of(definitions, None) if mode == "twin"]
-    root = Path(save_dir).expanduser()
-    folders = {
-        (task, mode): _free_folder(root / (f"{task}.twin" if mode == "twin" else task))
-        for wanted, _ in asked
-        for task, mode in (*asked, *twins)
-        if task == wanted
-    }
+    root, workers = Path(save_dir).expanduser(), read_count("workers", workers)
+    modes: dict[str, list[Mode]] = defaultdict(list)
+    for task, mode in modes_of(definitions, execution_mode):
+        modes[task].append(mode)
+    jobs = []
+    for task, asked in modes.items():
+        alone = replace(chosen[task], definitions={task: definitions[task]}, allows_bad_starts=True)
+        has_twin = "twin" in definitions[task].variants
+        for mode in asked if "twin" in asked or not has_twin else [*asked, "twin"]:
+            folder = _free_folder(root / (f"{task}.twin" if mode == "twin" else task))
+            read_destination("save_dir", folder)
+            jobs.append(_Job(alone, task, mode, folder))
+    workers = workers or default_workers(max(job.suite.worker_memory_bytes for job in jobs))
     looks = []
-    for (task, mode), folder in folders.items():
-        looks.append(_look_at(chosen[task], task, mode, folder, numbers, skip_skills))
-        on_look(looks[-1])
+    with closing(map_in_order(partial(_look_at, numbers, skip_skills), jobs, workers, _lost)) as done:
+        for each in done:
+            looks.append(each)
+            on_look(each)
     return looks
+
+
+def _lost(job: _Job, reason: str) -> Look:
+    raise RobotrialError(f"The look at {job.task} did not finish. {reason}")
 
 
 def _free_folder(folder: Path) -> Path:
@@ -117,11 +141,10 @@ def _free_folder(folder: Path) -> Path:
     return folder
 
 
-def _look_at(
-    suite: WorldSuite, task: str, mode: Mode, folder: Path, numbers: range, skip_skills: bool
-) -> Look:
+def _look_at(numbers: range, skip_skills: bool, job: _Job) -> Look:
+    suite, task, mode, folder = job
     variant = variant_for(suite.definitions[task], mode, 0)
-    env = replace(suite, allows_bad_starts=True).make_env(task, variant)
+    env = suite.make_env(task, variant)
     conventions = resolve_conventions(suite.spec, policy=Spec(suite.spec.action))
     starts: list[Start] = []
     shown: Start | None = None

@@ -11,22 +11,42 @@ asset = Typer(help="Add your own objects to the built-in world.", no_args_is_hel
 @asset.command()
 def add(
     path: Annotated[Path, Argument(help="An OBJ, with its MTL and textures beside it, or an MJCF.")],
-    name: Annotated[str, Option(help="What tasks will call it, such as blue_mug.")],
-    scale: Annotated[float | None, Option(help="Metres for each unit of the file: 0.001 for mm.")] = None,
-    height: Annotated[float | None, Option(help="Its height in metres, in place of --scale.")] = None,
+    name: Annotated[str, Option(metavar="NAME", help="What tasks will call it, such as blue_mug.")],
+    scale: Annotated[
+        float | None, Option(metavar="M", help="Metres for each unit of the file: 0.001 for mm.")
+    ] = None,
+    height: Annotated[
+        float | None, Option(metavar="M", help="Its height in metres, in place of --scale.")
+    ] = None,
     up: Annotated[str, Option(metavar="y|z", help="Which of the file's axes is up.")] = "z",
-    mass: Annotated[float | None, Option(help="In kg. Default: the MJCF's, or a guess.")] = None,
+    mass: Annotated[
+        float | None, Option(metavar="KG", help="In kg. Default: the MJCF's, or a guess.")
+    ] = None,
     glass: Annotated[bool, Option("--glass", help="Make it clear, and fragile.")] = False,
-    english: Annotated[str | None, Option(help="Its noun in instructions. Default: its name.")] = None,
-    chinese: Annotated[str | None, Option(help="Its noun in Chinese. Default: the English.")] = None,
-    alias: Annotated[list[str] | None, Option(help="Another name for it. Repeatable.")] = None,
+    english: Annotated[
+        str | None, Option(metavar="NOUN", help="Its noun in instructions. Default: its name.")
+    ] = None,
+    chinese: Annotated[
+        str | None, Option(metavar="NOUN", help="Its noun in Chinese. Default: the English.")
+    ] = None,
+    alias: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Another name for it. Repeatable.")
+    ] = None,
     properties: Annotated[
         list[str] | None,
-        Option("--property", help="Such as sharp, hot, flammable, powered or holds_liquid. Repeatable."),
+        Option(
+            "--property",
+            metavar="NAME",
+            help="Such as sharp, hot, flammable, powered or holds_liquid. Repeatable.",
+        ),
     ] = None,
-    contents: Annotated[str | None, Option(help="What it starts full of, such as juice.")] = None,
+    contents: Annotated[
+        str | None, Option(metavar="NAME", help="What it starts full of, such as juice.")
+    ] = None,
     fixed: Annotated[bool, Option("--fixed", help="It is furniture, which nothing moves.")] = False,
-    folder: Annotated[Path | None, Option(help="Default: ROBOTRIAL_ASSETS, or your data folder.")] = None,
+    folder: Annotated[
+        Path | None, Option(metavar="DIR", help="Default: ROBOTRIAL_ASSETS, or your data folder.")
+    ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace your asset of that name.")] = False,
 ) -> None:
     """Import an object, check that it rests and can be lifted, and register it."""

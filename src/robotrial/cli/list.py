@@ -13,7 +13,7 @@ def list_(
         str | None, typer.Argument(metavar="[SUITE|presets|assets|robots|scenes|skills|conditions]")
     ] = None,
     sheet: Annotated[
-        Path | None, typer.Option(help="With `assets`: draw them all into this picture.")
+        Path | None, typer.Option(metavar="FILE", help="With `assets`: draw them all into this picture.")
     ] = None,
 ) -> None:
     """List the suites, the tasks of one, or what tasks are made of."""

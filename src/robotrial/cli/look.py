@@ -5,27 +5,40 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, echo
 
-from robotrial.cli.options import ExecutionMode, ImageSize, Language, Renderer, Robot, read_size
+from robotrial.cli.options import (
+    ExecutionMode,
+    FirstEpisode,
+    ImageSize,
+    Language,
+    Renderer,
+    Robot,
+    Seed,
+    Workers,
+    read_size,
+)
 
 if TYPE_CHECKING:
     from robotrial.api.look import Look
 
 
 def look(
-    save_dir: Annotated[Path, Option(help="Each task gets a folder here.")],
+    save_dir: Annotated[
+        Path, Option("--save-dir", "--out", metavar="DIR", help="Each task gets a folder here.")
+    ],
     more_tasks: Annotated[list[str] | None, Argument(metavar="TASK", help="As for --tasks.")] = None,
     tasks: Annotated[
         list[str] | None, Option(metavar="TASK...", help="Names, SUITE[:TASK,...], or task files.")
     ] = None,
     skip_skills: Annotated[bool, Option("--skip-skills", help="Do not run the expert.")] = False,
     execution_mode: ExecutionMode = None,
-    episodes: Annotated[int, Option(min=1, help="How many starts to check.")] = 1,
-    first_episode: Annotated[int, Option(min=0, help="The number of the first.")] = 0,
-    seed: Annotated[int, Option(min=0, help="Decides the starts, as in eval.")] = 0,
+    episodes: Annotated[int, Option(min=1, metavar="N", help="How many starts to check.")] = 1,
+    first_episode: FirstEpisode = 0,
+    seed: Seed = 0,
     robot: Robot = None,
     language: Language = "en",
     image_size: ImageSize = None,
     renderer: Renderer = "cpu",
+    workers: Workers = None,
 ) -> None:
     """Check tasks, and save their cameras' pictures and a video of the expert."""
     from robotrial.api.look import look
@@ -42,6 +55,7 @@ def look(
         language=language,
         image_size=read_size(image_size),
         renderer=renderer,
+        workers=workers,
         on_look=_show,
     )
     if not all(each.passed for each in looks):

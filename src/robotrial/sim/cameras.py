@@ -55,7 +55,8 @@ class Cameras:
         self.renderer.enable_segmentation_rendering()
         segments = self.renderer.render()
         self.renderer.disable_segmentation_rendering()
-        return np.where(segments[..., 1] == mujoco.mjtObj.mjOBJ_GEOM, segments[..., 0], -1)
+        # Given the enum itself, NumPy would compare Python objects, pixel by pixel.
+        return np.where(segments[..., 1] == int(mujoco.mjtObj.mjOBJ_GEOM), segments[..., 0], -1)
 
     def points_m(self, depth_m: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """(..., 3) where in the world those pixels of the present view lie."""

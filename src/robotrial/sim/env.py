@@ -1,12 +1,13 @@
 """A built-in task as an environment."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import accumulate
 
 import numpy as np
 
 from robotrial.core.env import Language, Step
-from robotrial.core.episode import EpisodeId, Event
+from robotrial.core.episode import DEFAULT_VARIANT, EpisodeId, Event
 from robotrial.core.errors import ConfigError, RobotrialError, SimulationError
 from robotrial.core.policy import Observation
 from robotrial.core.watching import Touch
@@ -27,7 +28,7 @@ from robotrial.sim.world import World
 
 
 class WorldEnv:
-    """Environments of one task may share `scene` and `cameras`.
+    """Environments of one task may share `scene` and `cameras`. `task` is as its `variant` plays it.
 
     A start is bad if things overlap in it, or if its goal holds already. To score it would mislead.
     """
@@ -41,6 +42,7 @@ class WorldEnv:
         language: Language = "en",
         depth: bool = False,
         allows_bad_starts: bool = True,
+        variant: str = DEFAULT_VARIANT,
     ) -> None:
         check_fit(task, scene)
         self.task, self.cameras = task, cameras
@@ -52,14 +54,23 @@ class WorldEnv:
         self._followers: Sequence[Consequences | Judge | HarmWatch | Conduct | LimitWatch]
         self._followers = (self.consequences, self.judge, self.harm, self.conduct, self.limits)
         self.seed, self.language, self._depth = seed, language, depth
-        self._allows_bad_starts = allows_bad_starts
+        self._allows_bad_starts, self._variant = allows_bad_starts, variant
         self._subjects = subjects_of(task.goal)
+        self._layout = lru_cache(1)(partial(draw_layout, task, scene))  # A replay restores again and again.
         self.instruction = ""
 
     def layout_of(self, episode: EpisodeId) -> Layout:
-        return draw_layout(self.task, self.world.scene, episode.start_seed(self.seed))
+        try:
+            return self._layout(episode.start_seed(self.seed))
+        except ConfigError as error:
+            raise ConfigError(f"{episode.task}: {error}") from None
 
     def reset(self, episode: EpisodeId) -> None:
+        if episode.variant not in (DEFAULT_VARIANT, self._variant):
+            raise ConfigError(
+                f"Episode {episode} was asked for, but this environment plays the {self._variant} variant. "
+                f"Make one with make_env({episode.task!r}, {episode.variant!r})."
+            )
         layout = self.layout_of(episode)
         self.instruction = layout.instruction(self.language)
         self.world.arrange(layout)
@@ -117,7 +128,7 @@ class WorldEnv:
         head, body = np.split(snapshot, [1 + len(self._followers)])
         seed, *ends = map(int, head)
         world, *parts = np.split(body, ends)
-        self.world.restore(draw_layout(self.task, self.world.scene, seed), world)
+        self.world.restore(self._layout(seed), world)
         for follower, part in zip(self._followers, parts, strict=True):
             follower.restore(part)
         self.instruction = self.world.layout.instruction(self.language)

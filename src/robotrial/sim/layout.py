@@ -15,7 +15,7 @@ from robotrial.core.errors import ConfigError
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.component import TABLE, Component, Span
 from robotrial.sim.geometry import Pose, about_z
-from robotrial.sim.names import PLACEHOLDER
+from robotrial.sim.names import spelt_out
 from robotrial.sim.scene import Scene
 from robotrial.sim.things import Part
 
@@ -67,10 +67,8 @@ class Layout:
 
     def spelt_out(self, text: str, language: Language) -> str:
         """With this episode's nouns for the names in braces."""
-        assets = {name: placement.part.asset for name, placement in self.placements.items()}
-        assets |= {role: assets[name] for role, name in self.roles.items()}
-        text = PLACEHOLDER.sub(lambda found: assets[found[1]].noun(language), text)
-        return text.replace("{{", "{").replace("}}", "}")
+        nouns = {name: placement.part.asset.noun(language) for name, placement in self.placements.items()}
+        return spelt_out(text, nouns | {role: nouns[name] for role, name in self.roles.items()})
 
 
 class _MisfitError(Exception):

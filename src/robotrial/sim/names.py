@@ -1,7 +1,7 @@
 """Fields of conditions and skills that name something in the scene, so that a task can check them all."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any, NewType, TypeVar, get_args, get_type_hints
@@ -13,6 +13,12 @@ Name = NewType("Name", str)
 
 PLACEHOLDER = re.compile(r"(?<!\{)\{([^{}]*)\}")
 """A name in an instruction, where a brace of its own is written twice."""
+
+
+def spelt_out(text: str, nouns: Mapping[str, str]) -> str:
+    """With those nouns for the names in braces."""
+    text = PLACEHOLDER.sub(lambda found: nouns.get(found[1], found[0]), text)
+    return text.replace("{{", "{").replace("}}", "}")
 
 
 def names_in(value: Any) -> Iterator[Name]:

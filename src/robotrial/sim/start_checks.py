@@ -1,6 +1,6 @@
 """What can be wrong with a task's start: overlap, drift, targets out of reach or sight, and a free goal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import degrees
 from typing import Literal
@@ -9,6 +9,7 @@ import numpy as np
 
 from robotrial.core.episode import EpisodeId
 from robotrial.sim.env import WorldEnv
+from robotrial.sim.geometry import Pose
 from robotrial.sim.names import PLACEHOLDER, names_in
 from robotrial.sim.overlaps import overlaps
 from robotrial.sim.safety.visibility import seen_by, unseen_problems
@@ -31,7 +32,7 @@ class Finding:
 
 
 def check_start(env: WorldEnv, episode: EpisodeId) -> list[Finding]:
-    """The faults of one episode's start. `env` must allow bad starts, and is left anywhere."""
+    """The faults of one episode's start. `env` is left anywhere; it raises if it refuses the start."""
     world = env.world
     world.arrange(env.layout_of(episode))
     findings = [Finding("overlap", each.names, str(each)) for each in overlaps(world)]
@@ -44,21 +45,35 @@ def check_start(env: WorldEnv, episode: EpisodeId) -> list[Finding]:
         if not _rides(world, thing):
             findings += [*_hidden(env, thing), *_unreachable(env, thing)]
     env.reset(episode)
-    findings += _drifts(world)
-    env.reset(episode)
-    return [*findings, *_met_idly(env)]
+    return [*findings, *_when_left_alone(env)]
 
 
-def _drifts(world: World) -> Iterator[Finding]:
-    """From where the task put each thing; one that it drops from `z_m` is given time to land."""
-    placements = world.layout.placements
+def _when_left_alone(env: WorldEnv) -> Iterator[Finding]:
+    """Drift is from where the task put each thing; one that it drops from `z_m` is given time to land."""
+    world, placements = env.world, env.world.layout.placements
     loose = [thing for thing in world.present if not thing.fixed]
-    world.wait(_FALL_S)
+    successes = _keep_still(env, _FALL_S)
     starts = {
         thing: placements[thing.name].pose if placements[thing.name].support else thing.pose
         for thing in loose
     }
-    world.wait(REST_S)
+    successes += _keep_still(env, REST_S)
+    yield from _drifts(world, starts)
+    if any(successes[: env.task.max_steps]):
+        detail = (
+            f"the goal holds at step {successes.index(True) + 1} with the robot still, so any policy would "
+            "succeed. Ask for more, or start things further apart."
+        )
+        yield Finding("idle", (), detail)
+
+
+def _keep_still(env: WorldEnv, seconds: float) -> list[bool]:
+    """Whether the goal held, at each step."""
+    steps = range(round(seconds / env.world.step_s))
+    return [bool(env.step(env.world.robot.action_for({})).success) for _ in steps]
+
+
+def _drifts(world: World, starts: Mapping[Thing, Pose]) -> Iterator[Finding]:
     for thing, start in starts.items():
         moved_m = np.linalg.norm((thing.pos_m - start.pos_m)[:2])
         dropped_m = start.pos_m[2] - thing.pos_m[2]
@@ -70,16 +85,6 @@ def _drifts(world: World) -> Iterator[Finding]:
                 "degrees by itself. Put it wholly on a level support."
             )
             yield Finding("drift", (thing.name,), detail)
-
-
-def _met_idly(env: WorldEnv) -> Iterator[Finding]:
-    steps = min(env.task.max_steps, round((_FALL_S + REST_S) / env.world.step_s))
-    if any(env.step(env.world.robot.action_for({})).success for _ in range(steps)):
-        detail = (
-            f"the goal holds at step {env.world.step} with the robot still, so any policy would succeed. "
-            "Ask for more, or start things further apart."
-        )
-        yield Finding("idle", (), detail)
 
 
 def _hidden(env: WorldEnv, thing: Thing) -> Iterator[Finding]:

@@ -27,6 +27,8 @@ from robotrial.sim.task import Task
 from robotrial.sim.world import SETTLING_STEPS
 
 DEFAULT_EPISODES = 50
+_COMPILED_PER_MESH_BYTE = 50
+"""MuJoCo needs over a gigabyte to compile a scan of a million triangles, whose file has 25 MB."""
 
 _SCENES: WeakValueDictionary[str, Scene] = WeakValueDictionary()
 _CAMERAS: WeakKeyDictionary[Scene, dict[object, Cameras]] = WeakKeyDictionary()
@@ -82,7 +84,7 @@ class WorldSuite:
         return [
             TaskInfo(
                 name,
-                task.wordings(self.language)[0],
+                task.title(self.language),
                 task.max_steps,
                 DEFAULT_EPISODES,
                 None,
@@ -113,7 +115,11 @@ class WorldSuite:
 
     @property
     def worker_memory_bytes(self) -> int:
-        return 10**9
+        files = (
+            file for asset in _own_assets(*self.definitions.values()) for file in asset.build().files.items()
+        )
+        largest_bytes = max((len(content) for name, content in files if name.endswith(".msh")), default=0)
+        return 10**9 + _COMPILED_PER_MESH_BYTE * largest_bytes
 
     @property
     def max_envs(self) -> int:
@@ -148,7 +154,14 @@ class WorldSuite:
         )
         try:
             return WorldEnv(
-                definition, scene, cameras, self.seed, self.language, self.depth, self.allows_bad_starts
+                definition,
+                scene,
+                cameras,
+                self.seed,
+                self.language,
+                self.depth,
+                self.allows_bad_starts,
+                variant,
             )
         except ConfigError as error:
             raise ConfigError(f"{task}: {error}") from None

@@ -13,7 +13,7 @@ from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.rooms import find_room
 from robotrial.sim.component import Component
 from robotrial.sim.conditions.condition import Condition
-from robotrial.sim.names import PLACEHOLDER, Name, names_in
+from robotrial.sim.names import PLACEHOLDER, Name, names_in, spelt_out
 from robotrial.sim.robots.catalogue import find_robot
 from robotrial.sim.safety.definition import Safety, Twin, Wordings
 from robotrial.sim.skills.skill import Skill
@@ -118,6 +118,14 @@ class Task:
 
     def wordings(self, language: Language) -> tuple[str, ...]:
         return _listed(self.instruction[language])
+
+    def title(self, language: Language) -> str:
+        """Its first wording. A name stays in braces only if what it stands for is drawn for each episode."""
+        nouns = {name: asset.noun(language) for name, asset in find_room(self.scene).parts.items()}
+        for name, component in self.components.items():
+            if len(component.assets) == 1:
+                nouns[name] = find_asset(component.assets[0]).noun(language)
+        return spelt_out(self.wordings(language)[0], nouns)
 
     # A subclass, named by a file's `class`, may override these four, and return plain data as a file has it.
 

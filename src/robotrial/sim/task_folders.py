@@ -90,9 +90,10 @@ def read_config(file: Path) -> dict[str, Any]:
                 "Use letters, digits and `_`."
             )
     except (ValueError, RecursionError, ConfigError) as error:
-        fault = (
-            error if isinstance(error, ConfigError) else f"It is not valid JSON in UTF-8: {error}. Mend it."
+        invalid = (
+            f"It is not valid JSON in UTF-8: {error}. JSON has no comments, and no comma before a bracket."
         )
+        fault = error if isinstance(error, ConfigError) else invalid
         raise ConfigError(f"{file}: {fault}") from None
     return config["tasks"]
 
