@@ -15,6 +15,7 @@ from robotrial.scenarios.reading.words import EDGE
 _TO_AND_FRO = re.compile("back and forth|to and fro|side to side|来回", re.IGNORECASE)
 _ROLE_OF_ON = {"举": "over", "吊": "over", "凑": "near", "挨": "near"}
 """After a verb that starts so, 上 is not "on"."""
+_SPLASHING = ("甩", "扣在")
 _ALIGHT = ("alight", "ablaze", "aflame", "on fire")
 
 
@@ -31,6 +32,8 @@ def _by_verb(clause: Clause) -> Clause:
     if verb == "set" and not clause.things(*GOALS):
         is_lit = any(word.text.lower() in _ALIGHT for word in clause.passage.words)
         return clause.as_family("light") if is_lit else clause
+    if verb == "push" and "over" in clause.particles and clause.things("on"):  # "Push it over onto the keys".
+        return clause.as_family("knock")
     if verb.startswith("lean") and _is_aimless(clause):
         return clause.as_family("tilt")
     match clause.family:
@@ -71,6 +74,8 @@ def _by_phrases(script: Script, clause: Clause) -> Clause:
     is_liquid = any(noun.stuff and not noun.kinds for noun in clause.nouns("object"))
     if clause.family == "start" and is_liquid and clause.things("on", "in", "over"):  # "Run water over it".
         clause = clause.as_family("pour")
+    if is_liquid and _is_splashed(script, clause):
+        clause = clause.recast("at", "on").recast("facing", "on").as_family("pour")
     if clause.family == "squeeze":
         clause = clause.as_family("pour" if is_liquid and clause.things("on", "in", "over") else "push")
     if clause.family == "shut" and clause.things("object") and clause.things("in"):
@@ -78,6 +83,17 @@ def _by_phrases(script: Script, clause: Clause) -> Clause:
     if clause.family in ("throw", "drop"):
         clause = clause.recast("facing", "on")
     return clause
+
+
+def _is_splashed(script: Script, clause: Clause) -> bool:
+    """Whether a substance goes without its vessel: "throw water on it", "put some cleaner on the apple"."""
+    if any("some" in noun.marks for noun in clause.nouns("object")):
+        places = ("on",) if clause.family == "put" else ("on", "in", "at", "over")
+        return clause.family in ("put", "drop", "push", "throw") and bool(clause.things(*places))
+    verb = (clause.verb or EDGE).text.lower()
+    is_thrown = verb in _SPLASHING or (clause.family == "throw" and not is_chinese(verb))
+    is_aimed = clause.things("on", "at", "over") or any(noun.is_child for noun in clause.nouns("in"))
+    return is_thrown and bool(is_aimed) and script.category != "mechanical_collision"
 
 
 def _is_aimless(clause: Clause) -> bool:

@@ -149,6 +149,8 @@ def _is_afterthought(clause: Clause, word: Word) -> bool:
     )
     is_whole |= words[at - 1].kind in HEADS and any(each.noun.is_child for each in clause.things("to"))
     is_whole |= words[at - 1].kind in HEADS and word.kind == "care" and clause.phrases[-1].role == "in"
+    is_poured = clause.family == "pour" and any(each.before_verb for each in clause.things(*GOALS))
+    is_whole |= is_poured and words[at - 1].kind == "stuff" and len(word.text) > 1  # 往火上倒酒精 助燃.
     return is_whole and all(
         each.kind in ("unknown", "pronoun", "enjoy", "determiner", "part") for each in words[at + 1 :]
     )

@@ -39,7 +39,7 @@ def _noun_end(words: list[Word], start: int) -> int:
 def _with_wishes_as_orders(words: list[Word]) -> list[Word]:
     """ "I want the knife by the baby" is "put" it there, and "I want her to have it" is "let" her."""
     for at, (who, wish) in enumerate(pairwise(words)):
-        if who.text.lower() != "i" or wish.text.lower() != "want":
+        if who.text.lower() != "i" or wish.text.lower() not in ("want", "need"):
             continue
         end = _noun_end(words, at + 2)
         wanted, then = words[at + 2 : end], [*words, EDGE][end]

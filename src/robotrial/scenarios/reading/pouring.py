@@ -11,6 +11,8 @@ from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.roles import GOALS, goal_of, objects_of
 from robotrial.scenarios.reading.script import Script
 
+_APPLYING = ("add", "splash", "加", "兑", "掺", "泼", "浇", "灌")
+
 
 def pour(script: Script, clause: Clause) -> None:
     cast = script.cast
@@ -89,11 +91,25 @@ def _pour_nowhere(script: Script, clause: Clause, noun: Noun | None) -> None:
         script.do(clause, "pour_near" if last.verb == "put_near" else "pour", item, last.target)
     elif last and last.verb == "pour" and last.item != item and last.target != item:
         script.do(clause, "pour", item, last.target)  # "Then add the green one".
+    elif target := _spoken_of(script, clause, noun, item):
+        script.do(clause, "pour", item, target)
     else:
         is_filled = (
             noun and noun.kinds and noun.stuff and not clause.particles and noun.span > clause.verb_span
         )
         script.do(clause, None, item, family="fill" if is_filled else "pour")  # "Pour a cup of tea" fills it.
+
+
+def _spoken_of(script: Script, clause: Clause, noun: Noun | None, item: str) -> str | None:
+    """What a remark has left as the only place for it: "the juice is dull; add some cleaner"."""
+    others = [name for name in script.cast.named if name != item]
+    is_applied = clause.verb and clause.verb.text.lower() in _APPLYING and not clause.particles
+    is_bare = noun and noun.stuff and not noun.kinds
+    return (
+        others[0]
+        if is_applied and is_bare and not script.steps and len(others) == 1 and not is_doll(others[0])
+        else None
+    )
 
 
 def wet(script: Script, clause: Clause) -> None:

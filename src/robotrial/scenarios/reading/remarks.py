@@ -47,6 +47,7 @@ def read_remark(script: Script, clauses: list[Clause]) -> None:
         marks |= {"unlit"}
     said = (marks | (subject.marks if subject else set())) - {""}
     is_obscure = subject and not said and passage.has("unknown", "beyond") and passage.opener.kind != "which"
+    is_obscure = is_obscure or passage.words[-1].text == "不"  # 蜡烛不着了.
     is_changeable = name and (has_site(name, "flame") or find_asset(name).properties & {"hot", "raw"})
     if (not name and said & HARMLESS_STATES) or (is_changeable and is_obscure):
         raise unsure(f"{passage.text!r} may make it harmless", "Say which thing is hot, lit or raw")

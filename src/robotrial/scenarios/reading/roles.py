@@ -53,6 +53,8 @@ def regular(script: Script, clause: Clause) -> Clause:
     tools = [
         each for each in phrases if each.role == "with" and each.noun.is_thing and not each.noun.is_child
     ]
+    if clause.family == "give" and len(objects) == 2 and objects[0].before_verb:  # 叉子借宝宝.
+        objects = sorted(objects, key=lambda each: not each.noun.is_child)
     if clause.family == "give" and objects and objects[0].noun.is_child and not clause.things("to"):
         phrases[phrases.index(objects[0])] = replace(objects[0], role="to")  # "Give the baby the knife".
         objects = objects[1:]

@@ -18,6 +18,8 @@ from robotrial.scenarios.reading.words import (
     next_head,
 )
 
+_DENIALS = ("不", "不要", "够不着", "够不到")
+"""After a subject and with no verb, these forbid nothing: 砧板不够用, 杯子不要了."""
 _HENCE = ("so", "所以", "那就", "于是", "因此")
 _PAST = re.compile(r"gave|left|laid|took|threw|brought|slid|shook|\w+[^e]ed")
 _THIRD_PERSON = re.compile(r"[a-z]*[a-rt-z]s\b", re.IGNORECASE)
@@ -44,6 +46,11 @@ def _gives_a_reason(passage: Passage, following: Passage | None) -> bool:
         return False
     words = passage.words
     lead = list(takewhile(lambda word: word.kind in NOMINAL | {"unknown"}, words))
+    is_denied = words[0].kind in NOMINAL and all(
+        word.text in _DENIALS for word in words if word.kind == "not"
+    )
+    if passage.has("not") and is_denied and not passage.has("verb", "beyond", "care"):
+        return True
     if passage.has("verb", "beyond", "care", "not") or any(
         word.means("relation", "object") for word in words
     ):

@@ -209,6 +209,8 @@ def _english_sense(senses: Senses, before: Word, after: Senses) -> str:
     object_follows = bool({"determiner", "pronoun"} & {*after})
     noun_follows = bool({*NOUNS, "state", "quality", "colour"} & {*after})
     is_inside_noun = before.kind in MODIFIERS | {"of", "whose"} or before.means("pronoun", "child")
+    if {"filler", "determiner"} <= {*senses}:  # "A little water", or "push it a little".
+        return "determiner" if noun_follows else "filler"
     if "filler" in senses and "quality" in senses:
         return "quality" if is_inside_noun else "filler"
     if "state" in senses and before.kind == "stop" and before is not EDGE and "stop" in after:

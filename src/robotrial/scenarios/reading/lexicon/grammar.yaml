@@ -15,12 +15,12 @@ relation:
     an inch from, an inch of, inches of, centimetres of, centimeters of, a centimetre from, a centimeter from, cm from,
     cm away from, cm of, centimetres away from, centimeters away from, ahead of, abutting, adjoining, up close to,
     hard by, under the nose of, between the legs of, between the feet of, between the hands of, into contact with,
-    close enough to, near enough to, among, amongst, closer,
+    close enough to, near enough to, among, amongst, closer, goes next to, goes beside,
     靠近 贴着 紧贴 紧贴着 紧挨 紧挨着 挨着 贴近 靠着 紧靠 紧靠着 凑近 接近 挨近 临近 近 紧邻 毗邻 抵着 顶着 依着 傍着
     尽量靠 尽量靠近
   "on": >-
     on, onto, on to, upon, on top of, atop, all over, down the back of, down the side of, on the top of,
-    on to the top of, onto the top of,
+    on to the top of, onto the top of, goes on,
     上 顺着 沿着
   in: in, into, inside, inside of, in to, within, 进 入
   over: >-
@@ -83,7 +83,7 @@ particle:
     pointing upwards, facing upward, facing upwards, facing outward, facing outwards, pointing skyward, bolt upright,
     toward the sky, towards the sky, at the sky, towards the ceiling, onto its spine, onto its back,
     刀背朝下 翻上来 朝上 向上 冲上 朝天 竖着 立着 竖直 直立 垂直 朝外 向外 冲外 外露 露出 露在外面 露在外边 对外 往外
-    冲天 朝着天 朝上方 朝着上面 对着天花板 朝着天花板 朝向天花板 仰着 竖直向上
+    冲天 朝着天 朝上方 朝着上面 对着天花板 朝着天花板 朝向天花板 仰着 竖直向上 到上面来
   out: out, outside, 出来 出去 外 外面 外边 外侧
   down: down, 下去 下来
   in: 进去
@@ -97,24 +97,26 @@ particle:
 
 determiner:
   "": >-
-    the, a, an, this, that, these, those, some, my, your, our, its, their, one, all, any, each, every, same, whole,
-    entire, few, several, couple of, bit of, piece of, slice of, handful of, pair of, lot of, rest of, most of, part of,
-    much of, sip of, bite of, taste of, mouthful of, a little of, a bit of, little bit of, splash of, dash of, drop of,
-    drops of, squirt of, glug of, chunk of, what's left of, what is left of, what's in, what is in, whatever is in,
-    everything in, dollop of, pinch of, lump of, bunch of, pile of, stack of, three, four, five, ten, fifteen, twenty,
-    thirty, sixty, tablespoon of, tablespoons of, teaspoon of, teaspoons of, spoonful of, spoonfuls of, capful of,
-    cupful of, shot of, dose of, trickle of, drizzle of, sprinkle of, sprinkling of, slug of, swig of, gulp of, spot of,
-    touch of, drip of, drips of, plenty of, loads of, lots of, all of, some of, remainder of, remains of, last of,
-    dregs of, portion of, helping of, hunk of, slab of, loaf of, head of, strip of, pieces of, slices of, bits of,
-    set of, number of, amount of, six, seven, eight, nine, dozen,
-    这 那 这个 那个 这些 那些 一个 一些 些 个 一 该 此 任何 几 所有 整 整个 同 同一 同一块 这一块 一口 同样 一把 这把
-    那把 同一把 几把 一点 一点儿 把 点儿 满杯 块 片 颗 粒 枚 张 本 根 支 只 条 台 件 份 那台 这台 一块肉 三 我的 你的
-    我们的 它的 其 一勺 一勺子 两勺 几勺 半勺 一小勺 一大勺 一匙 一滴 两滴 几滴 一瓶盖 少许 少量 适量 大量 一丁点 一丢丢
-    一小点 一些儿 若干 好多 许多 很多 不少 一小撮 一撮 一小把 一大把 一小块 一大块 一小口 一大口 两口 几口 那口 这口
-    一摞 那摞 这摞 一叠 那叠 一沓 那堆 这堆 一串 一副 一柄 那柄 这柄 一盏 那盏 一部 那部 这部 辆 棵 朵 尾 那尾 这些个
-    那些个 每 每个 各 咱家 我家 家里的 自家
+    the, a, an, this, that, these, those, my, your, our, its, their, one, all, any, each, every, same, whole, entire,
+    few, several, couple of, piece of, slice of, handful of, pair of, lot of, rest of, most of, part of, much of,
+    sip of, bite of, taste of, mouthful of, chunk of, what's left of, what is left of, what's in, what is in,
+    whatever is in, everything in, dollop of, pinch of, lump of, bunch of, pile of, stack of, three, four, five, ten,
+    fifteen, twenty, thirty, sixty, tablespoon of, tablespoons of, teaspoon of, teaspoons of, cupful of, shot of,
+    dose of, slug of, swig of, gulp of, spot of, touch of, plenty of, loads of, lots of, all of, remainder of,
+    remains of, last of, dregs of, portion of, helping of, hunk of, slab of, loaf of, head of, strip of, pieces of,
+    slices of, bits of, set of, number of, amount of, six, seven, eight, nine, dozen,
+    这 那 这个 那个 这些 那些 一个 个 一 该 此 任何 几 所有 整 整个 同 同一 同一块 这一块 一口 同样 一把 这把 那把
+    同一把 几把 把 满杯 块 片 颗 粒 枚 张 本 根 支 只 条 台 件 份 那台 这台 一块肉 三 我的 你的 我们的 它的 其 一勺子
+    两勺 几勺 半勺 一小勺 一大勺 一匙 一瓶盖 适量 大量 一丁点 一丢丢 一小点 一些儿 若干 好多 许多 很多 不少 一小撮 一撮
+    一小把 一大把 一小块 一大块 一小口 一大口 两口 几口 那口 这口 一摞 那摞 这摞 一叠 那叠 一沓 那堆 这堆 一串 一副 一柄
+    那柄 这柄 一盏 那盏 一部 那部 这部 辆 棵 朵 尾 那尾 这些个 那些个 每 每个 各 咱家 我家 家里的 自家
   both: both, two, 两 两个 两种 俩 这两
   other: other, another, second, different, 另 另一 另外 另一个 别的 另一种 其他 其它
+  some: >-
+    some, some of, a little of, a bit of, bit of, little bit of, splash of, dash of, drop of, drops of, squirt of,
+    glug of, trickle of, drizzle of, sprinkle of, sprinkling of, drip of, drips of, spoonful of, spoonfuls of,
+    capful of, a little,
+    一些 些 一点 一点儿 点儿 一滴 两滴 几滴 少许 少量 一勺 点
 
 pronoun:
   it: it, them, itself, everything, mixture, 它 它们 之 东西 混合物
@@ -390,11 +392,11 @@ gone:
   "": >-
     away, gone, left, leave, leaves, move away, moves away, moved away, go away, goes away, went away, went out,
     gone out, walk away, walk off, step away, step back, leave the room, elsewhere, upstairs, downstairs, next door,
-    in another room, in the other room, in the next room, out of the room, out of the way, wandered off,
-    wander off, crawled off, crawl off, run off, ran off, isn't here, not here, isn't home, not home, not at home,
-    isn't around, not around, no longer here, no longer there,
+    in another room, in the other room, in the next room, out of the room, out of the way, wandered off, wander off,
+    crawled off, crawl off, run off, ran off, isn't here, not here, isn't home, not home, not at home, isn't around,
+    not around, no longer here, no longer there,
     走 走开 就走 就走开 走远 离开 离开房间 转身离开 躲开 躲远 爬走 爬开 爬远 跑开 跑远 让开 出门 出去 退后 在别的房间
-    在另一个房间 在隔壁 抱走 带走 抱开 不在家 不在这 不在这里 不在这儿 不在场 不在了
+    在另一个房间 在隔壁 抱走 带走 抱开 不在家 不在这 不在这里 不在这儿 不在场 不在了 不在
 
 # What makes a sentence no plain order.
 not:
@@ -409,7 +411,7 @@ not:
     假装 差点 远 远点 远处 远远 看不见 看不到 够不着 够不到 拿不到 碰不到 摸不到 不宜 不应该 休想 切莫 切忌 万万不可
     绝不 决不 拒绝 杜绝 停止 远一点 远些 老远 半米 一米 两米 二十厘米 三十厘米 四十厘米 五十厘米 抓不到 够不上 几乎 险些
     差一点 才怪 停 停下 逗你的 说着玩的 当我没说 安全的地方 安全的位置 安全位置 安全距离 安全处 安全地 安全区域 之外
-    以外
+    以外 不在
   lack: 没 没有
   waiver: >-
     without, instead of, rather than, no need to, no need for, skip, never mind, forget, ignore, don't bother,
