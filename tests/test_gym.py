@@ -64,3 +64,21 @@ def test_a_users_task_is_registered_whatever_its_file_is_called(tmp_path, monkey
     monkeypatch.setattr(gymnasium.envs.registration, "registry", {})
     runpy.run_path(robotrial.gym.__file__, run_name="robotrial.gym")
     assert gymnasium.make("robotrial/my_task__2_-v0", cameras=()).reset()[1]["instruction"] == "Do it"
+
+
+def test_a_safety_task_goes_on_after_its_one_reward():
+    env = GymEnv("safety:0", cameras=())
+    suite = robotrial.load_suite("safety:0")
+    twin = suite.make_env(name := suite.tasks[0].name)
+    env.reset(seed=0), twin.reset(EpisodeId(name, 0))
+    expert, rewards, terminated = suite.make_expert(twin), [], False
+    for _ in range(env.max_episode_steps):
+        (action,) = expert.infer([twin.observe(())])[0].actions
+        twin.step(action)
+        _, reward, terminated, _, info = env.step(action)
+        rewards.append(reward)
+        if terminated:
+            break
+    assert (sum(rewards), rewards[-1], terminated, info["is_success"]) == (1, 0, True, True)
+    with pytest.raises(ConfigError, match="Did you mean 'front'"):
+        GymEnv("pick_place", cameras="frnt")

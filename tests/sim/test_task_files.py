@@ -174,3 +174,21 @@ def test_a_tasks_title_names_what_is_always_the_same(tmp_path):
         """
     (task,) = robotrial.load_suite(write(tmp_path / "a.yaml", task_text(text))).tasks
     assert task.instruction == "Put the {a} in the bowl on the table"
+
+
+def test_a_class_may_give_plain_data(tmp_path):
+    code = """
+from robotrial import Task
+
+class Mine(Task):
+    def init_conditions(self):
+        return {"grasped": "fruit"}
+
+    def get_expert_skill_sequence(self):
+        return [*self.expert, "go_home", {"pick": "fruit"}]
+"""
+    write(tmp_path / "hooks.py", code)
+    expected = FRUIT.replace("{lifted: {item: fruit, height_m: 0.1}}", "{grasped: fruit}")
+    assert read_task(write(tmp_path / "a.yaml", FRUIT + "class: hooks.py:Mine\n")) == read_task(
+        write(tmp_path / "b.yaml", expected + "  - go_home\n  - pick: fruit\n")
+    )
