@@ -30,6 +30,8 @@ def seed_frames() -> list[bytes]:
             {"examples": [example | {"robotrial": context}], "cfg_scale": np.float32(1.5), "sizes": [1]},
             {"payload": {"batch_images": [[image]], "instructions": ["go"], "state": [state]}},
             {"examples": [example], "long": [0] * 300},
+            {"examples": [example], "longer": [0, "a", b"b", 0.5, [{}]] * 200},
+            {"examples": [example], "large": np.zeros(2**14, np.float32)},
             {"type": "reset", "stream": "a"},
             {"observation/image": image, "observation/state": state, "prompt": "go"},
             {"images": {"cam_high": image.transpose(2, 0, 1)}, "state": state, "prompt": "go"},
