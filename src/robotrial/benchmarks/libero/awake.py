@@ -13,7 +13,7 @@ from robotrial.benchmarks.libero.controller import prepare_arm
 from robotrial.benchmarks.libero.engine import contact_views
 from robotrial.benchmarks.libero.robot import Robot
 from robotrial.benchmarks.libero.scene import physics_model
-from robotrial.benchmarks.libero.solver import TIGHT_TOLERANCE, Solver
+from robotrial.benchmarks.libero.solver import TIGHT_TOLERANCE, prepare_solver
 
 _QPOS_SIZES = np.array([7, 4, 1, 1])  # Of free, ball, slide and hinge joints.
 _POSES = ("xpos", "xquat", "site_xpos", "site_xmat")  # What LIBERO's success checks read.
@@ -49,7 +49,7 @@ class AwakeModel:
         }
         self._state = [(name, getattr(data, name), index) for name, index in indexes.items()]
         self.arm = prepare_arm(model, data, robot)
-        self.solver = Solver(model._address, data._address, data.ctrl, data.ctrl.copy(), data.ctrl.copy())
+        self.solver = prepare_solver(model, data)
         self.contacts = Contacts(*contact_views(data))
 
     def load(self, model: mujoco.MjModel, data: mujoco.MjData, resting_poses: np.ndarray) -> None:
