@@ -17,7 +17,7 @@ from av.video.reformatter import VideoReformatter
 from robotrial.data.layout import unreadable
 
 KEYFRAME_INTERVAL = 2  # LeRobot's: its loader decodes from the last keyframe for every sample.
-MIN_DEPTH_SIDE = 32  # One block of its codec.
+MIN_DEPTH_SIDE = 32  # Two blocks of its codec, which spoils a picture that is one wide.
 RGB = "rgb24"
 DEPTH_CODES = "gray12le"
 # From PyAV 17 a conversion is shared among threads, which costs more than a frame takes to decode.
@@ -45,12 +45,10 @@ def colour_codec(size: tuple[int, int]) -> Codec:
 
 
 def depth_codec(size: tuple[int, int]) -> Codec:
-    """Lossless 12-bit HEVC, as LeRobot stores depth. Large blocks halve the time, for a little more space."""
+    """Lossless 12-bit HEVC, as LeRobot stores depth. Leaving blocks whole halves the time."""
     # Only where they fit: if x265 pads a picture by most of one, the edge now and then decodes wrong.
-    # So does a picture that is one block wide.
-    largest = 32 if size[1] > 32 else 16
     tuning = (
-        f"lossless=1:ctu={largest}:min-cu-size={max(gcd(*size, largest), 8)}:max-tu-size=16:rd=1:subme=0"
+        f"lossless=1:ctu=16:min-cu-size={max(gcd(*size, 16), 8)}:max-tu-size=16:rd=1:subme=0"
         ":max-merge=1:temporal-mvp=0:psy-rd=0:bframes=0:rc-lookahead=0:scenecut=0:open-gop=0:info=0"
         ":pools=none:frame-threads=1:log-level=error"
     )
