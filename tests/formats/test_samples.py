@@ -130,3 +130,29 @@ def test_a_dataset_and_its_audits():
     for audit, episode in zip(audits, dataset.episodes, strict=True):
         assert (episode.tasks, episode.refusal) == ((audit.instruction,), audit.refusal)
         assert len(dataset.values(episode.index)["action"]) == audit.steps
+
+
+@pytest.mark.data
+def test_a_trajectory_in_hdf5():
+    import h5py
+
+    from robotrial.data.hdf5 import source_of
+
+    assert source_of(SAMPLES / "trajectories", 0).startswith("pick_place in en, seed 0")
+    with h5py.File(SAMPLES / "trajectories/data_0.hdf5") as file:
+        (episode,) = file["data"].values()
+        assert (file.attrs["format"], episode["observation/rgb"].shape) == (1, (2, 4, 4, 4, 3))
+        assert episode["instruction"][0] == b"Put the red cube in the bowl."
+
+
+@pytest.mark.train
+def test_a_stopped_training_goes_on(tmp_path, monkeypatch):
+    from tests.training.runs import metrics
+    from tests.training.toy import Toy, job
+
+    monkeypatch.setattr(job, "find_trainable", lambda name: Toy)
+    runs = shutil.copytree(SAMPLES / "training", tmp_path / "training")
+    before = metrics(runs / "run_1", "step", "loss")
+    options = {"output_dir": runs, "overrides": ["steps=3"], "resume": True}
+    after = metrics(robotrial.train(SAMPLES / "dataset", policy="toy", **options).run, "step", "loss")
+    assert (after[:2], after[2][0]) == (before, 3)
