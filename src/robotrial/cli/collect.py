@@ -18,20 +18,26 @@ _MAX_REASONS_SHOWN = 5
 
 def collect(
     task_name: Annotated[
-        str, Option("--task-name", "--task", help="A task's name, SUITE[:TASK,...], or a task file.")
+        str,
+        Option(
+            "--task-name", "--task", metavar="TASK", help="A task's name, SUITE[:TASK,...], or a task file."
+        ),
     ],
     save_dir: Annotated[
-        Path, Option("--save-dir", "--out", help="The dataset's folder. Give the same one again to go on.")
+        Path,
+        Option("--save-dir", "--out", metavar="DIR", help="The dataset. Give the same one again to go on."),
     ],
     n_sample: Annotated[
-        int, Option("--n-sample", "--episodes", min=1, help="How many successes of each task.")
+        int, Option("--n-sample", "--episodes", min=1, metavar="N", help="How many successes of each task.")
     ] = 1,
     start_id: Annotated[
-        int, Option("--start-id", "--first-episode", min=0, help="The number of the first.")
+        int, Option("--start-id", "--first-episode", min=0, metavar="N", help="The number of the first.")
     ] = 0,
     execution_mode: options.ExecutionMode = None,
     format: Annotated[Literal["lerobot", "hdf5"], Option(help="hdf5 is VLABench's.")] = "lerobot",
-    seed: Annotated[int, Option(min=0, help="Decides the starts, which are never those of eval.")] = 0,
+    seed: Annotated[
+        int, Option(min=0, metavar="N", help="Decides the starts, which are never those of eval.")
+    ] = 0,
     robot: options.Robot = None,
     language: options.Language = "en",
     image_size: options.ImageSize = None,
@@ -40,9 +46,13 @@ def collect(
         tuple[float, float], Option("--depth-range", metavar="NEAR FAR", help="In millimetres.")
     ] = (0, 1500),
     renderer: options.Renderer = "cpu",
-    disturbance: Annotated[float, Option(help="How hard the expert is jostled; 0 is never.")] = 1.0,
+    disturbance: Annotated[
+        float, Option(metavar="X", help="How hard the expert is jostled; 0 is never.")
+    ] = 1.0,
     starvla: Annotated[bool, Option("--starvla", help="Add what StarVLA's loader needs.")] = False,
-    preset: Annotated[str | None, Option(help="Record as this preset's policy sees and acts.")] = None,
+    preset: Annotated[
+        str | None, Option(metavar="NAME", help="Record as this preset's policy sees and acts.")
+    ] = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace what is there, instead of going on.")
     ] = False,

@@ -16,14 +16,27 @@ def train(
         list[str] | None,
         Argument(metavar="[KEY=VALUE]...", help="Such as policy=act or training.max_epoch=50."),
     ] = None,
-    task: Annotated[str | None, Option(help="Names the run's folder. By default the dataset's name.")] = None,
-    method: Annotated[str | None, Option(help="Names the folder inside it. By default the policy.")] = None,
-    policy: Annotated[str | None, Option(help="compact, the default; or act, diffusion, pi05...")] = None,
-    dataset: Annotated[Path | None, Option(help="A LeRobot dataset's folder.")] = None,
-    config: Annotated[Path | None, Option(help="A training YAML, such as Kuavo's act_config.yaml.")] = None,
+    task: Annotated[
+        str | None, Option(metavar="NAME", help="Names the run's folder. By default the dataset's name.")
+    ] = None,
+    method: Annotated[
+        str | None, Option(metavar="NAME", help="Names the folder inside it. By default the policy.")
+    ] = None,
+    policy: Annotated[
+        str | None, Option(metavar="NAME", help="compact, the default; or act, diffusion, pi05...")
+    ] = None,
+    dataset: Annotated[Path | None, Option(metavar="DIR", help="A LeRobot dataset's folder.")] = None,
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="A training YAML, such as Kuavo's act_config.yaml.")
+    ] = None,
     output_dir: Annotated[
         Path | None,
-        Option("--output_dir", "--out", help="Holds the runs. By default outputs/train/TASK/METHOD."),
+        Option(
+            "--output_dir",
+            "--out",
+            metavar="DIR",
+            help="Holds the runs. By default outputs/train/TASK/METHOD.",
+        ),
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the newest run there.")] = False,
 ) -> None:
