@@ -22,11 +22,11 @@ class {_CLASS}(Task):
         return super().get_condition_config()
 
     def init_conditions(self):
-        """The goal, made from get_condition_config(): one of robotrial.conditions, or plain data."""
+        """The goal, made from get_condition_config(), or plain data in the same form."""
         return super().init_conditions()
 
     def get_expert_skill_sequence(self):
-        """The expert's steps in order: robotrial.skills, or plain data, as [{{"pick": "mug_1"}}, "lift"]."""
+        """The expert's steps in order, as plain data: [{{"pick": "mug_1"}}, "lift"]."""
         return super().get_expert_skill_sequence()
 '''
 
