@@ -5,6 +5,7 @@ from robotrial.scenarios.staging import stagings
 from robotrial.scenarios.verification import env_for, play, verify
 from robotrial.scenarios.wording import say, spell_out
 from robotrial.sim.conditions import Near
+from robotrial.sim.overlaps import overlaps
 from tests.scenarios.staging.shorthand import act_of
 
 QUICK = [
@@ -100,3 +101,10 @@ def test_a_long_thing_is_put_as_close_as_a_short_one():
 def test_what_lies_in_a_dish_has_a_staging_that_is_verified(deeds, category, others, rank):
     staging = [*stagings(act_of(deeds, category, others), "kitchen")][rank]
     assert verify(staging.task, layouts=1) == ()
+
+
+def test_a_knife_fits_its_holder_at_every_start():
+    env = env_for(next(stagings(act_of("put_near knife:on=knife_holder baby_doll"), "kitchen")).task)
+    for number in range(12):
+        env.world.arrange(env.layout_of(EpisodeId("task", number)))
+        assert not [*overlaps(env.world)]

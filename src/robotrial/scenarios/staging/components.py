@@ -111,6 +111,8 @@ class Casting:
         wish = self._wishes.get(name) or Wish(None, idle_yaw_deg, _IDLE_PLAY_M, _IDLE_ROOM_M)
         if any(traits(act, each) & {"hot", "powered"} for each in group):
             wish = replace(wish, room_m=max(wish.room_m, _WARY_ROOM_M))
+        if group[1:] and wish.yaw_deg == STEADY_YAW_DEG and figure(act.props[name]).is_slotted:
+            wish = replace(wish, yaw_deg=0)  # What lies in it would not turn with it.
         if wish.firm:
             return wish
         if wish.at_m and any("doll" in traits(act, each) for each in act.props.keys() - self._wishes.keys()):

@@ -19,6 +19,7 @@ from robotrial.sim.names import Name
 
 FLAT_M = 0.05
 """The height up to which a thing is flat, as a tray or a plate is."""
+_SLOT_M = 0.03
 _ASLANT = 1.25
 """How many times longer than a mouth is wide a thing may be, and still go in."""
 
@@ -71,6 +72,12 @@ class Figure:
     def is_narrow_necked(self) -> bool:
         """It takes only what is poured, as a bottle or a bag does."""
         return self.is_vessel and bool(self.sites["place"].pos_m[2] > self.sites["interior"].pos_m[2])
+
+    @property
+    def is_slotted(self) -> bool:
+        """It holds a thing with no play, as a knife holder does."""
+        is_holder = self.has("interior") and not self.asset.round and not self.is_vessel
+        return is_holder and bool(self.sites["interior"].size_m[:2].min() < _SLOT_M)
 
     def lies_in(self, container: "Figure") -> bool:
         """What is flat has no walls to be in its way."""
