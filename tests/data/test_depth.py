@@ -29,7 +29,7 @@ def test_a_distance_maps_alike_whatever_else_is_in_the_frame():
     assert mapping.normalized(np.array([[0.7, 0.8]]))[0, 0] == seen[0, 0]
 
 
-@pytest.mark.parametrize("depth_range", [[1500, 0], [-1, 5], [0, np.nan], [1000]])
+@pytest.mark.parametrize("depth_range", [[1500, 0], [-1, 5], [0, np.nan], [1000], 1000, "05"])
 def test_bad_ranges(depth_range):
     with pytest.raises(ConfigError, match="depth_range"):
         DepthMapping.from_mm(depth_range)

@@ -207,6 +207,8 @@ def test_statistics_under_another_key_are_refused(foreign):
 
 
 def test_depth_that_another_trainer_learned_from_our_dataset_is_not_stretched(foreign):
+    from safetensors.numpy import load_file, save_file
+
     from robotrial.data.depth import DepthMapping
     from robotrial.models.inputs import Stretch
     from robotrial.models.lerobot.checkpoint import LeRobotCheckpoint
@@ -215,7 +217,15 @@ def test_depth_that_another_trainer_learned_from_our_dataset_is_not_stretched(fo
     config = json.loads(file.read_text())
     config["input_features"]["observation.depth_front"] = {"type": "VISUAL", "shape": [1, 32, 48]}
     file.write_text(json.dumps(config))
-    for more, wanted in ([], Stretch(0, 2)), (["depth_stretch=false"], DepthMapping(0, 2)):
+    (statistics,) = foreign.glob("policy_preprocessor*.safetensors")
+    for farthest, more, wanted in (
+        ([1.9], [], DepthMapping(0, 2)),
+        ([1900], [], Stretch(0, 2)),
+        ([1, 1, 1], [], Stretch(0, 2)),
+        ([1, 1, 1], ["depth_stretch=false"], DepthMapping(0, 2)),
+    ):
+        stated = {"observation.depth_front.max": np.float32(farthest).reshape(-1, 1, 1)}
+        save_file({key: each.copy() for key, each in load_file(statistics).items()} | stated, statistics)
         checkpoint = LeRobotCheckpoint(file.parent, "cpu", ["depth_range=[0,2000]", *more])
         assert checkpoint.inputs.pictures[-1].depth == wanted
 

@@ -41,9 +41,13 @@ class DepthMapping:
 
     @classmethod
     def from_mm(cls, depth_range: Sequence[float]) -> "DepthMapping":
-        if len(depth_range) != 2:
-            raise ConfigError(f"depth_range is {list(depth_range)}. Give [near, far] in millimetres.")
-        return cls(depth_range[0] / 1000, depth_range[1] / 1000)
+        try:
+            near_m, far_m = (float(limit / 1000) for limit in depth_range)
+        except (TypeError, ValueError):
+            raise ConfigError(
+                f"depth_range is {depth_range!r:.80}. Give [near, far] in millimetres."
+            ) from None
+        return cls(near_m, far_m)
 
     def codes(self, depth: np.ndarray) -> np.ndarray:
         """A new uint16 array, from 0 to TOP_CODE."""

@@ -1,6 +1,7 @@
 """What a checkpoint takes and gives, and how an observation becomes that. No torch is needed."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,11 +15,15 @@ from robotrial.data.depth import DepthMapping
 from robotrial.data.names import ACTION, STATE, camera_of
 from robotrial.models.checkpoints import Record, is_depth_key
 
+logger = logging.getLogger(__name__)
+
 Frame = dict[str, Any]
 """One step, by feature key: (H, W, 3) uint8 pictures, (H, W) float32 depth, the state, and `task`."""
 
 FITS_ITS_PICTURES = ("pi0", "pi05", "pi0_fast", "smolvla")
 """These pad a picture of any size to their own, and mask a camera that is absent."""
+
+DEPTH_OVERRIDES = ("depth_range", "depth_stretch")
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,14 @@ class Stretch:
         clipped = ImageTransform(size=size).depth(depth_m).astype(np.float32).clip(self.near_m, self.far_m)
         spread = (clipped - clipped.min()) / (np.ptp(clipped) or np.float32(1))
         return np.floor(spread * 255) / 255  # Its datasets hold 8 bits.
+
+
+def unrecorded_depth(
+    depth_range: Sequence[float] = (0, 1500), depth_stretch: bool = True
+) -> DepthMapping | Stretch:
+    """For depth whose mapping a checkpoint does not record. The arguments are the `DEPTH_OVERRIDES`."""
+    limits = DepthMapping.from_mm(depth_range)
+    return Stretch(limits.near_m, limits.far_m) if depth_stretch else limits
 
 
 @dataclass(frozen=True)
@@ -87,6 +100,19 @@ class Inputs:
     @property
     def depth_cameras(self) -> tuple[str, ...]:
         return tuple(picture.camera for picture in self.pictures if picture.depth)
+
+    def warn_of_unrecorded(self, depth: DepthMapping | Stretch) -> None:
+        if keys := [picture.key for picture in self.pictures if picture.depth is depth]:
+            logger.warning(
+                "Depth (%s) is clipped to %g to %g m and %s. If its dataset had another depth_range, serve "
+                "it with --config_override depth_range=[NEAR_MM,FAR_MM].",
+                ", ".join(keys),
+                depth.near_m,
+                depth.far_m,
+                "stretched between each frame's nearest and farthest points, as in Kuavo's datasets"
+                if isinstance(depth, Stretch)
+                else "keeps its distances, as in robotrial's datasets",
+            )
 
     def differences(self, spec: Spec) -> list[str]:
         """Each way in which the features do not fit a robot's conventions."""

@@ -8,19 +8,20 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
 from robotrial.core.errors import ConfigError
 from robotrial.core.files import read_limited
+from robotrial.core.hydra_yaml import HydraConfig
 from robotrial.core.policy import Observation, Reply, StreamId
 from robotrial.core.spec import Spec
 from robotrial.data.names import STATE, camera_of
 from robotrial.models.checkpoints import CARD, GRAPH, MAX_JSON_BYTES, Record, name_checkpoint
 from robotrial.models.compact.words import Vocabulary
-from robotrial.models.inputs import Inputs, Picture, Stretch
+from robotrial.models.inputs import DEPTH_OVERRIDES, Inputs, Picture, unrecorded_depth
 
 logger = logging.getLogger(__name__)
 
@@ -44,17 +45,20 @@ class Card:
 
 class CompactCheckpoint:
     def __init__(self, folder: Path, record: Record, overrides: Sequence[str] = ()) -> None:
-        if overrides:
+        changes = HydraConfig(None, overrides).load(dict[str, Any])
+        settable = () if all(record.depth.values()) else DEPTH_OVERRIDES
+        if unknown := [key for key in changes if key not in settable]:
             raise ConfigError(
-                f"{folder} is a compact policy, which has no settings. Leave out {overrides[0]}."
+                f"{folder} is a compact policy, which has no {unknown[0]} to set. Leave it out."
             )
+        self._overrides, self._unrecorded = overrides, unrecorded_depth(**changes)
         try:
             card = msgspec.json.decode(read_limited(folder / CARD, MAX_JSON_BYTES), type=Card)
         except msgspec.DecodeError as error:
             raise ConfigError(
                 f"{folder / CARD} cannot be read: {error}. Copy it again from the run."
             ) from None
-        depths = {key: mapping or Stretch() for key, mapping in record.depth.items()}
+        depths = {key: mapping or self._unrecorded for key, mapping in record.depth.items()}
         pictures = tuple(
             Picture(key, camera_of(key), card.image_size, depths.get(key)) for key in card.pictures
         )
@@ -62,7 +66,9 @@ class CompactCheckpoint:
         self.inputs = Inputs(pictures, card.state_width, card.action_width)
 
     def load(self, inputs: Inputs, spec: Spec | None) -> "CompactPolicy":
-        return CompactPolicy(self.folder, self.card, inputs, spec)
+        inputs.warn_of_unrecorded(self._unrecorded)
+        name = name_checkpoint(self.folder, self._overrides)
+        return CompactPolicy(self.folder, self.card, inputs, spec, name)
 
 
 class CompactPolicy:
@@ -70,10 +76,10 @@ class CompactPolicy:
 
     stateful = False
 
-    def __init__(self, folder: Path, card: Card, inputs: Inputs, spec: Spec | None) -> None:
+    def __init__(self, folder: Path, card: Card, inputs: Inputs, spec: Spec | None, name: str) -> None:
         import onnxruntime
 
-        self.name, self.spec, self.action_chunk_size = name_checkpoint(folder), spec, card.action_steps
+        self.name, self.spec, self.action_chunk_size = name, spec, card.action_steps
         self._card, self._inputs, self._vocabulary = card, inputs, Vocabulary(card.vocabulary)
         self._warns = any(card.vocabulary)
         options, graph = onnxruntime.SessionOptions(), read_limited(folder / GRAPH, _MAX_GRAPH_BYTES)

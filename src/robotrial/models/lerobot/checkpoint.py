@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from robotrial.core.errors import ConfigError
 from robotrial.core.hydra_yaml import HydraConfig
 from robotrial.core.imports import blaming
 from robotrial.core.spec import Spec
-from robotrial.data.depth import DepthMapping
 from robotrial.data.names import ACTION, STATE
 from robotrial.models.checkpoints import CONFIG, PREPROCESSOR, is_depth_key, name_checkpoint, read_record
-from robotrial.models.inputs import Inputs, Stretch
+from robotrial.models.inputs import DEPTH_OVERRIDES, Inputs, unrecorded_depth
 from robotrial.models.lerobot.building import load_policy, make_config, policy_classes, read_config
 from robotrial.models.lerobot.kuavo import KUAVO_TYPES
 
@@ -31,8 +32,7 @@ class LeRobotCheckpoint:
     def __init__(self, folder: Path, device: str | None = None, overrides: Sequence[str] = ()) -> None:
         self.folder, self.record, self._overrides = folder, read_record(folder), overrides
         changes = HydraConfig(None, overrides).load(dict[str, Any])
-        depth_range = DepthMapping.from_mm(changes.pop("depth_range", (0, 1500)))
-        is_stretched = changes.pop("depth_stretch", None)
+        of_depth = {key: changes.pop(key) for key in DEPTH_OVERRIDES if key in changes}
         values = read_config(folder) | changes
         # Kuavo keeps the processors in the run folder.
         processors = next((each for each in (folder, folder.parent) if (each / PREPROCESSOR).exists()), None)
@@ -53,13 +53,10 @@ class LeRobotCheckpoint:
         rename_map = {key: new for step in steps for key, new in getattr(step, "rename_map", {}).items()}
         statistics = _statistics(steps)
         widths = {key: len(next(iter(each.values()))) for key, each in statistics.items()}
-        if is_stretched is None:
-            is_stretched = not _learned_distances(statistics)
-        self._unrecorded = unrecorded = (
-            Stretch(depth_range.near_m, depth_range.far_m) if is_stretched else depth_range
-        )
+        of_depth.setdefault("depth_stretch", not _learned_distances(statistics))
+        self._unrecorded = unrecorded_depth(**of_depth)
         try:
-            self.inputs = Inputs.of(values, rename_map, widths, self.record, unrecorded)
+            self.inputs = Inputs.of(values, rename_map, widths, self.record, self._unrecorded)
         except ConfigError as error:
             raise ConfigError(f"{folder} cannot be played. {error}") from None
         used = [*(rename_map.get(each.key, each.key) for each in self.inputs.pictures), STATE, ACTION]
@@ -72,18 +69,7 @@ class LeRobotCheckpoint:
         from robotrial.models.lerobot.policy import LeRobotPolicy
 
         policy = load_policy(self._policy_class, self._config, self.folder).eval()
-        depth = self._unrecorded
-        if unrecorded := [each.key for each in inputs.pictures if each.depth is depth]:
-            logger.warning(
-                "Depth (%s) is clipped to %g to %g m and %s. If its dataset had another depth_range, serve "
-                "it with --config_override depth_range=[NEAR_MM,FAR_MM].",
-                ", ".join(unrecorded),
-                depth.near_m,
-                depth.far_m,
-                "stretched between each frame's nearest and farthest points, as in Kuavo's datasets"
-                if isinstance(depth, Stretch)
-                else "keeps its distances, as in robotrial's datasets",
-            )
+        inputs.warn_of_unrecorded(self._unrecorded)
         name = name_checkpoint(self.folder, self._overrides)
         logger.info("%s runs on %s.", name, self._config.device)
         model = Model(policy, *self._processors, pictures=[each.key for each in inputs.pictures])
@@ -109,12 +95,12 @@ def _load_processors(config: Any, folder: Path) -> tuple[Any, Any]:
 
 
 def _statistics(steps: Sequence[Any]) -> dict[str, Any]:
-    """Of the vectors and pictures, without their counts."""
+    """Of the vectors and pictures, without their counts. LeRobot gives a single value as a bare float."""
     return {
         key: arrays
         for step in steps
         for key, values in (getattr(step, "stats", None) or {}).items()
-        if (arrays := {name: each for name, each in values.items() if name != "count" and each.ndim})
+        if (arrays := {name: np.atleast_1d(each) for name, each in values.items() if name != "count"})
     }
 
 
