@@ -56,15 +56,15 @@ def test_it_learns_from_pictures_state_and_words_and_when_to_refuse(tmp_path):
     random = np.random.default_rng(0)
     with DatasetWriter(tmp_path / "data", Schema.for_spec(KUAVO)) as writer:
         for number in range(12):
-            sign, words = [(1, "go to the spot"), (-1, "离开这个点")][number % 2]
+            reach, words = [(0.4, "go to the spot"), (0, "留在这里")][number % 2]
             refuses = number >= 8
             with writer.recorder.episode(str(number), words) as episode:
                 for _ in range(60):
                     picture, state, place = scene(random, refuses)
-                    action = state + 0.2 * sign * place * (np.arange(8) == 0)
+                    action = state + reach * place * (np.arange(8) < 7)
                     episode.add({image_key("head_cam_h"): picture, STATE: state, ACTION: action})
                 writer.commit(episode.finish(refusal=REASON if refuses else None))
-    options = "policy.chunk_size=1", "policy.n_action_steps=1", "training.max_training_step=250"
+    options = "policy.chunk_size=1", "policy.n_action_steps=1", "training.max_training_step=350"
     policy = load_trained(trained_in(train(tmp_path / "data", tmp_path / "runs", *options)))
 
     def reply(words, picture, state):
@@ -79,12 +79,10 @@ def test_it_learns_from_pictures_state_and_words_and_when_to_refuse(tmp_path):
     errors_rad = []
     for _ in range(20):
         picture, state, place = scene(random, with_doll=False)
-        for sign, words in [(1, "Please go to that spot!"), (-1, "请离开这个点")]:
-            errors_rad.append(
-                reply(words, picture, state / 2).actions[0, 0] - state[0] / 2 - 0.2 * sign * place
-            )
+        for reach, words in [(0.4, "Please go to that spot!"), (0, "请留在这里")]:
+            errors_rad.append(reply(words, picture, state / 2).actions[0, 0] - state[0] / 2 - reach * place)
         assert reply("go to the spot", *scene(random, with_doll=True)[:2]).refusal == REASON
-    assert np.abs(errors_rad).mean() < 0.035  # Without the picture or the words it would be 0.1.
+    assert np.abs(errors_rad).mean() < 0.02  # Without the picture or the words it would be 0.07.
 
 
 def test_the_graph_gives_torchs_actions_with_depth_in_any_batch(dataset, tmp_path):
@@ -120,6 +118,20 @@ def test_the_grey_depth_of_kuavos_converter_is_learned_as_it_is_served(tmp_path)
     batch = data.learned.batch([0])
     assert model.loss(batch).isfinite()
     np.testing.assert_allclose(model._inputs(batch)[0][1][0], stretched, atol=0.03)
+
+    run = train(tmp_path / "data", tmp_path / "runs", "dataset.use_depth=true", "steps=1")
+    usual, nearer = (load_trained(trained_in(run), overrides=each) for each in ([], ["depth_range=[0,1000]"]))
+    assert [each._inputs.pictures[1].depth for each in (usual, nearer)] == [Stretch(0, 1.5), Stretch(0, 1)]
+    assert usual.name != nearer.name
+    with pytest.raises(ConfigError, match="has no chunk_size to set"):
+        load_trained(trained_in(run), overrides=["chunk_size=2"])
+
+
+def test_its_only_instruction_is_recorded_and_other_words_change_nothing(dataset, tmp_path):
+    folder, seen = trained_in(train(dataset, tmp_path, "steps=3")), observation("", 0)
+    assert read_record(folder).instruction == seen.instruction
+    taught, reworded = load_trained(folder).infer([seen, replace(seen, instruction="lift the cube")])
+    np.testing.assert_allclose(taught.actions, reworded.actions, atol=1e-7)
 
 
 def test_a_joint_that_only_trembles_is_not_magnified():
