@@ -107,6 +107,7 @@ def test_tls(tmp_path, monkeypatch):
         }
         with talking(server, **options) as ask:
             assert ask(EXAMPLE)["ok"]
+            assert not ask.client.socket.session.has_ticket
     assert policy.seen[1].extras["blob"] == large
     for files in ({"tls_cert": trusted}, {"tls_cert": tmp_path / "none.pem"}, {"tls_key": cert}):
         with pytest.raises(ConfigError, match="cert"):

@@ -71,6 +71,8 @@ def _tls_context(cert: Path | None, key: Path | None) -> ssl.SSLContext:
     if cert is None:
         raise ConfigError("--tls-key needs --tls-cert.")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    # StarVLA's and openpi's clients read and write on two threads, and a ticket can make them lose a request.
+    context.num_tickets = 0
     try:
         # With no password given, OpenSSL would wait for one on the terminal.
         context.load_cert_chain(cert, key, password="")
