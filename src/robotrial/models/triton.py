@@ -12,6 +12,8 @@ def load_triton_safely() -> None:
     With MUJOCO_GL=osmesa, Mesa's LLVM is loaded for all to see. Triton has an LLVM of its own, and crashes
     unless it is told to look there first.
     """
+    if sys.platform != "linux":
+        return
     if "mujoco.osmesa" not in sys.modules or not hasattr(os, "RTLD_DEEPBIND") or not find_spec("triton"):
         return
     flags = sys.getdlopenflags()
