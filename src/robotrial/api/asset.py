@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from robotrial.api.arguments import read_path
 from robotrial.core.errors import ConfigError
 from robotrial.core.imports import require_extra
 from robotrial.core.typed_yaml import choose
@@ -60,7 +61,9 @@ def add_asset(
     when the environment variable ROBOTRIAL_ASSETS names it.
     """
     file = Path(path).expanduser()
-    home = (assets_folder() if folder is None else Path(folder).expanduser()).absolute() / checked_name(name)
+    home = (assets_folder().absolute() if folder is None else read_path("folder", folder)) / checked_name(
+        name
+    )
     if file.suffix.lower() not in _SUFFIXES:
         raise ConfigError(f"{file} is not an OBJ or MJCF. Give a file that ends in {', '.join(_SUFFIXES)}.")
     if scale is not None and height_m is not None:

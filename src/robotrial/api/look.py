@@ -13,7 +13,7 @@ import msgspec
 from PIL import Image
 
 from robotrial.actions.conventions import resolve_conventions
-from robotrial.api.arguments import check_choice, read_count, read_destination
+from robotrial.api.arguments import check_choice, read_count, read_destination, read_path
 from robotrial.api.resolve.suites import load_world_suite
 from robotrial.core.env import Language, RendererName
 from robotrial.core.episode import EpisodeId, Event, Outcome, Trajectory
@@ -109,7 +109,7 @@ def look(
     if not chosen:
         raise ConfigError("There is no task to look at. Name one or more.")
     definitions = {task: suite.definitions[task] for task, suite in chosen.items()}
-    root, workers = Path(save_dir).expanduser(), read_count("workers", workers)
+    root, workers = read_path("save_dir", save_dir), read_count("workers", workers)
     modes: dict[str, list[Mode]] = defaultdict(list)
     for task, mode in modes_of(definitions, execution_mode):
         modes[task].append(mode)

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, suppress
 from os import PathLike
 from pathlib import Path
 
-from robotrial.api.arguments import read_count, read_timeout
+from robotrial.api.arguments import read_count, read_path, read_timeout
 from robotrial.core.errors import ConfigError
 from robotrial.core.files import locked_folder
 from robotrial.core.imports import require_extra
@@ -52,7 +52,7 @@ def scenario(
     require_extra("scenarios", "langgraph")
     from robotrial.scenarios.batch import Batch
 
-    root = Path(out).expanduser().absolute()
+    root = read_path("out", out)
     workers = read_count("workers", workers) or default_workers(_WORKER_MEMORY_BYTES)
     sources = {"--batch": batch, "--seed": seed, "--query": query, "--from-records": from_records or None}
     if sum(each is not None for each in sources.values()) != 1:

@@ -22,6 +22,7 @@ from robotrial.cli.kuavo_sim import kuavo_sim
 from robotrial.cli.list import list_
 from robotrial.cli.look import look
 from robotrial.cli.merge import merge
+from robotrial.cli.options import refuse_empty
 from robotrial.cli.replay import replay
 from robotrial.cli.report import report
 from robotrial.cli.scenario import scenario
@@ -31,6 +32,10 @@ from robotrial.core.errors import ConfigError, RobotrialError
 
 
 class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: Any) -> Any:
+        refuse_empty(args)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: Any) -> Any:
         with interruptible("Interrupted."):
             return super().invoke(ctx)

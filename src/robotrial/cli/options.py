@@ -1,6 +1,8 @@
 """The options that several commands share, so that each has one name, one help text and one check."""
 
 import re
+from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -65,3 +67,11 @@ def read_size(text: str | None) -> tuple[int, int] | None:
     if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*(?:[xX]\s*(\d{1,9})\s*)?", text)):
         raise ConfigError(f"--image-size is {text!r}. Give the height and the width, such as 480x640.")
     return int(sides[1]), int(sides[2] or sides[1])
+
+
+def refuse_empty(words: Iterable[str]) -> None:
+    """An unset shell variable leaves an empty word, which as a path would be the current folder."""
+    for before, word in pairwise(["robotrial", *words]):
+        if re.fullmatch(r"(--[\w-]+=)?\s*", word):
+            place = word.strip() or before
+            raise ConfigError(f"The value after {place} is empty. If it is a shell variable, set that.")
