@@ -48,6 +48,15 @@ def test_workers_are_spread_over_the_servers_and_no_key_is_saved(serve, tmp_path
     assert not [file for file in tmp_path.glob("*.*") if b"hunter2" in file.read_bytes()]
 
 
+@pytest.mark.parametrize("name", ["homing", None])
+def test_resuming_warns_if_the_server_could_hold_another_model(serve, tmp_path, caplog, name):
+    url, warned = serve(name)[1], []
+    for _ in range(2):
+        evaluate(ReachSuite(), url, tmp_path, episodes=1, workers=1, videos="none")
+        warned.append("does not say which model" in caplog.text)
+    assert warned == [False, name is None]
+
+
 def test_servers_that_differ_are_refused(serve, tmp_path):
     one = serve()[1]
     with pytest.raises(ConfigError, match=r"not the same policy.*'homing'.*'later'"):

@@ -32,7 +32,8 @@ class Entrant:
 
     With no `make_policy` it reads the simulator: it is what `make_expert` gives, or else the suite's expert.
     A limit of None is no limit. `local` is the policy itself, if it was loaded in this process.
-    `settled_by` are the options that `resolve_conventions` was given.
+    `settled_by` are the options that `resolve_conventions` was given. `is_anonymous` is for a server that
+    would have the same name with another model.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Entrant:
     local: Policy | None = None
     make_expert: Callable[[SimulatedEnv], Policy] | None = None
     can_alert: bool = False
+    is_anonymous: bool = False
     settled_by: Mapping[str, Any] = field(default_factory=dict)
     replicas: tuple["Entrant", ...] = ()
 
@@ -135,8 +137,12 @@ def _remote(
         conventions = resolve_conventions(
             with_depth_for(remote.spec, suite).spec, policy=remote.spec, **hints
         )
+        own_name = (
+            local_name or remote.model_name or _name_by_weights(remote.dialect, hints.get("checkpoint"))
+        )
         return Entrant(
-            name=local_name or remote.model_name or _name_of_server(remote.dialect, hints.get("checkpoint")),
+            name=own_name or f"{remote.dialect} server",
+            is_anonymous=not own_name or remote.dialect == "vla-eval",  # Which names only its class.
             conventions=conventions,
             make_policy=partial(connect, **conventions.request_options),
             address=None if local_name else url,
@@ -204,10 +210,10 @@ def _privileged(name: str, suite: Venue) -> Entrant:
     return replace(expert, make_expert=experts.careful, can_alert=True)
 
 
-def _name_of_server(dialect: str, checkpoint: Path | None) -> str:
+def _name_by_weights(dialect: str, checkpoint: Path | None) -> str | None:
     """A training run's checkpoints share their statistics, so only the file's name tells them apart."""
     is_weights = checkpoint and checkpoint.suffix.lower() in WEIGHTS_SUFFIXES
-    return f"{dialect} server" + (f" of {checkpoint.name}" if checkpoint and is_weights else "")
+    return f"{dialect} server of {checkpoint.name}" if checkpoint and is_weights else None
 
 
 def _name_of(policy: object) -> str:

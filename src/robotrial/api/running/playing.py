@@ -61,6 +61,13 @@ def play_suite(
     if manner.against:
         check_baseline(manner.against, run, root)
     with open_run(root, run) as folder, closing(Pool(suite, workers, site)) as pool:
+        if entrant.is_anonymous and (kept := folder.summary().scored):
+            logger.warning(
+                "%s holds %d finished episodes, and this server does not say which model it has. "
+                "If that has changed, the score will mix the two: choose another --out.",
+                root,
+                kept,
+            )
         with publishing(folder, listener):
             play_episodes(pool, contests, folder, listener, manner.against)
             if missing := missing_videos(folder, manner.videos):
