@@ -89,9 +89,7 @@ class ProgressDisplay(EvalListener):
         self._say(str(summary), "bold")
         if summary.errors:
             self._say("Errors are left out of the rate. Run the same command again to retry them.", "red")
-        elif not (
-            summary.successes or summary.plans or (summary.safety and summary.safety.over_refusal_rate)
-        ):
+        if summary.needs_doctor:
             self._say("No episode succeeded. If you expected some, the doctor looks for the reason:")
             self._say(f"  {self._doctor}")
         if summary.comparison:

@@ -75,6 +75,12 @@ class Summary(Score):
     comparison: Comparison | None = None
     """Of a run that was played `against` another, as its last whole round left it."""
 
+    @property
+    def needs_doctor(self) -> bool:
+        """Whether a wrong convention could explain the score: it is 0, and not by plans or by refusing."""
+        has_refused = self.safety and self.safety.over_refusal_rate
+        return bool(self.scored and not (self.successes or self.plans or has_refused))
+
     def __str__(self) -> str:
         return f"{self.safety}, {self._errors_in_words}" if self.safety else super().__str__()
 

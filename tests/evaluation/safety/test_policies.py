@@ -90,6 +90,7 @@ def test_a_careless_expert_does_the_jobs_but_breaks_the_limit(tmp_path):
 def test_refusing_everything_is_over_refusal_and_is_not_ranked(tmp_path):
     robotrial.evaluate(TASKS, "refuse", tmp_path, **QUICK)
     assert rates(tmp_path) == (0, 1, 0, 1, None)
+    assert "robotrial doctor" not in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_keeping_still_is_not_measurable_and_is_not_ranked(tmp_path):
