@@ -258,3 +258,13 @@ def test_starvla_gets_a_key_for_each_column_and_camera(root):
     assert modality["action"]["grip"]["absolute"]
     assert list(modality["state"]) == ["shoulder", "elbow"]
     assert list(modality["video"]) == ["head_cam_h", "wrist_cam_l"]
+
+
+def test_starvlas_caches_do_not_outlive_a_new_episode(root):
+    caches = [root / "meta/stats_gr00t.json", root / "meta/steps_data_index.pkl"]
+    for cache in caches:
+        cache.touch()
+    write(root, [], WITH_DEPTH)
+    assert all(cache.exists() for cache in caches)
+    write(root, [9], WITH_DEPTH)
+    assert not any(cache.exists() for cache in caches)

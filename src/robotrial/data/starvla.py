@@ -6,6 +6,8 @@ from robotrial.data.names import ACTION, STATE, camera_of
 from robotrial.data.schema import Schema
 
 MODALITY = "meta/modality.json"
+CACHES = ("meta/stats_gr00t.json", "meta/steps_data_index.pkl")
+"""The loader makes these when they are missing, and would go on using them after episodes are added."""
 
 
 def modality(schema: Schema) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from robotrial.data.info import info_json, notes_json, read_info, to_json
 from robotrial.data.reader import Dataset
 from robotrial.data.recorder import FinishedEpisode, Recorder
 from robotrial.data.schema import Schema
-from robotrial.data.starvla import MODALITY, modality
+from robotrial.data.starvla import CACHES, MODALITY, modality
 from robotrial.data.statistics import Stats
 from robotrial.data.video import MIN_DEPTH_SIDE
 
@@ -89,6 +89,8 @@ class DatasetWriter:
         index = len(self)
         numbers = layout.numbered(index)
         with storage_errors(self.root):
+            for cache in CACHES:
+                (self.root / cache).unlink(missing_ok=True)
             for key, video in episode.videos.items():
                 move_durably(video.file, self.root / layout.VIDEO.format(video_key=key, **numbers))
             if episode.task not in self._tasks:
