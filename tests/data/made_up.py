@@ -84,7 +84,7 @@ def write_foreign(root, version, lengths, dtype="video", codec="libx264", drift_
     def encode(name, numbers):
         with av.open(str(place(name)), "w") as container:
             stream = container.add_stream(codec, Fraction(30), options={"g": "12", "threads": "1"})
-            stream.height, stream.width = SIZE
+            stream.codec_context.height, stream.codec_context.width = SIZE
             for number in numbers:
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(picture(number), format="rgb24")))
             container.mux(stream.encode())

@@ -66,16 +66,17 @@ class VideoWriter:
         stream: Any = self._container.add_stream(
             codec.encoder, rate, options={"threads": "1", **codec.options}
         )
-        stream.height, stream.width, stream.pix_fmt = *size, codec.stored
-        self._stream, self._given = stream, codec.given
+        encoder = stream.codec_context
+        encoder.height, encoder.width, encoder.pix_fmt = *size, codec.stored
+        self._stream, self._codec = stream, codec
 
     def add(self, picture: np.ndarray) -> None:
-        if self._stream.pix_fmt == "yuv420p":
+        if self._codec.stored == "yuv420p":
             from robotrial.data.yuv import to_yuv420  # Imports numba.
 
             frame = av.VideoFrame.from_ndarray(to_yuv420(picture), format="yuv420p")
         else:
-            frame = av.VideoFrame.from_ndarray(picture, format=self._given)
+            frame = av.VideoFrame.from_ndarray(picture, format=self._codec.given)
         self._container.mux(self._stream.encode(frame))
 
     def finish(self) -> None:
@@ -120,7 +121,7 @@ class VideoFile:
             position, reformatter = start, VideoReformatter()
             with self._open() as container:
                 stream = container.streams.video[0]
-                stream.thread_count = 1
+                stream.codec_context.thread_count = 1
                 stream.codec_context.options = {"err_detect": "explode"}
                 for frame in self._decode_from(container, ticks, start):
                     if frame.pts != ticks[position] or frame.is_corrupt:
