@@ -41,6 +41,7 @@ def encoded(pixels, kind):
 class MockRobot:
     """Names in `absent` are never offered or heard. Those put in `silent`, `frozen` or `behind` go bad.
 
+    A camera in `stuck` gives one picture with new stamps.
     `succeeds` says, of a round's number and its count of commands, whether it has succeeded.
     With `shows_time`, the head's grey and the fifth joint both count their own stamps, at `CLOCK_HZ`.
     The arms' mode is read `mode_lag` times before it has changed.
@@ -51,7 +52,7 @@ class MockRobot:
         self.arms_rad, self.follows, self.shows_time = START_RAD.copy(), True, False
         self.has_told_success, self.resetter = False, None
         self.silent, self.frozen, self.behind, self.payloads = set(), set(), {}, {}
-        self.heard, self.calls = defaultdict(list), []
+        self.heard, self.calls, self.stuck = defaultdict(list), [], set()
         self._stamps, self._started_at, self._owes_init = {}, None, True
         self._ended = threading.Event()
         self._graph = graph = Graph("mock")
@@ -143,6 +144,8 @@ class MockRobot:
 
     def _picture(self, message, topic):
         message.format, message.data = self.payloads[topic]
+        if topic not in self.stuck:
+            message.data += os.urandom(4)  # For a sensor's noise. It follows the picture's end.
         if self.shows_time and topic == topics.colour_topics("head_cam_h")[0]:
             message.data = encoded(np.full((48, 64, 3), self._clock(topic), np.uint8), "PNG")
 

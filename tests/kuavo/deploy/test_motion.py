@@ -99,6 +99,13 @@ def test_actions_cease_when_an_input_goes_bad(config, mock, fault, topic, words)
     assert (summary["errors"], summary["success_rate"]) == (1, None)
 
 
+def test_a_real_camera_that_gives_one_picture_new_stamps_is_frozen(config, mock):
+    robot = mock()
+    robot.stuck.add(HEAD)
+    with pytest.raises(RobotError, match=r"^head_cam_h [^;]*exactly the same"):
+        run(config, Script(), ENDLESS, "env_name=Kuavo-Real", "max_age_s=1.5", yes=True)
+
+
 def test_chunks_join_smoothly_however_late_they_come(config, mock):
     def act(step, start):
         time.sleep({0: 0.2, 4: 0, 8: 0.03, 12: 0.3}[step])

@@ -18,21 +18,23 @@ from robotrial.kuavo.messages import MessageError
 from robotrial.kuavo.ros.graph import Graph, Received
 
 _SAME_CLOCK_S = 1.0
+_NUMBER_AND_STAMP_BYTES = 12
 
 _Value = TypeVar("_Value")
 
 
 class Feed:
-    """One topic's last second of messages."""
+    """One topic's last second of messages. A real camera `is_noisy`: it never gives one picture for long."""
 
+    _content: bytes | None
     _stamp_s: float
     _least_lag_s: float
 
-    def __init__(self, key: str, source: Source) -> None:
-        self.key, self.topic = key, source.topic
+    def __init__(self, key: str, source: Source, is_noisy: bool = False) -> None:
+        self.key, self.topic, self._is_noisy = key, source.topic, is_noisy
         self.count = 0
         self._messages: deque[Received] = deque(maxlen=math.ceil(source.hz))
-        self._forget_stamps()
+        self._forget_past()
 
     def __str__(self) -> str:
         return f"{self.key} ({self.topic})"
@@ -47,7 +49,7 @@ class Feed:
 
     def clear(self) -> None:
         self._messages.clear()
-        self._forget_stamps()
+        self._forget_past()
 
     def is_empty(self) -> bool:
         return not self._messages
@@ -68,6 +70,8 @@ class Feed:
             return f"{self} has been silent for {now_s - newest.arrival_s:.1f} s"
         if now_s - self._changed_at_s > max_age_s:
             return f"{self} is frozen: its stamp has not changed for {now_s - self._changed_at_s:.1f} s"
+        if self._is_noisy and (same_s := self._same_content_s(newest)) > max_age_s:
+            return f"{self} is frozen: its picture has been exactly the same for {same_s:.1f} s"
         # Only stamps on our own clock can show a backlog. A simulator's may simply run slow.
         if abs(self._least_lag_s) < _SAME_CLOCK_S and self._lag_s - self._least_lag_s > max_age_s:
             return f"{self} has fallen {self._lag_s - self._least_lag_s:.1f} s behind its stamps"
@@ -91,7 +95,13 @@ class Feed:
                 break
         return best
 
-    def _forget_stamps(self) -> None:
+    def _same_content_s(self, newest: Received) -> float:
+        if (content := newest.data[_NUMBER_AND_STAMP_BYTES:]) != self._content:
+            self._content, self._content_since_s = content, newest.arrival_s
+        return newest.arrival_s - self._content_since_s
+
+    def _forget_past(self) -> None:
+        self._content, self._content_since_s = None, 0.0
         self._stamp_s, self._changed_at_s = math.nan, 0.0
         self._lag_s = self._least_lag_s = math.inf
 
@@ -109,7 +119,9 @@ class Sensors:
     def __init__(self, graph: Graph, config: EnvSection, picture_keys: Iterable[str]) -> None:
         self._graph, self._config = graph, config
         keys = (*picture_keys, JOINTS_KEY, config.eef_type)
-        self.feeds = {key: Feed(key, config.obs_key_map[key]) for key in keys}
+        # A simulator's picture stands still with its scene, and depth is all 0 when a thing is too near.
+        noisy = config.cameras if config.is_real else ()
+        self.feeds = {key: Feed(key, config.obs_key_map[key], key in noisy) for key in keys}
         self.joints, self.gripper = self.feeds[JOINTS_KEY], self.feeds[config.eef_type]
         for feed in self.feeds.values():
             graph.subscribe(feed.topic, feed.receive)
