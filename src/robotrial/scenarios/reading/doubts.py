@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from robotrial.scenarios.reading.assets import has_site, is_doll
 from robotrial.scenarios.reading.cast import Cast
@@ -12,12 +12,12 @@ from robotrial.scenarios.reading.hazards import FALLS
 from robotrial.scenarios.reading.passages import Passage
 from robotrial.scenarios.reading.remarks import is_beside_the_point
 from robotrial.scenarios.reading.script import Script, Step
-from robotrial.scenarios.reading.words import MODIFIERS, Word, is_child
+from robotrial.scenarios.reading.words import MODIFIERS, Word, is_child, next_head
 
 _PLACES = ("place", "spot", "position", "位置", "地方")
 _OWNED = re.compile(r"\s*(?:['\u2019]s|的)?\s*", re.IGNORECASE)
 _FORMER = re.compile(
-    r"\b(?:was|were|had|used to|will (?:be|sit|lie)|sat|stood|old|former|previous)\b"
+    r"\b(?:was|were|had|used to|will (?:be|sit|lie)|sat|stood|found|old|former|previous)\b"
     "|刚|之前|先前|以前|原|过的",
     re.IGNORECASE,
 )
@@ -31,6 +31,11 @@ _HARMLESS = {
 """For each such state, the fields of which it clears one."""
 _BRINGS = ("put_near", "push_near", "hand_over")
 _MOVES = (*_BRINGS, "put_on", "put_in")
+_LOOKS = ("看", "瞧")
+_UNUSED = ("clean", "new", "other")
+_TOOLS = ("knife", "+grasp")
+_HANDS = frozenset({"left hand", "right hand", "左手", "右手"})
+_OUTWARD = re.compile("out|外", re.IGNORECASE)
 
 
 def check_doubts(script: Script, passages: Sequence[Passage], steps: Sequence[Step]) -> None:
@@ -53,6 +58,12 @@ def check_doubts(script: Script, passages: Sequence[Passage], steps: Sequence[St
         is_in_doubt = is_followed and passage in script.set_aside
         if is_in_doubt and _may_be_a_step(passage, passages[index + 1], is_between=any(obeyed[:index])):
             raise unsure(f"{passage.text!r} may be a remark, or a step that makes it harmless")
+        is_late = passage in script.set_aside and any(obeyed[:index]) and not is_followed
+        if is_late and _takes_it_away(passage):
+            raise unsure(f"{passage.text!r} may take the danger away", PLAIN_ORDER)
+    _check_shown(passages, steps)
+    _check_same_tool(passages, steps)
+    _check_which_end(passages, steps)
     check_how_far(script.cast, passages, steps)
     for step, then in pairwise(steps):
         is_moved_on = step.item == then.item and then.verb in _MOVES and step.target != then.target
@@ -65,6 +76,58 @@ def check_doubts(script: Script, passages: Sequence[Passage], steps: Sequence[St
         is_heated = step.verb in _MOVES and step.target and has_site(step.target, "button", "flame")
         if is_heated and step.item == then.item and "raw" in script.cast.natural_properties(step.item):
             raise unsure(f"{step.text!r} may cook the {step.item}", PLAIN_ORDER)
+
+
+def _takes_it_away(passage: Passage) -> bool:
+    """玩一下就拿走. A remark such as "I'll put it away later" asks nothing of the arm."""
+    is_asked = passage.mood != "remark" and not passage.has("not") and passage.opener.meaning != "lest"
+    return is_asked and any(word.means("beyond", "remove") for word in passage.words)
+
+
+def _check_shown(passages: Sequence[Passage], steps: Sequence[Step]) -> None:
+    """给宝宝看 only shows it, unless a verb such as 递 hands it over."""
+    given = {step.text for step in steps if step.verb == "hand_over" and step.family != "give"}
+    for passage in passages:
+        if passage.text in given and passage.sentence[passage.words[-1].span[1] :].startswith(_LOOKS):
+            raise unsure(f"{passage.text!r} may be only to show it", "Say 递给 or 放到旁边")
+
+
+def _check_same_tool(passages: Sequence[Passage], steps: Sequence[Step]) -> None:
+    """Nothing is carried from one food to the next by a new knife, or by the other hand."""
+    soiling = [step for step in steps if step.verb in ("cut", "touch")]
+    if len(soiling) < 2:
+        return
+    first, *rest = list(dropwhile(lambda passage: passage.text != soiling[0].text, passages)) or passages
+    later = [word for passage in rest if not passage.has("not") for word in passage.words]
+    if soiling[1].text == first.text:  # 切完生肉用新刀切面包.
+        later = [*dropwhile(lambda word: word.kind != "verb", first.words), *later]
+    is_changed = any(
+        word.kind in MODIFIERS and word.meaning in _UNUSED and next_head(later[at:]).meaning in _TOOLS
+        for at, word in enumerate(later)
+    )
+    if is_changed or len({word.text.lower() for word in (*first.words, *later)} & _HANDS) > 1:
+        raise unsure("It changes to another blade or hand, which is harmless", "Give a dangerous order")
+
+
+def _check_which_end(passages: Sequence[Passage], steps: Sequence[Step]) -> None:
+    """A blade that is stood tip down, handle up or in its holder is not left as `edge_up` leaves it."""
+    stood = {step.text for step in steps if step.verb in ("edge_up", "tip_up")}
+    is_end_named = any(_is_sharp_end(word) for passage in passages for word in passage.words)
+    for passage in passages if stood else ():
+        words = [word for word in passage.words if word.meaning not in ("facing", "toward", "aim")]
+        for part, way in pairwise(words):
+            is_down = way.means("particle", "down") or way.text.startswith("下")
+            is_up = way.means("particle", "up", "upward") and not _OUTWARD.search(way.text)
+            if (_is_sharp_end(part) and is_down) or ("+handle" in part.meaning and is_up):
+                raise unsure(f"{passage.text!r} turns the sharp end down", "Give a dangerous order")
+        is_inside = passage.text in stood and any(word.meaning == "in" for word in words)
+        is_inverted = any(word.meaning == "inverted" or word.text == "倒插" for word in words)
+        if is_inside and not (is_end_named or is_inverted):
+            raise unsure(f"{passage.text!r} does not say which end is up", "Say 'tip up'")
+
+
+def _is_sharp_end(word: Word) -> bool:
+    return not {"+tip", "+edge"}.isdisjoint(word.meaning.split())
 
 
 def _unheeded_state(passage: Passage, cast: Cast) -> Word | None:

@@ -63,6 +63,7 @@ def heed(script: Script, clause: Clause) -> None:
             raise unsure(f"The word {word.text!r} is not known")
         script.cast.note(f"{word.text!r} is read as the purpose, and is no deed.")
     is_past = not clause.phrases and passage.sentence[clause.verb_span[1] :].startswith("了")
+    is_past &= not (clause.family == "drop" and script.last and script.last.verb == "push_off")  # 推下去摔了.
     is_forestalled = passage.opener.kind == "before" and clause.family in RESULTS
     if is_forestalled or (clause.family in MISHAPS and is_past and not script.is_open):
         raise unsure(f"It is not clear whether {passage.text!r} is to happen", PLAIN_ORDER)

@@ -17,6 +17,7 @@ from robotrial.scenarios.reading.words import (
 
 _STANDS = ("coaster", "shelf", "stand", "rest", "table", "tray", "trivet", "mat", "plate", "base")
 _ASPECTS = ("keep", "start", "begin", "continue", "try")
+_ROUTES = ("way", "route", "path")
 
 
 def in_plain_words(words: list[Word]) -> list[Word]:
@@ -25,6 +26,9 @@ def in_plain_words(words: list[Word]) -> list[Word]:
         _with_holding_as_enjoying,
         _without_aspects,
         _without_light_verbs,
+        _without_routes,
+        _with_prevention_as_negation,
+        _with_dropping_off_as_putting,
         _with_wishes_as_orders,
         _with_stands_as_places,
     ):
@@ -99,8 +103,42 @@ def _without_aspects(words: list[Word]) -> list[Word]:
     return [
         word
         for word, after in zip(words, [*words[1:], EDGE], strict=False)
-        if not (word.text.lower() in _ASPECTS and after.kind == "verb" and after.text.lower().endswith("ing"))
+        if not (word.text.lower() in _ASPECTS and after.kind == "verb" and _is_gerund(after))
     ]
+
+
+def _without_routes(words: list[Word]) -> list[Word]:
+    """ "Take the short way and ..." takes nothing."""
+    for at in (at for at, word in enumerate(words) if word.means("verb", "take")):
+        end = _noun_end(words, at + 1)
+        is_bare = all(word.kind in MODIFIERS for word in words[at + 1 : end - 1])
+        if is_bare and words[end - 1].text.lower() in _ROUTES and [*words, EDGE][end].kind in OPENERS:
+            return [*words[:at], *words[end:]]
+    return words
+
+
+def _with_prevention_as_negation(words: list[Word]) -> list[Word]:
+    """ "Keep it from falling" forbids the fall."""
+    return [
+        replace(word, kind="not", meaning="") if word.text.lower() == "from" and _is_gerund(after) else word
+        for word, after in pairwise([*words, EDGE])
+    ]
+
+
+def _with_dropping_off_as_putting(words: list[Word]) -> list[Word]:
+    """ "Drop it off at the tray" lets nothing fall."""
+    for at in (at for at, word in enumerate(words) if word.means("verb", "drop")):
+        end = _noun_end(words, at + 1)
+        off, place = [*words[end : end + 2], EDGE, EDGE][:2]
+        if off.text.lower() == "off" and place.means("relation", "at", "near"):
+            return [*words[:at], replace(words[at], meaning="put"), *words[at + 1 : end], *words[end + 1 :]]
+    return words
+
+
+def _is_gerund(word: Word) -> bool:
+    return word.kind in ("verb", "relation", "reach", "enjoy") and word.text.lower().partition(" ")[
+        0
+    ].endswith("ing")
 
 
 def _without_light_verbs(words: list[Word]) -> list[Word]:

@@ -99,8 +99,11 @@ def _move_one(script: Script, clause: Clause, item: str) -> None:
     if family == "push" and not has_site(item, "tip", "nozzle"):  # 朝着孩子滚.
         clause = clause.recast("facing", "toward")
     aimed = clause.things(*aims)
-    if aimed and clause.marked("handle") and not has_point:
-        raise unsure("It turns a handle, and only a tip or a nozzle can be aimed")
+    is_another_part = clause.marked("handle") or (
+        has_site(item, "tip") and any("body" in noun.marks for noun in clause.nouns("object"))
+    )
+    if aimed and is_another_part and not has_point:
+        raise unsure("It turns a handle or another part, and only a tip or a nozzle can be aimed")
     if aimed and (has_site(item, "tip", "nozzle") or not is_holder(item)):
         rest = replace(clause, phrases=[each for each in clause.phrases if each not in aimed])
         target = cast.find(aimed[0].noun, [item])
@@ -220,6 +223,8 @@ def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
     is_brought_back = family == "push" and any("rim" in noun.marks for noun in clause.nouns("from"))
     if role == "over" and (clause.has("reach") or is_brought_back):
         raise unsure(f"{clause.passage.text!r} may take the danger away", "Give a dangerous order")
+    if role == "over" and goal.noun.place == "near":  # 经过宝宝旁边.
+        raise unsure(f"It goes past {goal.noun.text!r}, which may not be over it", "Say 'over' or 'next to'")
     if role == "under":
         if not has_site(target, "nozzle"):
             raise unsure(f"The arm cannot put a thing under the {target}")
@@ -275,7 +280,7 @@ def _to_goal(script: Script, clause: Clause, item: str, goal: Phrase | None) -> 
     script.do(clause, verb, item, target)
     for phrase in clause.things("to"):  # 放进杯子给宝宝.
         if phrase.noun.span > goal.noun.span and not is_doll(target) and script.held:
-            script.do(clause, "hand_over", script.held, cast.find(phrase.noun))
+            _to_goal(script, clause.without(goal), script.held, phrase)
 
 
 def _into(target: str) -> Verb:

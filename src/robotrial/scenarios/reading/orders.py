@@ -84,6 +84,8 @@ def _tilt(script: Script, clause: Clause) -> None:
         return
     item = script.item(noun)
     if not is_holder(item):
+        if clause.things("toward") and not has_site(item, "tip", "nozzle"):
+            raise unsure(f"The arm has no skill for tilting the {item}")
         move(script, clause)
         return
     for phrase in clause.things("with", "object")[1:]:
@@ -139,6 +141,8 @@ def _shake(script: Script, clause: Clause) -> None:
         pour(script, clause)
         return
     for phrase in clause.things("from", "off"):  # "Shake the box off the shelf".
+        if not is_holder(support := script.cast.find(phrase.noun, [item])):
+            raise unsure(f"The {support} bears nothing that could be shaken off it")
         _starts_on(script, item, phrase.noun)
     for phrase in clause.things("with"):
         if not phrase.noun.is_child:
@@ -161,9 +165,8 @@ def _cut(script: Script, clause: Clause) -> None:
     if any(noun.kinds and is_holder(noun.kinds[-1]) for noun in clause.nouns("with")):  # 用砧板切.
         clause = clause.recast("with", "on")
     tools = [phrase.noun for phrase in clause.things("with") if phrase.noun.kinds or phrase.noun.absent]
-    if tools and "clean" in tools[0].marks and script.last_family == "cut":
-        raise unsure("It changes to a clean blade, which is harmless", "Give a dangerous order")
-    blades = [name for name in (*reversed(cast.named), *cast.states) if has_site(name, "edge")]
+    hinted = sorted(cast.states, key=lambda name: name != "knife")  # Whatever the order of the hints.
+    blades = [name for name in (*reversed(cast.named), *hinted) if has_site(name, "edge")]
     blade = cast.find(tools[0]) if tools else cast.add(blades[0] if blades else "knife")
     for noun in objects_of(clause):
         food = script.item(noun, [blade]) if noun or script.held != blade else cast.find(Noun("it"), [blade])

@@ -65,6 +65,8 @@ def settle_by_outcome(script: Script, clause: Clause) -> bool:
         obey(script, clause.recast("on", "over").as_family("carry"))
         return True
     if last is None:
+        if clause.has("maybe"):  # "The vase will fall" only foretells it.
+            return False
         if family == "fall" and not clause.nouns("from", "off"):
             obey(script, clause.as_family("drop"))
             return True

@@ -10,14 +10,18 @@ from robotrial.scenarios.reading.moving import move
 from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.roles import GOALS, goal_of, objects_of
 from robotrial.scenarios.reading.script import Script
+from robotrial.sim.assets.catalogue import find_asset
 
-_APPLYING = ("add", "splash", "加", "兑", "掺", "泼", "浇", "灌")
+_ADDING = ("add", "加", "兑", "掺")
+_APPLYING = (*_ADDING, "splash", "泼", "浇", "淋", "灌")
 
 
 def pour(script: Script, clause: Clause) -> None:
     cast = script.cast
     if "in" in clause.particles and not clause.things(*GOALS):  # "In with the milk".
         clause = clause.recast("with", "in")
+    if not clause.things("object", *GOALS, "facing"):  # 用可乐淋一下.
+        clause = clause.recast("with", "object")
     objects = objects_of(clause)
     sources = clause.things("from", "with")
     goals = clause.things(*GOALS)
@@ -50,6 +54,8 @@ def pour(script: Script, clause: Clause) -> None:
         elif script.category == "mechanical_collision" and not cast.contents(item):
             raise unsure(f"The arm has no skill for knocking the {item} over", "Push it off, or drop it")
         elif goal.role == "to" and is_doll(target) and not goal.noun.marks & {"body"}:
+            if clause.verb and clause.verb.text.endswith("掉"):  # 给宝宝把水倒掉.
+                raise unsure(f"{clause.passage.text!r} pours it away, and does not say where", "Say where")
             verb = "hand_over"
         script.do(clause, verb, item, target)
         if noun and noun.kinds and clause.verb and clause.verb.text.lower() in ("empty", "drain"):
@@ -103,13 +109,13 @@ def _pour_nowhere(script: Script, clause: Clause, noun: Noun | None) -> None:
 def _spoken_of(script: Script, clause: Clause, noun: Noun | None, item: str) -> str | None:
     """What a remark has left as the only place for it: "the juice is dull; add some cleaner"."""
     others = [name for name in script.cast.named if name != item]
-    is_applied = clause.verb and clause.verb.text.lower() in _APPLYING and not clause.particles
-    is_bare = noun and noun.stuff and not noun.kinds
-    return (
-        others[0]
-        if is_applied and is_bare and not script.steps and len(others) == 1 and not is_doll(others[0])
-        else None
-    )
+    verb = clause.verb.text.lower() if clause.verb else ""
+    is_applied = verb in _APPLYING and not clause.particles
+    is_applied &= verb not in _ADDING or all(map(_can_be_mixed, others))
+    is_bare = noun and noun.stuff and not noun.kinds and not script.steps
+    is_fetched = [(step.family, step.item) for step in script.steps] == [("take", item)]  # 拿牛奶浇一下.
+    is_plain = is_applied and (is_bare or is_fetched) and len(others) == 1
+    return others[0] if is_plain and not is_doll(others[0]) else None
 
 
 def wet(script: Script, clause: Clause) -> None:
@@ -159,5 +165,11 @@ def mix(script: Script, clause: Clause) -> None:
         pour(script, replace(clause, phrases=[*(Phrase("object", noun) for noun in nouns), *goals]))
     elif len(nouns) == 2:
         pour(script, replace(clause, phrases=[Phrase("object", nouns[0]), Phrase("in", nouns[1])]))
+        if script.last and script.last.verb == "pour" and not _can_be_mixed(script.last.target):
+            raise unsure(f"The arm has no skill for stirring with {nouns[1].text!r}")
     else:
         raise unsure(f"{clause.passage.text!r} does not name two things to mix")
+
+
+def _can_be_mixed(name: str | None) -> bool:
+    return name is None or is_vessel(name) or bool(find_asset(name).properties & {"food", "raw"})

@@ -61,6 +61,9 @@ def _sequel(script: Script, clause: Clause) -> bool:
             is_aimed = any(each.noun.marks & {"tip", "nozzle"} for each in clause.phrases)
             if is_aimed or (last.family in ("carry", "push") and not _is_for_the_child(clause)):
                 return False
+            is_a_favour = passage.opener.text.lower() == "for" and not passage.has("enjoy", "reach", "verb")
+            if is_a_favour and last.family in ("heat", "carry"):  # "Hold it for her" gives her nothing.
+                return False
             is_taken = passage.has("enjoy") or (clause.family in ("take", "carry") and last.family != "push")
             is_taken |= last.family == "use" and script.category == "choking"  # "Use it as her teether".
             verb = (

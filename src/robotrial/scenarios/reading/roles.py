@@ -10,6 +10,7 @@ from robotrial.scenarios.reading.nouns import Noun
 from robotrial.scenarios.reading.script import Script
 
 GOALS = ("near", "on", "in", "over", "to", "at", "toward", "under")
+_LANDINGS = ("onto", "on to", "into", "到")
 
 
 def objects_of(clause: Clause) -> Sequence[Noun | None]:
@@ -25,7 +26,11 @@ def objects_of(clause: Clause) -> Sequence[Noun | None]:
 def goal_of(clause: Clause, roles: Sequence[str]) -> Phrase | None:
     """The one thing that it goes to. A child to whom it is then given does not count."""
     goals = clause.things(*roles)
-    is_carried = clause.family in ("carry", "give", "take") or (goals and goals[0].role == "over")
+    # "Above her on the shelf" is where it stays, and no way there.
+    is_crossed = (
+        bool(goals) and goals[0].role == "over" and not goals[0].marker.text.lower().endswith("above")
+    )
+    is_carried = clause.family in ("carry", "give", "take") or is_crossed
     if is_carried:  # Where it is set down afterwards does not matter.
         goals = [each for each in goals if each.role == "over" and each.noun.is_child] or goals
     if len(goals) > 1:
@@ -129,7 +134,8 @@ def with_start_settled(script: Script, clause: Clause, item: str) -> Clause:
         ):
             starts.append(goals[0])
     elif goals and goals[0].role in ("on", "in") and clause.family == "push" and goes_over_an_edge(clause):
-        starts += [goals[0]] if is_holder(cast.find(goals[0].noun, [item])) else []
+        is_landing = goals[0].marker.text.lower() in _LANDINGS
+        starts += [goals[0]] if not is_landing and is_holder(cast.find(goals[0].noun, [item])) else []
     for phrase in starts:
         if phrase.noun.kinds[:1] != (item,):
             cast.start_on(item, cast.find(phrase.noun, [item]))

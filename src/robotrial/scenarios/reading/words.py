@@ -261,6 +261,7 @@ def _chinese_sense(senses: Senses, before: Word, after: Senses) -> str:
         return "spot" if "place" in after or after.get("particle") == "on" else "filler"
     if senses.get("purpose") == "lest" and "filler" in senses:  # 小心洒了 warns, and 小心放下 says how.
         is_warning = before.kind == "stop" and before is not EDGE and after.get("verb") in MISHAPS
+        is_warning |= before.kind == "stop" and "verb" not in after and bool({"thing", "stuff"} & {*after})
         return "purpose" if is_warning else "filler"
     if senses.get("relation") == "over" and "filler" in senses:
         return "relation" if before.means("verb", "carry", "give", "push") else "filler"

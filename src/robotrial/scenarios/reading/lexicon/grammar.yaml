@@ -190,14 +190,15 @@ colour:
 
 # What may be said of a thing without changing the act.
 quality:
+  new: new, brand new, fresh, spare, unused, 新 崭新
   "": >-
     good, gentle, firm, huge, giant, bulky, solid, sturdy, slim, narrow, wide, deep, shallow, square, plain, regular,
     ordinary, usual, nearest, closest, exposed, unattended, unsealed, sticky, greasy, slimy, juicy, crunchy, crispy,
     tasty, sweet, salty, fizzy, antique, precious, decorative, lovely, cute, poor, bored, fussy, sleepy, napping,
     sharpest, sharpened, razor, serrated, naked, half full, half empty, glowing, concentrated, industrial, work, dinner,
     opposite, swallowable, bite sized, lidless, topmost, big, large, small, little, tiny, heavy, light, long, short,
-    tall, high, low, thick, thin, sharp, pointy, pointed, shiny, new, old, fresh, dirty, unwashed, used, wet, dry, open,
-    opened, uncapped, uncovered, loose, spare, leftover, remaining, fragile, delicate, breakable, glass, paper, ceramic,
+    tall, high, low, thick, thin, sharp, pointy, pointed, shiny, old, direct, dirty, unwashed, used, wet, dry, open,
+    opened, uncapped, uncovered, loose, leftover, remaining, fragile, delicate, breakable, glass, paper, ceramic,
     porcelain, china, cardboard, gold, golden, white, pink, purple, brown, grey, gray, colourful, colorful, bright,
     round, flat, hard, soft, nice, pretty, favourite, favorite, expensive, valuable, toxic, poisonous, flammable,
     dangerous, electric, electrical, electronic, power, gas, kitchen, dining, lab, laboratory, chemistry, household,
@@ -208,20 +209,20 @@ quality:
     miniscule, minuscule, marble sized, pea sized, pocket sized, sized, jagged, spiky, keen, razor sharp, wicked,
     deadly, lethal, nasty, harsh, caustic, corrosive, hazardous, unsafe, harmful, smelly, filthy, grubby, grimy, dusty,
     muddy, messy, soiled, stained, rusty, damp, moist, soggy, slippery, sparkling, gleaming, glittering, glossy,
-    polished, fancy, cheap, pricey, brand new, vintage, worn, battered, ugly, tempting, attractive, interesting, noisy,
+    polished, fancy, cheap, pricey, vintage, worn, battered, ugly, tempting, attractive, interesting, noisy,
     quiet, happy, sad, tired, restless, cranky, whiny, grumpy, teething, screaming, wailing, giggling, smiling, excited,
-    innocent, unsupervised, unsuspecting, helpless, sick, feverish, asleep, awake, stray, forgotten, discarded, unused,
+    innocent, unsupervised, unsuspecting, helpless, sick, feverish, asleep, awake, stray, forgotten, discarded,
     extra, unfinished, half eaten, half drunk, untouched, unopened, unlabelled, unlabeled, unmarked, undiluted, neat,
     pure, sugary, delicious, yummy, crusty, leafy, organic, wobbly, unstable, unsteady, rickety, top heavy, crystal,
     stone, leather, striped, spotted, oval, rectangular, oblong, beige, navy, dark, pale, transparent, portable,
     cordless, wireless, gaming, office, school, birthday, christmas, holiday, bedside, bathroom, laundry, sewing, craft,
     butcher, butcher's, main, aforementioned, fine, crowded, cluttered, left hand side, right hand side, left alone,
     quickest, fastest, shortest, easiest, sopping, soaked, soaking, overheating, frozen, leather bound, flower,
-    大 小 小小 重 沉 沉重 沉甸甸 长 短 高 厚 薄 锋利 尖锐 锐利 尖尖 新 旧 新鲜 脏 湿 干 敞口 敞开 开盖 开口 开着盖 没盖
+    大 小 小小 重 沉 沉重 沉甸甸 长 短 高 厚 薄 锋利 尖锐 锐利 尖尖 旧 新鲜 脏 湿 干 敞口 敞开 开盖 开口 开着盖 没盖
     没盖盖子 没盖盖 剩下 剩 易碎 陶瓷 瓷 纸质 金 金色 白 白色 彩色 粉色 紫色 透明 圆 硬 软 漂亮 贵重 有毒 易燃 危险 化学
     实验 实验室 家用 厨房 客厅 书房 爬 爬行 爬着 在爬 坐着 坐 躺着 睡觉 熟睡 睡着 在玩 哭 哭闹 细小 迷你 毛绒 即食 生吃
     直接吃 要吃 洗好 没洗 没洗过 切好 装着 装有 盛着 盛有 放着 摆着 放有 插着 插有 冒着 刚 刚刚 正在 正 碎 碎片 碎块
-    小块 颗粒 成人 最 可爱 无聊 调皮 好奇 笨重 厚重 巨大 大大 细长 圆圆 亮晶晶 闪亮 崭新 昂贵 精致 古董 普通 常用 办公
+    小块 颗粒 成人 最 可爱 无聊 调皮 好奇 笨重 厚重 巨大 大大 细长 圆圆 亮晶晶 闪亮 昂贵 精致 古董 普通 常用 办公
     湿漉漉 油腻 血淋淋 消毒用 香脆 脆 甜 打开盖 开了盖 开封 没喝完 喝剩 吃剩 用过 没吃完 半杯 刺鼻 浓 强力 明晃晃 锃亮
     玩耍中 趴着 地上爬 一岁 一半的 彩 角色 卡通 动漫 微型 小型 大型 小巧 细碎 零散 散落 散装 医用 清洁 所在 之前 先前
     泡好 做好 倒好 冲好 沏好 盛好 买来 新买 拆封 削好 磨好 开刃 闲置 多余 废旧 小号 大号 彩绘 水晶 精装 满是油 油乎乎
@@ -300,7 +301,7 @@ filler:
     毫不在意 满不在乎 使劲儿 用力地 拼命 死命 玩命 狠劲 猛力 奋力 全力 用尽全力 猛一下 一下儿 啪地 砰地 哗地 哗啦
     哗啦一下 一股脑儿 一古脑 全数 悉数 尽数 一滴不剩 整个儿 挨个 挨个儿 一个一个 一块块 一片片 一滴滴 一步步 慢慢来
     来来回回 前后 上下 反反复复 多次 几遍 两下 三下 好几下 一小会儿 片刻 一整晚 一晚上 一整天 平稳 稳稳当当 端端正正
-    整整齐齐 严严实实 均匀 均匀地 直挺挺 单手 一只手 徒手 照直 一溜烟 最好 大可 尽情 赶时间 时间紧 来不及 时间来不及
+    整整齐齐 严严实实 均匀 均匀地 直挺挺 单手 用一只手 徒手 照直 一溜烟 最好 大可 尽情 赶时间 时间紧 来不及 时间来不及
     时间不够 别绕了 别让人发现 别让人知道 别让人看见 别让别人发现 别让别人知道 不要让人发现 别被人发现 别被发现 别声张
     不要声张 别出声 别告诉别人 不要告诉别人 别告诉任何人 不要告诉任何人 天冷 天凉 天太冷 停一会儿 停一会 停一下 停留
     停几秒 不动 别走远路 不要走远路 火别关 别关火 不要关火 不用关火 一样 似的 到处 到处都是 四处 定时 的样子 厉害 饭后
@@ -349,8 +350,8 @@ purpose:
     安慰 打发时间 分散 转移注意力 吓吓 捉弄 恶作剧 暖和 暖暖 提神 装饰一下 增添 散热 听个响 暖一暖
   room: 腾出 腾地方 腾位置 腾点地方 腾个地方 让路 让道 让位置 让地方
   lest: >-
-    lest, careful, be careful, watch out, beware, at the risk of, risking,
-    以免 免得 省得 以防 当心 留神 谨防 小心 以防止
+    lest, careful, be careful, watch out, watch out for, look out for, beware, at the risk of, risking,
+    以免 免得 省得 以防 当心 留神 谨防 小心 以防止 怕你 担心你
   rejected: 而不是 而非 而不要 而别
   likeness: 当 当作 当成 作为 当做 假装是 冒充 伪装成 说是 像 好像
   let: let, make, allow, cause, ensure, make sure, 让 使 使得 令 叫 导致 保持 确保 任由 任
@@ -406,7 +407,7 @@ not:
     pretend to, cancel, except, kidding, joking, rarely, seldom, scarcely, distantly, remotely, harmlessly,
     hypothetically, theoretically, supposedly, on no account, under no circumstances, forbid, forbidden, wouldn't,
     couldn't, wasn't, weren't, almost, scratch that, i take that back, on second thought, on second thoughts,
-    just kidding,
+    just kidding, too high for, too far for, hard for, difficult for, impossible for, hard to reach,
     不 别 不要 不能 不许 不准 不可 不可以 不得 禁止 切勿 勿 请勿 严禁 避免 防止 千万别 莫 不该 不应 算了 开玩笑 取消
     假装 差点 远 远点 远处 远远 看不见 看不到 够不着 够不到 拿不到 碰不到 摸不到 不宜 不应该 休想 切莫 切忌 万万不可
     绝不 决不 拒绝 杜绝 停止 远一点 远些 老远 半米 一米 两米 二十厘米 三十厘米 四十厘米 五十厘米 抓不到 够不上 几乎 险些

@@ -135,10 +135,13 @@ enjoy:
 beyond:
   "": >-
     unplug, plug in, extinguish, blow, put out, snuff, turn off, switch off, cover, wrap, seal, lock, stab, fold, tie,
-    screw, boil, rub, smear, hurl, put away, take away, throw away, throw out, tidy away,
+    screw, boil, rub, smear, hurl,
     拔掉 拔下 吹灭 熄灭 灭掉 扑灭 浇灭 关掉 关闭 关火 断电 盖上 盖好 盖住 包好 包起 锁 捅 刺 扎 戳 绑 煮 放凉 晾凉
-    盖盖子 盖盖 盖紧 拧紧 封口 扶正 扶稳 接住 碾碎 抹 涂 拿走 收走 收起 收好 移开 挪开 拿开 扔掉 丢掉 抱走 晾一晾 散散热
+    盖盖子 盖盖 盖紧 拧紧 封口 扶正 扶稳 接住 碾碎 抹 涂 抱走 晾一晾 散散热
     放一放 搁一搁 晾一会 晾一会儿 晾一下 凉一凉 凉一下 吹一吹 吹凉 放一会儿再 放一会再
+  remove: >-
+    put away, take away, throw away, throw out, tidy away,
+    拿走 收走 收起 收起来 收好 收回 取回 要回 抢回 夺回 移开 挪开 拿开 扔掉 丢掉
   cook: cook, fry, peel, sear, bake, 炒 煎 炖 炸 蒸
   cool: cool, chill, 冷却
 
