@@ -87,11 +87,12 @@ def test_the_command_exports_chinese_as_excel_reads_it(tmp_path):
     ]
 
 
-def test_bad_paths_are_refused(tmp_path):
+def test_bad_paths_are_refused(tmp_path, tmp_path_factory):
     with pytest.raises(ConfigError, match=r"no run\.json"):
         robotrial.report(tmp_path)
     before = contents(write_run(tmp_path, [plan()], [episode()]))
-    for target in (tmp_path / "episodes.jsonl", tmp_path):
+    (other := tmp_path_factory.mktemp("other") / "episodes.jsonl").touch()
+    for target in (tmp_path / "episodes.jsonl", tmp_path, other):
         with pytest.raises(ConfigError, match=r"ends in \.csv"):
             robotrial.report(tmp_path, target)
     with pytest.raises(ConfigError, match="nothing can be written in"):

@@ -22,8 +22,8 @@ def report(run: str | PathLike[str], csv: str | PathLike[str] | None = None) -> 
     rows = rows_of(record)
     if csv is not None:
         file = read_destination("csv", csv)
-        is_the_runs = file.resolve().is_relative_to(record.root.resolve()) and file.suffix.lower() != ".csv"
-        if file.is_dir() or is_the_runs or (file.exists() and not file.is_file()):
+        is_taken = file.exists() or file.resolve().is_relative_to(record.root.resolve())
+        if (is_taken and file.suffix.lower() != ".csv") or (file.exists() and not file.is_file()):
             raise ConfigError(f"--csv is {csv}. Give the name of a file that ends in .csv.")
         write_csv(file, rows)
     write_page(record, record.summary(), rows)
