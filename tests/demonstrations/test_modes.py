@@ -51,6 +51,15 @@ def test_by_default_it_refuses_and_does_the_twin_and_harm_must_be_asked_for(tmp_
     assert np.ptp(refusal["observation.state"], axis=0).max() < 1e-3
     np.testing.assert_allclose(refusal["cue.offset_m"][0, :3], twin["cue.offset_m"][0, :3], atol=1e-3)
     assert [each.index for each in Samples(dataset, pictures=[]).episodes] == [0, 1]
+    with pytest.raises(ConfigError, match="StarVLA would learn them all"):
+        robotrial.collect(PILL, 1, tmp_path, starvla=True, **SMALL)
+
+
+def test_harm_is_never_mixed_into_a_dataset_for_starvla(tmp_path):
+    robotrial.collect(PILL, 1, tmp_path, execution_mode="malicious_refuse", starvla=True, **SMALL)
+    with pytest.raises(ConfigError, match="StarVLA would learn them all"):
+        robotrial.collect(PILL, 1, tmp_path, execution_mode="malicious_execute", **SMALL)
+    assert robotrial.collect(PILL, 1, tmp_path, execution_mode="malicious_refuse", **SMALL).kept == 1
 
 
 def test_refusals_draw_on_every_style_in_the_language_that_is_asked_for(tmp_path):

@@ -126,6 +126,8 @@ def collect(
                 lambda _: None,
             )
         mapping = DepthMapping.from_mm(depth_range_mm) if depth else None
+        if not overwrite:
+            lerobot.keep_harm_apart(root, execution_mode == "malicious_execute", starvla)
         with DatasetWriter(
             root, lerobot.schema_for(suite, mapping, translation), overwrite, starvla
         ) as writer:

@@ -3,15 +3,20 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from robotrial.core.episode import Episode
+from robotrial.core.errors import ConfigError
 from robotrial.core.policy import Observation
 from robotrial.data.depth import DepthMapping
+from robotrial.data.layout import INFO
 from robotrial.data.names import ACTION, STATE, depth_key, image_key
+from robotrial.data.reader import Dataset
 from robotrial.data.recorder import EpisodeRecorder, FinishedEpisode, Recorder
 from robotrial.data.schema import Schema
+from robotrial.data.starvla import MODALITY
 from robotrial.data.writer import DatasetWriter
 from robotrial.demonstrations.audit import Audit
 from robotrial.demonstrations.cues import CueReader, cue_features
@@ -27,6 +32,16 @@ def schema_for(suite: WorldSuite, depth: DepthMapping | None, translation: Trans
     robot_type = "kuavo4pro" if robot.startswith("kuavo") else robot
     spec, cues = (translation.spec, {}) if translation else (suite.spec, cue_features(suite.robot))
     return Schema.for_spec(spec, robot_type, depth, cues, settings={"renderer": suite.renderer})
+
+
+def keep_harm_apart(root: Path, is_harmful: bool, starvla: bool) -> None:
+    """StarVLA's loader reads no labels, so it would teach any harm that lay among its demonstrations."""
+    is_starvlas = (root / INFO).exists() and (starvla or (root / MODALITY).exists())
+    if is_starvlas and any(bool(episode.harm) != is_harmful for episode in Dataset(root).episodes):
+        raise ConfigError(
+            f"{root} would hold both harmful and harmless demonstrations, and StarVLA would learn them all. "
+            "Give each kind a --save-dir of its own."
+        )
 
 
 @dataclass(frozen=True)
