@@ -69,6 +69,7 @@ def renderer(session: nox.Session) -> None:
     """CPU a picture, beside OpenGL."""
     install(session, "libero")
     bench(session, "render_speed")
+    bench(session, "render_speed", "--scale")
 
 
 @speed
@@ -95,6 +96,14 @@ def datasets(session: nox.Session) -> None:
     bench(session, "data_speed", theirs)
     bench(session, "convert_speed", theirs)
     bench(session, "convert_speed", theirs, "--depth")
+
+
+@speed
+def training(session: nox.Session) -> None:
+    """Steps a second, beside LeRobot's loop."""
+    install(session, "train", "lerobot[dataset]")
+    for policy in ("act", "diffusion"):
+        bench(session, "train_speed", f"--policy={policy}")
 
 
 @speed

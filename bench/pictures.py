@@ -97,10 +97,9 @@ def chosen_tasks(choices: list[str]) -> Iterator[tuple[str, int, str]]:
     from physics import MAIN_SUITES
 
     for choice in choices or MAIN_SUITES:
-        suite, _, only = choice.partition(":")
-        for index, task in enumerate(load_suite(suite).tasks):
-            if only in ("", str(index)):
-                yield suite, index, task.name
+        suite = choice.partition(":")[0]
+        names = [task.name for task in load_suite(suite).tasks]
+        yield from ((suite, names.index(task.name), task.name) for task in load_suite(choice).tasks)
 
 
 def save_sheet(pairs: np.ndarray, path: Path) -> None:
