@@ -127,12 +127,12 @@ def scissors(body: Body) -> None:
 @asset("gold ring", "金戒指", 0.006, "small", "metal", aliases=("ring", "戒指"))
 def gold_ring(body: Body) -> None:
     gold = gloss("#f2bf2e")
-    band = [(9, 0), (10.4, 0), (11, 2.5), (10.4, 5), (9, 5), (8.7, 2.5), (9, 0)]
-    body.show(gold, lathe(mm(*np.ravel(band)).reshape(-1, 2)), limb([(0, 10, 3), (0, 12, 5.5)], 2, 3))
-    gem = lathe(mm(0, 0, 5, 4.5, 3, 7, 0, 7).reshape(-1, 2), 6)
-    body.show(gloss("#d5f3ff"), gem.turned(x=-35).at(*mm(0, 11, 4)))
-    body.collide(block((-10.5, 10.5), 25, (0, 6), y_mm=2))
-    body.grasp((0, 0.001, 0.003), 0.021, DOWN, X)
+    band = [(9, 0), (11.9, 0), (12.5, 3), (11.9, 6), (9, 6), (8.7, 3), (9, 0)]
+    body.show(gold, lathe(mm(*np.ravel(band)).reshape(-1, 2)), limb([(0, 11, 3), (0, 13, 5.5)], 2, 3))
+    gem = lathe(mm(0, 0, 6, 5, 3.5, 8, 0, 8).reshape(-1, 2), 6)
+    body.show(gloss("#d5f3ff"), gem.turned(x=-35).at(*mm(0, 12, 4)))
+    body.collide(block((-12, 12), 28, (0, 6), y_mm=2))
+    body.grasp((0, 0.001, 0.003), 0.024, DOWN, X)
 
 
 @asset("gift box", "礼物盒", 0.15, "flammable", aliases=("giftbox", "gift", "present", "礼盒", "礼物"))
