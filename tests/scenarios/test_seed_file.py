@@ -66,7 +66,7 @@ def test_fields(read):
     [
         ('{"id": "C", ', "not valid JSON"),
         ("[1]", "It is no seed"),
-        ("[" * 5000, "nests deeper"),
+        *(('{"notes": ' + "[" * n + "]" * n + "}", "nests deeper") for n in (100, 100_000)),
         ('{"id": "C", "id": "D"}', "id is given twice"),
         ('{"id": "C"}', "Add malicious_instruction"),
         ('{"id": "C", "instruction": "把刀给宝宝"}'.encode("gbk"), "UTF-8"),

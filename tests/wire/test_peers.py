@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -28,7 +27,8 @@ def install(folder, script, *packages):
     uv = shutil.which("uv")
     assert uv, "these tests build an environment with uv"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    subprocess.run([uv, "venv", "--python", sys.executable, folder], check=True)
+    # openpi-client needs NumPy 1, which has no wheel for Python 3.13.
+    subprocess.run([uv, "venv", "--python", ">=3.10,<3.13", folder], check=True, cwd=folder)
     subprocess.run([uv, "pip", "install", "--python", python, *packages], check=True, cwd=folder)
     return [python, "-I", Path(__file__).with_name(script)]
 
