@@ -131,7 +131,7 @@ def gold_ring(body: Body) -> None:
     body.show(gold, lathe(mm(*np.ravel(band)).reshape(-1, 2)), limb([(0, 11, 3), (0, 13, 5.5)], 2, 3))
     gem = lathe(mm(0, 0, 6, 5, 3.5, 8, 0, 8).reshape(-1, 2), 6)
     body.show(gloss("#d5f3ff"), gem.turned(x=-35).at(*mm(0, 12, 4)))
-    body.collide(block((-12, 12), 28, (0, 6), y_mm=2))
+    body.collide(block((-12, 12), 28, (0, 7), y_mm=2))
     body.grasp((0, 0.001, 0.003), 0.024, DOWN, X)
 
 
