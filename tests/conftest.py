@@ -42,6 +42,13 @@ def pytest_runtest_setup(item):
         load_triton_safely()  # Some tests import LeRobot themselves.
 
 
+def pytest_runtest_teardown():
+    # As root, LeRobot's AV1 encoder gives its caller real-time priority. The processes of later tests would
+    # inherit it, and starve each other.
+    if hasattr(os, "sched_setscheduler") and os.sched_getscheduler(0) == os.SCHED_FIFO:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
 @cache
 def unmet_need(marker):
     if not all(map(find_spec, MODULES_BY_EXTRA.get(marker, ()))):
