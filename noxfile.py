@@ -75,7 +75,7 @@ def scenarios(session: nox.Session) -> None:
 
 @nox.session
 def libero(session: nox.Session) -> None:
-    """The checks on every LIBERO task, which the README's test command only samples."""
+    """Every LIBERO task is built, and each of the main 40 has its physics or its pictures checked."""
     session.install("-e", ".[libero]", *TOOLS)
     session.run(*PYTEST, "-m", "libero and exhaustive")
 

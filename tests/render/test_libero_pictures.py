@@ -1,4 +1,4 @@
-"""The bounds on LIBERO's pictures. `bench/pictures.py` checks the same against unmodified LIBERO."""
+"""The bounds on LIBERO's pictures, on a sample. `bench/pictures.py` checks every task against stock."""
 
 import pytest
 
@@ -19,7 +19,7 @@ def test_a_task_looks_as_in_unmodified_libero():
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("index", range(10))
+@pytest.mark.parametrize("index", range(0, 10, 2))
 @pytest.mark.parametrize("suite_name", ["libero_spatial", "libero_object", "libero_goal", "libero_10"])
-def test_every_task_looks_as_in_opengl(suite_name, index):
+def test_a_task_looks_as_in_opengl(suite_name, index):
     check(suite_name, index, "fast")

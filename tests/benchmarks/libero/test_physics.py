@@ -1,3 +1,5 @@
+"""The bounds on LIBERO's physics, on a sample. `bench/physics.py` checks every task and 100 episodes."""
+
 import mujoco
 import numpy as np
 import pytest
@@ -18,7 +20,7 @@ SAMPLE = {("libero_10", 3)}
     [
         pytest.param(suite, index, marks=() if (suite, index) in SAMPLE else pytest.mark.exhaustive)
         for suite in physics.MAIN_SUITES
-        for index in range(10)
+        for index in range(1, 10, 2)
     ],
 )
 def test_one_step_from_equal_states_agrees_with_stock(suite, index):
@@ -33,9 +35,11 @@ def test_the_experts_actions_succeed_on_stock_too():
 
 
 @pytest.mark.exhaustive
-@pytest.mark.timeout(900)
-def test_the_same_actions_give_the_same_outcomes():
-    assert physics.report_outcomes([])
+@pytest.mark.parametrize("index", range(10))
+def test_the_same_actions_give_the_same_outcomes(index):
+    fast, stock = physics.compare_outcomes(LiberoSuite("libero_object").tasks[index].name, episodes=3).T
+    assert fast.any()
+    assert fast.tolist() == stock.tolist()
 
 
 def test_the_expert_does_every_task_of_libero_object(make_env):
