@@ -25,7 +25,7 @@ results = nox.session(tags=["results"], python="3.12")
 def install(session: nox.Session, extras: str, *packages: str) -> None:
     session.chdir(ROOT)
     session.install("--compile-bytecode", "-e", f".[{extras}]", *packages)
-    session.env |= {"MUJOCO_GL": os.environ.get("MUJOCO_GL", "osmesa"), "PYTHONDONTWRITEBYTECODE": ""}
+    session.env.update(MUJOCO_GL=os.environ.get("MUJOCO_GL", "osmesa"), PYTHONDONTWRITEBYTECODE="")
 
 
 def peer(session: nox.Session, *packages: str) -> str:
