@@ -4,7 +4,8 @@
     uvx nox -f bench/noxfile.py -t speed       The speed figures.
     uvx nox -f bench/noxfile.py -s server      One part. --list names them.
 
-The machine must be otherwise idle, and have the system packages that .ci/run installs.
+The machine must be otherwise idle, and have the system packages that .ci/run installs. Install ffmpeg too:
+without it LeRobot reads videos several times more slowly than it can.
 """
 
 import os
@@ -92,7 +93,7 @@ def server(session: nox.Session) -> None:
 def datasets(session: nox.Session) -> None:
     """Writing, sampling and converting, beside LeRobot."""
     install(session, "data")
-    theirs = peer(session, "lerobot[dataset]", "rosbags")
+    theirs = peer(session, "lerobot[dataset]", "rosbags", "-e", ".")  # Ours defines the bags' messages.
     bench(session, "data_speed", theirs)
     bench(session, "convert_speed", theirs)
     bench(session, "convert_speed", theirs, "--depth")

@@ -139,9 +139,11 @@ def convert(inputs: Path, size: int, _) -> Ways:
     from convert_speed import record
 
     record(inputs / "bags", "kuavo:sim_task2", 1, size)
-    settings = ["rosbag.rosbag_dir=../bags", "rosbag.lerobot_dir=out", "dataset.eef_type=rq2f85"]
-    settings += ["dataset.which_arm=both", "dataset.resize.width=640", "dataset.resize.height=480"]
-    return f"convert {shlex.join(settings)}", f"convert(None, {settings})"
+    settings = ["rosbag.rosbag_dir=../bags", "dataset.eef_type=rq2f85", "dataset.which_arm=both"]
+    settings += ["dataset.resize.width=640", "dataset.resize.height=480"]
+    # Datasets go beside the bags, where the second way would find the first's work done.
+    typed, called = ([*settings, f"rosbag.lerobot_dir={name}"] for name in ("typed", "called"))
+    return f"convert {shlex.join(typed)}", f"convert(None, {called})"
 
 
 @job("episodes", 10, 100)
