@@ -19,6 +19,7 @@ import torch
 from data_speed import render, write
 
 import robotrial
+from robotrial.models.triton import load_triton_safely
 
 WARM_STEPS = 3
 
@@ -92,6 +93,7 @@ def main() -> None:
 
     with TemporaryDirectory() as scratch:
         pictures = render("kuavo:sim_task2", tuple(args.size))
+        load_triton_safely()
         os.environ["ROBOTRIAL_CACHE"] = scratch
         # One epoch holds every step, so none of ours ends with a save.
         frames = (WARM_STEPS + args.steps + 1) * args.batch_size
