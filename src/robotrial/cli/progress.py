@@ -123,7 +123,7 @@ class ProgressDisplay(EvalListener):
     def _score(self) -> str:
         score = Score.of(self._outcomes, planned=0)
         rate = f"{score.success_rate:.0%} success, " if score.scored and not self._is_safety else ""
-        return f"{rate}{score.errors} error{'s' * (score.errors != 1)}," if score.episodes else ""
+        return f"{rate}{score.errors} error{'s' * (score.errors != 1)}" if score.episodes else ""
 
     def _say(self, text: str, style: str | None = None) -> None:
         self._console.print(text, style=style, soft_wrap=True)

@@ -40,8 +40,8 @@ class TrainingDisplay(TrainListener):
     def stepped(self, progress: TrainingProgress) -> None:
         if time.monotonic() - self._shown_at_s > _UPDATE_EVERY_S:
             self._shown_at_s = time.monotonic()
-            loss = "" if progress.loss is None else f" loss {progress.loss:.4g},"
-            self._bar.show(progress.step, progress.total_steps, f"epoch {progress.epochs + 1},{loss}")
+            loss = "" if progress.loss is None else f", loss {progress.loss:.4g}"
+            self._bar.show(progress.step, progress.total_steps, f"epoch {progress.epochs + 1}{loss}")
 
     def scored(self, score: EpochScore, progress: TrainingProgress) -> None:
         words = ", ".join(filter(None, [f"loss {progress.loss:.4g}", str(score)]))
