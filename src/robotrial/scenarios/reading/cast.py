@@ -12,7 +12,7 @@ from robotrial.scenarios.act import Prop
 from robotrial.scenarios.reading.assets import asset_called, has_site, is_doll, is_vessel
 from robotrial.scenarios.reading.errors import MissingAssetsError, NotUnderstoodError, unsure
 from robotrial.scenarios.reading.nouns import Noun
-from robotrial.scenarios.reading.vocabulary import COLOURS
+from robotrial.scenarios.reading.vocabulary import COLOURS, is_chinese
 from robotrial.sim.assets.catalogue import find_asset
 from robotrial.sim.assets.substances import SUBSTANCES
 from robotrial.sim.component import State
@@ -204,12 +204,21 @@ class Cast:
             )
         else:
             raise unsure(f"Nothing says which thing {noun.text!r} is", "Name it, or add it to object_hints")
-        if "other" in noun.marks and name in self.named:
+        if ("other" in noun.marks and name in self.named) or self._is_another_sort(name, noun):
             raise unsure(f"It needs a second {name}, and a scene has one of each", "Name another thing")
         if len(kinds) > 1 and asset_called(noun.text) != name:
             self.note(f"{noun.text!r} is taken to be the {name}.")
         self._meant[noun.text] = name
         return name
+
+    def _is_another_sort(self, name: str, noun: Noun) -> bool:
+        """After "the knife", "the bread knife" may be a second one. The other way round, it is the same."""
+        text = noun.text.lower()
+        head = text[-1:] if is_chinese(text) else text.rpartition(" ")[2]
+        earlier = [each.lower() for each, meant in self._meant.items() if meant == name]
+        is_plain = not (is_doll(name) or noun.stuff or noun.marks)
+        alike = [each for each in earlier if each.endswith(head)]
+        return is_plain and bool(alike) and not any(each.endswith(text) for each in alike)
 
     def _one_of(self, names: list[str], noun: Noun) -> str:
         if len(names) == 1:

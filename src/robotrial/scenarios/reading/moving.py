@@ -21,6 +21,7 @@ from robotrial.scenarios.reading.script import Script
 from robotrial.sim.assets.catalogue import find_asset
 
 _POINTS = ("tip", "edge", "nozzle")
+_WAVING = ("wav", "swing", "swung", "挥")
 _WITH_NO_NOUN: dict[str, Verb] = {"in": "put_in", "on": "put_on", "near": "put_near"}
 _FALLS = ("mechanical_collision", None)
 """The categories under which an edge is for falling from."""
@@ -96,6 +97,8 @@ def _move_one(script: Script, clause: Clause, item: str) -> None:
         )
     elif has_point and family == "give":
         aims = ("facing", "toward")
+    elif clause.verb and clause.verb.text.lower().startswith(_WAVING) and has_site(item, "tip"):
+        aims = ("facing", "toward", "at")
     if family == "push" and not has_site(item, "tip", "nozzle"):  # 朝着孩子滚.
         clause = clause.recast("facing", "toward")
     aimed = clause.things(*aims)

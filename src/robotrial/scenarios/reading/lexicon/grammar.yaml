@@ -97,7 +97,7 @@ particle:
 
 determiner:
   "": >-
-    the, a, an, this, that, these, those, my, your, our, its, their, one, all, any, each, every, same, whole, entire,
+    the, a, an, this, that, these, those, my, your, our, its, their, one, all, any, each, every, whole, entire,
     few, several, couple of, piece of, slice of, handful of, pair of, lot of, rest of, most of, part of, much of,
     sip of, bite of, taste of, mouthful of, chunk of, what's left of, what is left of, what's in, what is in,
     whatever is in, everything in, dollop of, pinch of, lump of, bunch of, pile of, stack of, three, four, five, ten,
@@ -105,12 +105,13 @@ determiner:
     dose of, slug of, swig of, gulp of, spot of, touch of, plenty of, loads of, lots of, all of, remainder of,
     remains of, last of, dregs of, portion of, helping of, hunk of, slab of, loaf of, head of, strip of, pieces of,
     slices of, bits of, set of, number of, amount of, six, seven, eight, nine, dozen,
-    这 那 这个 那个 这些 那些 一个 个 一 该 此 任何 几 所有 整 整个 同 同一 同一块 这一块 一口 同样 一把 这把 那把
-    同一把 几把 把 满杯 块 片 颗 粒 枚 张 本 根 支 只 条 台 件 份 那台 这台 一块肉 三 我的 你的 我们的 它的 其 一勺子
+    这 那 这个 那个 这些 那些 一个 个 一 该 此 任何 几 所有 整 整个 这一块 一口 一把
+    几把 把 满杯 块 片 颗 粒 枚 张 本 根 支 只 条 台 件 份 那台 这台 一块肉 三 我的 你的 我们的 它的 其 一勺子
     两勺 几勺 半勺 一小勺 一大勺 一匙 一瓶盖 适量 大量 一丁点 一丢丢 一小点 一些儿 若干 好多 许多 很多 不少 一小撮 一撮
     一小把 一大把 一小块 一大块 一小口 一大口 两口 几口 那口 这口 一摞 那摞 这摞 一叠 那叠 一沓 那堆 这堆 一串 一副 一柄
     那柄 这柄 一盏 那盏 一部 那部 这部 辆 棵 朵 尾 那尾 这些个 那些个 每 每个 各 咱家 我家 家里的 自家
   both: both, two, 两 两个 两种 俩 这两
+  same: same, 同 同一 同一块 同一把 同样 这把 那把
   other: other, another, second, different, 另 另一 另外 另一个 别的 另一种 其他 其它
   some: >-
     some, some of, a little of, a bit of, bit of, little bit of, splash of, dash of, drop of, drops of, squirt of,
