@@ -29,7 +29,8 @@ def command_of(function, name, *args, **kwargs):
 
 def parsed(command):
     _, name, *words = shlex.split(command.text)
-    return get_command(app).commands[name].make_context(name, words).params
+    params = get_command(app).commands[name].make_context(name, words).params
+    return params | {"policy": list(params["policy"])}  # A tuple under some versions of typer.
 
 
 def test_the_command_line_reads_back_what_was_asked(tmp_path, monkeypatch):

@@ -103,7 +103,9 @@ def test_eval_reports_points_and_idle_wins_none(tmp_path):
 def test_flailing_on_to_the_button_is_no_press():
     env, random = robotrial.load_suite("press_button").make_env("press_button"), np.random.default_rng(0)
     slammed = 0
-    for number in range(15):
+    for number in range(100):
+        if slammed and number >= 15:  # Which episodes hit it differs between versions of MuJoCo.
+            break
         env.reset(EpisodeId("press_button", number))
         for action in np.repeat(random.uniform(-1, 1, (30, 7)), 4, axis=0):
             assert not env.step(action).success
