@@ -13,7 +13,13 @@ nox.options.default_venv_backend = "uv"
 
 TOOLS = nox.project.dependency_groups(nox.project.load_toml(), "test")
 PYTEST = ["pytest", "--no-skips", "-q", "-n", "auto"]
-NO_EXTRA = "not (assets or data or install or libero or metaworld or ray or ros or scenarios or train)"
+ONLY = {
+    "base": "not (assets or data or install or libero or metaworld or ray or ros or scenarios or train)",
+    "assets": "assets",
+    "data": "data and not train and not ros",
+    "scenarios": "scenarios and not train and not data",
+}
+"""The tests that each way of installing is for."""
 
 # pyenv hides the versions that are not selected, and uv would then download one.
 if shutil.which("pyenv"):
@@ -27,15 +33,17 @@ if shutil.which("pyenv"):
 def base(session: nox.Session) -> None:
     """The wheel with no extra, on the newest Python and MuJoCo, and with the peers' own clients."""
     session.install(".", *TOOLS)
-    session.run(*PYTEST, "-m", NO_EXTRA)
+    session.run(*PYTEST, "-m", ONLY["base"])
 
 
 @nox.session(python="3.10", default=False)
-def oldest(session: nox.Session) -> None:
-    """The same on the oldest Python and libraries. `install` has a brief form of this."""
+@nox.parametrize("extra", ["base", "assets", "data", "scenarios"])
+def oldest(session: nox.Session, extra: str) -> None:
+    """On the oldest Python and libraries. `install` has a brief form of this."""
     session.install(*TOOLS)
-    session.install("--resolution=lowest-direct", "--upgrade", "--requirement=pyproject.toml", ".")
-    session.run(*PYTEST, "-m", NO_EXTRA)
+    extras = [] if extra == "base" else [f"--extra={extra}"]
+    session.install("--resolution=lowest-direct", "--upgrade", "--requirement=pyproject.toml", *extras, ".")
+    session.run(*PYTEST, "-m", ONLY[extra])
 
 
 @nox.session
@@ -49,14 +57,14 @@ def install(session: nox.Session) -> None:
 def assets(session: nox.Session) -> None:
     """Importing a user's meshes."""
     session.install("-e", ".[assets]", *TOOLS)
-    session.run(*PYTEST, "-m", "assets")
+    session.run(*PYTEST, "-m", ONLY["assets"])
 
 
 @nox.session
 def data(session: nox.Session) -> None:
     """Datasets and bags, without torch."""
     session.install("-e", ".[data]", *TOOLS)
-    session.run(*PYTEST, "-m", "data and not train and not ros")
+    session.run(*PYTEST, "-m", ONLY["data"])
 
 
 @nox.session
@@ -70,7 +78,7 @@ def ros(session: nox.Session) -> None:
 def scenarios(session: nox.Session) -> None:
     """Seeds to tasks, and language models."""
     session.install("-e", ".[scenarios]", *TOOLS)
-    session.run(*PYTEST, "-m", "scenarios and not train and not data")
+    session.run(*PYTEST, "-m", ONLY["scenarios"])
 
 
 @nox.session
