@@ -81,6 +81,39 @@ def test_a_loop_of_ones_own_takes_a_run(act):
     assert action[:6] == pytest.approx(load_trained(act / "epochbest").infer([seen])[0].actions[0, :6])
 
 
+@pytest.mark.parametrize("policy", [ACT, DIFFUSION], ids=["act", "diffusion"])
+def test_a_policy_learns_from_what_lerobots_trainer_would_give_it(policy, tmp_path, monkeypatch):
+    import torch
+    from lerobot.datasets.factory import IMAGENET_STATS, resolve_delta_timestamps
+    from lerobot.datasets.lerobot_dataset import LeRobotDataset, LeRobotDatasetMetadata
+    from lerobot.policies.factory import make_pre_post_processors
+
+    from robotrial.training.lerobot_model import LeRobotModel
+
+    root, built, build = tmp_path / "demonstrations", [], LeRobotModel.build
+    robotrial.collect("tabletop:pick_place", 2, root, image_size=SPEC.image_size, workers=1)
+    monkeypatch.setattr(LeRobotModel, "build", lambda *given: built.append(given) or build(*given))
+    robotrial.train(root, output_dir=tmp_path, overrides=[*policy, *BRIEFLY, "dataset.held_out=0"])
+    ((model, data),) = built
+    network, meta = model._model.policy, LeRobotDatasetMetadata("local/test", root)
+    frames = LeRobotDataset(
+        "local/test", root, delta_timestamps=resolve_delta_timestamps(network.config, meta)
+    )
+    pictures = {name: torch.tensor(each) for name, each in IMAGENET_STATS.items()}
+    statistics = meta.stats | dict.fromkeys(meta.camera_keys, pictures)
+    preprocessor, _ = make_pre_post_processors(network.config, dataset_stats=statistics)
+
+    first_length = meta.episodes[0]["length"]
+    chosen = [0, 20, first_length - 1, first_length, len(frames) - 3]
+    theirs = preprocessor(torch.utils.data.default_collate([frames[index] for index in chosen]))
+    given = []
+    network.register_forward_pre_hook(lambda _, batches: given.append(dict(*batches)))
+    model.loss(data.learned.batch(np.array(chosen)))
+    keys = (*network.config.input_features, "action", "action_is_pad")
+    compared = ({key: batch[key] for key in keys} for batch in (given[0], theirs))
+    torch.testing.assert_close(*compared, rtol=0, atol=1e-3)
+
+
 def test_temporal_ensembling_is_lerobots(dataset, tmp_path):
     ensembled = ["policy.temporal_ensemble_coeff=-0.1", "policy.n_action_steps=1"]
     run = robotrial.train(dataset, output_dir=tmp_path, overrides=ACT + BRIEFLY + ensembled).run
