@@ -30,7 +30,8 @@ def command_of(function, name, *args, **kwargs):
 def parsed(command):
     _, name, *words = shlex.split(command.text)
     params = get_command(app).commands[name].make_context(name, words).params
-    return params | {"policy": list(params["policy"])}  # A tuple under some versions of typer.
+    # A repeated option is a tuple under some versions of typer.
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in params.items()}
 
 
 def test_the_command_line_reads_back_what_was_asked(tmp_path, monkeypatch):
